@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.21)
+project(SoftSW VERSION 0.1.0 DESCRIPTION "Smooth Smith-Waterman alignment" LANGUAGES CXX)
+
+option(SOFTSW_BUILD_COMMAND "Build the softsw command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
+option(SOFTSW_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
+option(SOFTSW_BUILD_BENCHMARKS "Build softsw_bench (needs Google Benchmark)" ${PROJECT_IS_TOP_LEVEL})
+option(SOFTSW_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/kokkos.cmake)
+include(cmake/compiler-flags.cmake)
+
+add_subdirectory(src)
+if(SOFTSW_BUILD_BENCHMARKS)
+  add_subdirectory(perf)
+endif()
+if(SOFTSW_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

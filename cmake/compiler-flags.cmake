@@ -1,0 +1,25 @@
+# softsw_internal: what every file of this project is compiled with, and users' files are not.
+include(CheckCXXCompilerFlag)
+
+set(SOFTSW_CPU native CACHE STRING "The CPU to compile for, as -march names it; empty for no flag")
+
+add_library(softsw_internal INTERFACE)
+target_include_directories(softsw_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(softsw_internal INTERFACE -Wall -Wextra -Wshadow
+                       $<$<BOOL:${SOFTSW_WARNINGS_AS_ERRORS}>:-Werror>)
+
+function(softsw_try_flag flag)
+  string(MAKE_C_IDENTIFIER "SOFTSW_HAS${flag}" is_supported)
+  check_cxx_compiler_flag(${flag} ${is_supported})
+  if(${is_supported})
+    target_compile_options(softsw_internal INTERFACE ${flag})
+  endif()
+endfunction()
+
+if(SOFTSW_CPU STREQUAL "native")
+  softsw_try_flag(-march=native)
+elseif(SOFTSW_CPU)
+  target_compile_options(softsw_internal INTERFACE -march=${SOFTSW_CPU})
+endif()
+# Without it, compilers split the multiply-adds of AVX-512 lanes in two.
+softsw_try_flag(-mprefer-vector-width=512)

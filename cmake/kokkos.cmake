@@ -1,0 +1,74 @@
+# Provides Kokkos::kokkos and Kokkos::kokkoskernels: those of a parent project, else installed ones,
+# else 3.4.01 built from Debian's source.
+include(${CMAKE_CURRENT_LIST_DIR}/deps-dir.cmake)
+
+option(SOFTSW_FIND_KOKKOS "Use an installed Kokkos and Kokkos Kernels where there is one" ON)
+set(SOFTSW_CUDA_ARCH 37 CACHE STRING "With the CUDA 11.8 toolchain, the GPU's compute capability")
+
+function(softsw_kokkos_cuda_flags result)
+  set(architectures KEPLER35 KEPLER37 MAXWELL50 MAXWELL52 PASCAL60 PASCAL61 VOLTA70 TURING75
+                    AMPERE80 AMPERE86 HOPPER90)
+  # Kokkos 3.4 does not know Ada, which runs Ampere's code.
+  string(REPLACE 89 86 capability "${SOFTSW_CUDA_ARCH}")
+  set(architecture ${architectures})
+  list(FILTER architecture INCLUDE REGEX "[A-Z]${capability}$")
+  if(NOT architecture)
+    list(TRANSFORM architectures REPLACE "[A-Z]" "")
+    list(JOIN architectures ", " known)
+    message(FATAL_ERROR "CUDA 11.8 is set up for compute capabilities ${known} and 89, not "
+                        "'${SOFTSW_CUDA_ARCH}'. Use your own Kokkos: see docs/building.md")
+  endif()
+  set(${result} -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON
+      -DKokkos_ARCH_${architecture}=ON
+      "-DCUDA_cudart_LIBRARY=${SOFTSW_CUDA_ROOT}/lib64/libcudart_static.a" PARENT_SCOPE)
+endfunction()
+
+function(softsw_build_kokkos result)
+  set(flavour "${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
+  set(flags -G "${CMAKE_GENERATOR}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
+            "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
+  if(SOFTSW_CUDA_ROOT)
+    softsw_kokkos_cuda_flags(cuda_flags)
+    set(flavour "sm_${SOFTSW_CUDA_ARCH}")
+    list(APPEND flags ${cuda_flags})
+  endif()
+  set(prefix "${SOFTSW_DEPS_DIR}/kokkos-${flavour}")
+  execute_process(
+    COMMAND "${CMAKE_COMMAND}" -E env "CMAKE=${CMAKE_COMMAND}"
+            "${PROJECT_SOURCE_DIR}/cmake/setup/kokkos-build.sh" "${SOFTSW_DEPS_DIR}" "${prefix}" ${flags}
+    COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${prefix}" PARENT_SCOPE)
+endfunction()
+
+# No version is asked for, since Kokkos 3 rejects requests from another major version.
+if(NOT TARGET Kokkos::kokkoskernels)
+  if(TARGET Kokkos::kokkos)
+    find_package(KokkosKernels REQUIRED)
+  elseif(SOFTSW_FIND_KOKKOS AND NOT SOFTSW_CUDA_ROOT)
+    find_package(KokkosKernels QUIET)
+  endif()
+endif()
+
+if(NOT TARGET Kokkos::kokkoskernels)
+  if(Kokkos_ROOT OR DEFINED ENV{Kokkos_ROOT})
+    message(WARNING "Kokkos_ROOT is not used, for want of a Kokkos Kernels. Set KokkosKernels_ROOT.")
+  endif()
+  softsw_build_kokkos(softsw_kokkos_prefix)
+  unset(Kokkos_DIR CACHE)
+  unset(KokkosKernels_DIR CACHE)
+  find_package(Kokkos REQUIRED PATHS "${softsw_kokkos_prefix}" NO_DEFAULT_PATH)
+  find_package(KokkosKernels REQUIRED PATHS "${softsw_kokkos_prefix}" NO_DEFAULT_PATH)
+  # Or the next configuration would take this one for an installed Kokkos.
+  unset(Kokkos_DIR CACHE)
+  unset(KokkosKernels_DIR CACHE)
+endif()
+
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4.1)
+  message(FATAL_ERROR "Kokkos ${Kokkos_VERSION} is older than 3.4.01. Configure a new build folder "
+                      "with -DSOFTSW_FIND_KOKKOS=OFF to have a newer one built.")
+endif()
+if(Kokkos_DEVICES AND NOT Kokkos_DEVICES MATCHES "OPENMP|CUDA")
+  message(WARNING "This Kokkos has neither OpenMP nor CUDA, so softsw will use one thread. Configure "
+                  "a new build folder with -DSOFTSW_FIND_KOKKOS=OFF to have one built with OpenMP.")
+endif()
+message(STATUS "softsw uses Kokkos ${Kokkos_VERSION} (${Kokkos_DEVICES})")
