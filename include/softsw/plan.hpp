@@ -1,0 +1,50 @@
+#pragma once
+
+#include <softsw/arrays.hpp>
+#include <softsw/error.hpp>
+#include <softsw/inputs.hpp>
+#include <softsw/options.hpp>
+#include <softsw/outputs.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+
+namespace softsw {
+
+/// Scores batch after batch without allocating. It owns its workspace, serves one thread at a
+/// time, and must be destroyed before Kokkos::finalize.
+template <class Real, class ExecutionSpace = Kokkos::DefaultExecutionSpace>
+class Plan {
+  static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>,
+                "softsw computes in float or double");
+
+ public:
+  using memory_space = typename ExecutionSpace::memory_space;
+  using Matrices = softsw::Matrices<Real, memory_space>;
+  using Parameters = softsw::Parameters<Real, memory_space>;
+  using Outputs = softsw::Outputs<Real, memory_space>;
+
+  /// A plan for any batch that is no larger than `capacity` along any axis.
+  Plan(const ExecutionSpace& instance, const Shape& capacity, const Options& options = {});
+
+  Plan(Plan&& other) noexcept;
+  Plan& operator=(Plan&& other) noexcept;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  /// Waits for the plan's instance.
+  ~Plan();
+
+  /// The bytes of `memory_space` that such a plan would allocate.
+  static std::size_t workspace_bytes(const Shape& capacity, const Options& options = {});
+
+  /// Queues the work on the plan's instance. Fence the instance before reading the outputs, and
+  /// keep every View alive until then.
+  void run(const Matrices& matrices, const Parameters& parameters, const Outputs& outputs);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace softsw

@@ -1,0 +1,90 @@
+#pragma once
+
+// The way from scores to weights and back.
+
+#include "numbers/scaled.hpp"
+
+#include <cmath>
+
+namespace softsw::detail {
+
+/// Within these, log2(e) / T and its reciprocal are ordinary floats.
+inline constexpr double min_temperature = 1e-30;
+inline constexpr double max_temperature = 1e30;
+
+template <class Real>
+SOFTSW_INLINE bool is_valid_temperature(Real temperature) {
+  return temperature >= Real(min_temperature) && temperature <= Real(max_temperature);
+}
+
+template <class Real, class Vector, class... Lower>
+SOFTSW_INLINE Vector twice_polynomial(Vector x, double highest, Lower... lower) {
+  auto sum = splat<Vector>(Real(2 * highest));
+  ((sum = multiply_add(sum, x, splat<Vector>(Real(2 * lower)))), ...);
+  return sum;
+}
+
+/// 2^(1 + x) for x in [-1/2, 1/2], to about an ulp and exact at 0.
+/// The coefficients are Chebyshev fits of (2^x - 1) / x.
+template <class Real, class Vector>
+SOFTSW_INLINE Vector twice_exp2(Vector x) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return twice_polynomial<Real>(x, 1.545316295e-4, 1.339086336e-3, 9.618082557e-3, 5.550357114e-2,
+                                  0.2402265076, 0.6931471880, 1.0);
+  } else {
+    return twice_polynomial<Real>(
+        x, 4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07,
+        1.321544258792169e-06, 1.525273382983612e-05, 1.540353044173605e-04, 1.3333558146416936e-03,
+        9.618129107606888e-03, 5.55041086648216e-02, 0.24022650695910097, 0.6931471805599453, 1.0);
+  }
+}
+
+template <class Real>
+class Temperature {
+ public:
+  /// An invalid temperature turns every weight into NaN.
+  SOFTSW_INLINE explicit Temperature(Real temperature)
+      : bits_per_score_(is_valid_temperature(temperature) ? Real(1.4426950408889634) / temperature
+                                                          : Format<Real>::nan),
+        score_per_bit_(1 / bits_per_score_) {}
+
+  /// exp(score / T). It is zero for a mask, which is -inf or a score too low even for a Wide, and
+  /// NaN for any other score that Number cannot hold.
+  template <class Number>
+  [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Mantissa score) const {
+    using Mantissa = typename Number::Mantissa;
+    using Exponent = typename Number::Exponent;
+    using Integer = typename Number::Integer;
+    using SplitReal = std::conditional_t<sizeof(Integer) == 4, float, double>;
+    using Split = Lanes<SplitReal, Number::lanes>;
+
+    // Adding `rounder` leaves the nearest integer in the low bits. The product itself is never
+    // rounded, which would break ties between paths at low temperatures.
+    constexpr auto rounder = SplitReal(Integer{3} << (Format<SplitReal>::fraction_bits - 1));
+    const auto x = convert<Split>(score);
+    const auto factor = splat<Split>(SplitReal(bits_per_score_));
+    const Split rounded = multiply_add(x, factor, splat<Split>(rounder));
+    const auto fraction = convert<Mantissa>(multiply_add(x, factor, rounder - rounded));
+
+    const auto fits = bigger(score, -score) < Real(Number::Limits::step) * score_per_bit_;
+    const auto is_mask = score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
+    const Mantissa misfit = select(is_mask, Mantissa{}, splat<Mantissa>(Format<Real>::nan));
+    // One bit moves from the exponent to the mantissa, which must be at least 1.
+    const Integer offset = bit_cast<Integer>(rounder) + 1;
+    const Exponent of_misfit = Number::zero().exponent + offset;
+    return {select(fits, twice_exp2<Real>(fraction), misfit),
+            select(fits, bit_cast<Exponent>(rounded), of_misfit) - offset};
+  }
+
+  /// T * log(weight). It is NaN for a weight so great that a path through a mask could matter.
+  [[nodiscard]] SOFTSW_INLINE Real score(const Wide<double>& weight) const {
+    if (weight.exponent > Wide<Real>::Limits::step / 2) return Format<Real>::nan;
+    return Real((::log2(weight.mantissa) + double(weight.exponent)) / double(bits_per_score_));
+  }
+
+ private:
+  Real bits_per_score_;
+  Real score_per_bit_;
+};
+
+}  // namespace softsw::detail
