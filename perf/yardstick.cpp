@@ -1,0 +1,53 @@
+#include "yardstick.hpp"
+
+#include <Kokkos_Core.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace softsw::perf {
+namespace {
+
+float score_pair(const io::HostBatch<float>& batch, std::int64_t pair, float gap,
+                 float temperature) {
+  constexpr float nothing = -1e30F;
+  const auto [rows, columns] = batch.lengths[pair];
+  const float coldness = 1 / temperature;
+  const float step = gap * coldness;
+  std::vector<float> above(columns, nothing);
+  float best = nothing;
+  double sum = 0;  // Of exp(H - best).
+  for (std::int64_t i = 0; i < rows; ++i) {
+    float left = nothing;
+    float diagonal = nothing;
+    for (std::int64_t j = 0; j < columns; ++j) {
+      const float match = batch.at(pair, i, j) * coldness;
+      const float top = std::max({diagonal + match, left + step, above[j] + step, match});
+      left = top + std::log(std::exp(diagonal + match - top) + std::exp(left + step - top) +
+                            std::exp(above[j] + step - top) + std::exp(match - top));
+      diagonal = above[j];
+      above[j] = left;
+      if (left > best) {
+        sum = sum * std::exp(best - left) + 1;
+        best = left;
+      } else {
+        sum += std::exp(left - best);
+      }
+    }
+  }
+  return temperature * (best + float(std::log(sum)));
+}
+
+}  // namespace
+
+void yardstick(const io::HostBatch<float>& batch, float gap, float temperature,
+               std::vector<float>& scores) {
+  using Policy =
+      Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  scores.resize(batch.shape.pairs);
+  Kokkos::parallel_for(
+      "softsw::perf::yardstick", Policy(0, batch.shape.pairs, Kokkos::ChunkSize(1)),
+      [&](std::int64_t pair) { scores[pair] = score_pair(batch, pair, gap, temperature); });
+}
+
+}  // namespace softsw::perf

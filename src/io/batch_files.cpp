@@ -1,0 +1,100 @@
+#include "io/batch_files.hpp"
+
+#include "io/npy.hpp"
+#include "plan/checks.hpp"
+
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+namespace softsw::io {
+namespace {
+
+Shape batch_shape(const NpyHeader& header) {
+  const auto& extents = header.shape;
+  if (extents.size() == 2) return {1, extents[0], extents[1]};
+  if (extents.size() != 3) {
+    throw Error("its shape is " + header.shape_text() +
+                ", but scores must be (pairs, rows, columns) or (rows, columns)");
+  }
+  // Nothing in such a file bounds the memory and output that its pairs would take.
+  constexpr std::int64_t max_empty_pairs = 1 << 20;
+  if ((extents[1] == 0 || extents[2] == 0) && extents[0] > max_empty_pairs) {
+    throw Error("its shape " + header.shape_text() + " has over a million pairs, but no scores");
+  }
+  return {extents[0], extents[1], extents[2]};
+}
+
+std::int64_t to_length(double value, std::size_t pair) {
+  if (std::abs(value) < 0x1p62 && value == std::floor(value)) return std::int64_t(value);
+  std::ostringstream message;
+  message << "pair " << pair << " has the length " << value << ", which is not a count";
+  throw Error(message.str());
+}
+
+std::vector<PairLengths> read_lengths(const std::string& path, const Shape& shape) {
+  NpyReader reader(path);
+  const auto& extents = reader.header().shape;
+  const bool is_one_pair = shape.pairs == 1 && extents == std::vector<std::int64_t>{2};
+  if (!is_one_pair && extents != std::vector<std::int64_t>{shape.pairs, 2}) {
+    throw Error("its shape is " + reader.header().shape_text() + ", but the lengths must be (" +
+                std::to_string(shape.pairs) + ", 2): rows and columns for each pair");
+  }
+  if (reader.header().kind == 'b') throw Error("it holds booleans, not lengths");
+
+  const auto values = reader.read_values<double>();
+  std::vector<PairLengths> lengths(shape.pairs);
+  for (std::size_t pair = 0; pair < lengths.size(); ++pair) {
+    lengths[pair] = {to_length(values[2 * pair], pair), to_length(values[2 * pair + 1], pair)};
+  }
+  detail::check_lengths(lengths, shape);
+  return lengths;
+}
+
+template <class Real>
+void check_scores(const HostBatch<Real>& batch) {
+  for (std::int64_t pair = 0; pair < batch.shape.pairs; ++pair) {
+    const auto [rows, columns] = batch.lengths[pair];
+    for (std::int64_t row = 0; row < rows && columns > 0; ++row) {
+      for (std::int64_t column = 0; column < columns; ++column) {
+        const Real score = batch.at(pair, row, column);
+        if (score < std::numeric_limits<Real>::infinity()) continue;
+        throw Error("the score at pair " + std::to_string(pair) + ", row " + std::to_string(row) +
+                    ", column " + std::to_string(column) + " is " +
+                    (std::isnan(score) ? "NaN" : "+inf") +
+                    ". Within a pair's lengths, scores must be finite or -inf");
+      }
+    }
+  }
+}
+
+template <class Real>
+AnyBatch read_scores(NpyReader& reader) {
+  const Shape shape = batch_shape(reader.header());
+  auto scores = reader.read_values<Real>();
+  return HostBatch<Real>{shape, std::move(scores),
+                         std::vector<PairLengths>(shape.pairs, {shape.rows, shape.columns})};
+}
+
+}  // namespace
+
+AnyBatch read_batch(const std::string& scores_path,
+                    const std::optional<std::string>& lengths_path) {
+  AnyBatch any = about_file(scores_path, [&] {
+    NpyReader reader(scores_path);
+    const bool is_double = reader.header().kind == 'f' && reader.header().item_bytes == 8;
+    return is_double ? read_scores<double>(reader) : read_scores<float>(reader);
+  });
+  std::visit(
+      [&](auto& batch) {
+        if (lengths_path) {
+          batch.lengths =
+              about_file(*lengths_path, [&] { return read_lengths(*lengths_path, batch.shape); });
+        }
+        about_file(scores_path, [&] { check_scores(batch); });
+      },
+      any);
+  return any;
+}
+
+}  // namespace softsw::io

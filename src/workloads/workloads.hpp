@@ -1,0 +1,24 @@
+#pragma once
+
+// The inputs that speed is measured on. They are generated, so there is no data file.
+
+#include "io/host_batch.hpp"
+
+namespace softsw::workloads {
+
+inline constexpr float gap = -1;
+inline constexpr float temperature = 1;
+
+/// The 64 pairs of shu65's "PyTorch vs JAX" notebook, bit for bit.
+io::HostBatch<float> reference();
+
+/// The single 100 x 150 pair of the same notebook.
+io::HostBatch<float> reference_single();
+
+/// Scores from normal(-0.5, 1), with no padding.
+io::HostBatch<float> normal(const Shape& shape);
+
+/// Scores from normal(-0.5, 1), with each side's length uniform in 20..600.
+io::HostBatch<float> ragged();
+
+}  // namespace softsw::workloads
