@@ -8,6 +8,9 @@ target_include_directories(softsw_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(softsw_internal INTERFACE -Wall -Wextra -Wshadow
                        $<$<BOOL:${SOFTSW_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# Every number type must round alike, whatever flags a parent project has set.
+target_compile_options(softsw_internal INTERFACE -fno-fast-math -ffp-contract=off)
+
 function(softsw_try_flag flag)
   string(MAKE_C_IDENTIFIER "SOFTSW_HAS${flag}" is_supported)
   check_cxx_compiler_flag(${flag} ${is_supported})

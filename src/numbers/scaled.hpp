@@ -17,6 +17,12 @@ struct Format {
   static constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
 };
 
+/// 2^power in each lane, from 0 at -bias up to infinity at bias + 1.
+template <class Real, class Result = Real, class Bits>
+SOFTSW_INLINE Result power_of_two(Bits power) {
+  return bit_cast<Result>((power + Format<Real>::bias) << Format<Real>::fraction_bits);
+}
+
 /// No number may pass through more factors than this between two calls of `held_as`.
 inline constexpr int max_unchecked_steps = 512;
 
@@ -108,9 +114,11 @@ SOFTSW_INLINE To held_as(const Scaled<Real, Integer>& from) {
   return {ToReal(from.mantissa), typename To::Integer(from.exponent)};
 }
 
-template <class Real, class Integer>
-SOFTSW_INLINE bool is_nan(const Scaled<Real, Integer>& weight) {
-  return !(weight.mantissa >= 0);
+/// Whether a weight has stayed within its type's range, in each lane.
+template <class Number>
+SOFTSW_INLINE auto is_held(const Number& weight) {
+  using Real = typename Number::Real;
+  return weight.mantissa < power_of_two<Real>(Format<Real>::bias);
 }
 
 }  // namespace softsw::detail

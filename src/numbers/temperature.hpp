@@ -2,6 +2,7 @@
 
 // The way from scores to weights and back.
 
+#include "numbers/plain.hpp"
 #include "numbers/scaled.hpp"
 
 #include <cmath>
@@ -45,44 +46,56 @@ class Temperature {
   /// An invalid temperature turns every weight into NaN.
   SOFTSW_INLINE explicit Temperature(Real temperature)
       : bits_per_score_(is_valid_temperature(temperature) ? Real(1.4426950408889634) / temperature
-                                                          : Format<Real>::nan),
-        score_per_bit_(1 / bits_per_score_) {}
+                                                          : 1),
+        score_per_bit_(is_valid_temperature(temperature) ? 1 / bits_per_score_
+                                                         : Format<Real>::nan) {}
 
-  /// exp(score / T). It is zero for a mask, which is -inf or a score too low even for a Wide, and
-  /// NaN for any other score that Number cannot hold.
+  /// exp(score / T), or NaN if Number cannot hold that. In Scaled numbers it is zero for a mask:
+  /// -inf, or a score too low even for a Wide.
   template <class Number>
   [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Mantissa score) const {
     using Mantissa = typename Number::Mantissa;
-    using Exponent = typename Number::Exponent;
-    using Integer = typename Number::Integer;
-    using SplitReal = std::conditional_t<sizeof(Integer) == 4, float, double>;
-    using Split = Lanes<SplitReal, Number::lanes>;
-
-    // Adding `rounder` leaves the nearest integer in the low bits. The product itself is never
-    // rounded, which would break ties between paths at low temperatures.
-    constexpr auto rounder = SplitReal(Integer{3} << (Format<SplitReal>::fraction_bits - 1));
-    const auto x = convert<Split>(score);
-    const auto factor = splat<Split>(SplitReal(bits_per_score_));
-    const Split rounded = multiply_add(x, factor, splat<Split>(rounder));
-    const auto fraction = convert<Mantissa>(multiply_add(x, factor, rounder - rounded));
-
     const auto fits = bigger(score, -score) < Real(Number::Limits::step) * score_per_bit_;
-    const auto is_mask = score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
-    const Mantissa misfit = select(is_mask, Mantissa{}, splat<Mantissa>(Format<Real>::nan));
-    // One bit moves from the exponent to the mantissa, which must be at least 1.
-    const Integer offset = bit_cast<Integer>(rounder) + 1;
-    const Exponent of_misfit = Number::zero().exponent + offset;
-    return {select(fits, twice_exp2<Real>(fraction), misfit),
-            select(fits, bit_cast<Exponent>(rounded), of_misfit) - offset};
+    const auto nan = splat<Mantissa>(Format<Real>::nan);
+    if constexpr (std::is_same_v<Number, Plain<Real, Number::lanes>>) {
+      const auto parts = split<Narrow<Real, Number::lanes>>(score, fits);
+      return {parts.mantissa * select(fits, power_of_two<Real, Mantissa>(parts.exponent), nan)};
+    } else {
+      const auto parts = split<Number>(score, fits);
+      const auto is_mask = score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
+      return {select(fits, parts.mantissa, select(is_mask, Mantissa{}, nan)),
+              select(fits, parts.exponent, Number::zero().exponent)};
+    }
   }
 
   /// T * log(weight). It is NaN for a weight so great that a path through a mask could matter.
   [[nodiscard]] SOFTSW_INLINE Real score(const Wide<double>& weight) const {
-    if (weight.exponent > Wide<Real>::Limits::step / 2) return Format<Real>::nan;
-    return Real((::log2(weight.mantissa) + double(weight.exponent)) / double(bits_per_score_));
+    const auto [mantissa, exponent] = weight.normalised();
+    if (exponent > Wide<Real>::Limits::step / 2) return Format<Real>::nan;
+    return Real((::log2(mantissa) + double(exponent)) / double(bits_per_score_));
   }
 
  private:
+  /// exp(score / T) as a Scaled, in the lanes where it fits.
+  template <class Number, class Condition>
+  [[nodiscard]] SOFTSW_INLINE Number split(typename Number::Mantissa score, Condition fits) const {
+    using Mantissa = typename Number::Mantissa;
+    using Integer = typename Number::Integer;
+    using Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>;
+    using Carriers = Lanes<Carrier, Number::lanes>;
+
+    // Adding `rounder` leaves the nearest integer in the low bits. The product itself is never
+    // rounded, which would break ties between paths at low temperatures.
+    constexpr auto rounder = Carrier(Integer{3} << (Format<Carrier>::fraction_bits - 1));
+    const auto x = convert<Carriers>(select(fits, score, Mantissa{}));
+    const auto factor = splat<Carriers>(Carrier(bits_per_score_));
+    const Carriers rounded = multiply_add(x, factor, splat<Carriers>(rounder));
+    const auto fraction = convert<Mantissa>(multiply_add(x, factor, rounder - rounded));
+    // One bit moves from the exponent to the mantissa, which must be at least 1.
+    return {twice_exp2<Real>(fraction),
+            bit_cast<typename Number::Exponent>(rounded) - (bit_cast<Integer>(rounder) + 1)};
+  }
+
   Real bits_per_score_;
   Real score_per_bit_;
 };

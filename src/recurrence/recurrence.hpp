@@ -22,14 +22,21 @@ struct Row {
 
   SOFTSW_INLINE static Row start() { return {Number::zero(), Number::zero(), Number::zero()}; }
 
-  /// Computes and returns the next Z. `is_inside` is false in the lanes that have run into padding.
+  /// Computes and returns the next Z. `one` is 1 at the scale of Z, and `is_inside` is false in the
+  /// lanes that have run into padding.
   template <class Condition = bool>
   SOFTSW_INLINE Number advance(const Number& match, const Number& gap, const Number& above,
-                               Condition is_inside = true) {
-    left = (match * (Number::one() + diagonal) + gap * (left + above)).normalised();
+                               const Number& one = Number::one(), Condition is_inside = true) {
+    left = (match * (one + diagonal) + gap * (left + above)).normalised();
     diagonal = above;
     sum = sum + left.only_where(is_inside);
     return left;
+  }
+
+  /// The same row in other numbers.
+  template <class Change>
+  [[nodiscard]] SOFTSW_INLINE auto map(Change change) const {
+    return Row<decltype(change(left))>{change(left), change(diagonal), change(sum)};
   }
 };
 

@@ -1,8 +1,9 @@
 #include "wavefront/lane_sweep.hpp"
 
-#include "numbers/transpose.hpp"
+#include "numbers/plain.hpp"
+#include "sources/matrix_lanes.hpp"
 
-#include <array>
+#include <algorithm>
 #include <type_traits>
 
 // nvcc's pass for the device rejects vector types, even in code that only the host runs.
@@ -11,118 +12,134 @@
 namespace softsw::detail {
 namespace {
 
-/// Tiles side by side in the lanes of Number, padded to the largest of them.
+/// The top and left edges of a group of tiles. A sweep turns them into the bottom and right edges.
+template <class Number>
+struct Edges {
+  Number columns[max_tile_side];
+  Row<Number> rows[max_tile_side];
+};
+
+/// Tiles side by side in the lanes of a Scaled number, padded to the largest of them.
 template <class Number>
 class LaneGroup {
   using Real = typename Number::Real;
   using Single = Scaled<Real, typename Number::Integer>;
   using Integers = typename Number::Exponent;
   static constexpr int lanes = Number::lanes;
-  using Runs = std::array<MatrixRun<Real>, lanes>;
 
  public:
   LaneGroup(const Batch<Real>& batch, const Tile* tiles, int count)
-      : batch_(batch), tiles_(tiles), count_(count) {
+      : scores_(batch.source), batch_(batch), tiles_(tiles), count_(count) {
     for (int lane = 0; lane < count; ++lane) {
+      heights_[lane] = tiles[lane].rows;
       widths_[lane] = tiles[lane].columns;
       height_ = bigger(height_, tiles[lane].rows);
       width_ = bigger(width_, tiles[lane].columns);
     }
+    // Empty tiles come last. Lanes with nothing to do follow the first.
+    for (int lane = 0; lane < lanes && height_ > 0; ++lane) {
+      const Tile& tile = tiles[heights_[lane] > 0 ? lane : 0];
+      scores_.place(lane, tile.pair, tile.first_row, tile.first_column, tile.rows);
+    }
   }
 
   /// Returns false, having changed nothing, if the tiles must be swept again in wider numbers.
-  bool sweep() {
-    enter();
-    Runs runs = runs_of_row(0);
-    for (int i = 0; i < height_; ++i) {
-      const Runs next = runs_of_row(i + 1);
-      sweep_row(rows_[i], runs, next);
-      if (!std::is_same_v<Single, Wide<Real>> && any_is_nan(i)) return false;
-      runs = next;
-    }
-    leave();
+  bool run() const {
+    Edges<Number> edges;
+    enter(edges);
+    if (!sweep_in_plain_numbers(edges) && !sweep(edges, Number::one())) return false;
+    leave(edges);
     return true;
   }
 
  private:
-  void sweep_row(Row<Number>& stored, const Runs& runs, const Runs& next) {
+  /// Gives up, and returns false, soon after a weight leaves the range of Working.
+  template <class Working>
+  bool sweep(Edges<Working>& edges, const Working one) const {
+    constexpr bool is_last_resort = std::is_same_v<Working, Wide<Real, lanes>>;
     const Temperature<Real> temperature = batch_.temperature();
-    const auto gap = batch_.template gap<Number>();
-    Row<Number> row = stored;
-    Integers cells_left = widths_;
-    for (int first = 0; first < width_; first += lanes) {
-      typename Number::Mantissa scores[lanes];
-      for (int lane = 0; lane < lanes; ++lane) {
-        scores[lane] = runs[lane].template load<lanes>(first);
-        next[lane].prefetch(first);
-      }
-      transpose<lanes>(scores);
+    const auto gap = batch_.template gap<Working>();
+    const int width = width_;
+    Integers failed{};
+    for (int i = 0; i < height_; ++i) {
+      typename Working::Mantissa scores[max_tile_side];
+      scores_.read_row(i, width, scores);
 
-      const int count = smaller(lanes, width_ - first);
-      Number matches[lanes];
-      for (int k = 0; k < count; ++k) matches[k] = temperature.template weight<Number>(scores[k]);
-      for (int k = 0; k < count; ++k) {
-        above_[first + k] = row.advance(matches[k], gap, above_[first + k], cells_left > 0);
-        cells_left -= 1;
-      }
-    }
-    stored = row;
-  }
+      // Exponentials first: a short loop lets the processor overlap many of them.
+      Working matches[max_tile_side];
+      for (int j = 0; j < width; ++j) matches[j] = temperature.template weight<Working>(scores[j]);
 
-  [[nodiscard]] Runs runs_of_row(int i) const {
-    Runs runs;
-    for (int lane = 0; lane < count_; ++lane) {
-      const Tile& tile = tiles_[lane];
-      if (i < tile.rows) {
-        runs[lane] = batch_.source.run(tile.pair, tile.first_row + i, tile.first_column);
+      Row<Working> row = edges.rows[i];
+      Integers cells_left = widths_;
+      for (int j = 0; j < width; ++j, cells_left -= 1) {
+        edges.columns[j] = row.advance(matches[j], gap, edges.columns[j], one, cells_left > 0);
+      }
+      edges.rows[i] = row;
+
+      if constexpr (!is_last_resort) {
+        failed |= (heights_ > i) & !is_held(row.sum);
+        if (i % 16 == 0 && any(failed)) return false;
       }
     }
-    return runs;
+    return !any(failed);
   }
 
-  [[nodiscard]] bool any_is_nan(int i) const {
-    for (int lane = 0; lane < count_; ++lane) {
-      if (is_nan(get(rows_[i].sum, lane)) && i < tiles_[lane].rows) return true;
+  /// Leaves the edges as they were if it fails.
+  bool sweep_in_plain_numbers(Edges<Number>& edges) const {
+    if constexpr (std::is_same_v<Single, Narrow<Real>>) {
+      SharedScale<Real, lanes> scale;
+      for (int j = 0; j < width_; ++j) scale.admit(edges.columns[j], widths_ > j);
+      for (int i = 0; i < height_; ++i) {
+        scale.admit(edges.rows[i].left, heights_ > i);
+        scale.admit(edges.rows[i].diagonal, heights_ > i);
+      }
+      Edges<Plain<Real, lanes>> plain;
+      transform(edges, plain, [&](const Number& weight) { return scale.remove(weight); });
+      if (sweep(plain, scale.remove(Number::one()))) {
+        transform(plain, edges, [&](const auto& weight) { return scale.restore(weight); });
+        return true;
+      }
     }
     return false;
   }
 
-  void enter() {
-    std::fill_n(above_, width_, Number::zero());
-    std::fill_n(rows_, height_, Row<Number>::start());
-    const Frontier<Real>& frontier = batch_.frontier;
+  template <class From, class To, class Change>
+  void transform(const Edges<From>& from, Edges<To>& to, Change change) const {
+    for (int j = 0; j < width_; ++j) to.columns[j] = change(from.columns[j]);
+    for (int i = 0; i < height_; ++i) to.rows[i] = from.rows[i].map(change);
+  }
+
+  void enter(Edges<Number>& edges) const {
+    std::fill_n(edges.columns, width_, Number::zero());
+    std::fill_n(edges.rows, height_, Row<Number>::start());
+    const Frontier<Real> frontier = batch_.frontier;
     for (int lane = 0; lane < count_; ++lane) {
       const Tile tile = tiles_[lane];
       for (int j = 0; tile.first_row > 0 && j < tile.columns; ++j) {
-        set(above_[j], lane, frontier.template enter_column<Single>(tile, j));
+        set(edges.columns[j], lane, frontier.template enter_column<Single>(tile, j));
       }
       for (int i = 0; tile.first_column > 0 && i < tile.rows; ++i) {
         const auto row = frontier.template enter_row<Single>(tile, i);
-        set(rows_[i].left, lane, row.left);
-        set(rows_[i].diagonal, lane, row.diagonal);
-        set(rows_[i].sum, lane, row.sum);
+        set(edges.rows[i].left, lane, row.left);
+        set(edges.rows[i].diagonal, lane, row.diagonal);
+        set(edges.rows[i].sum, lane, row.sum);
       }
     }
   }
 
   /// A tile that is smaller than the group ends its pair, so the edges that padding has overrun are
   /// those that the frontier drops.
-  void leave() const {
+  void leave(const Edges<Number>& edges) const {
     const Frontier<Real> frontier = batch_.frontier;
     for (int lane = 0; lane < count_; ++lane) {
       const Tile tile = tiles_[lane];
-      for (int j = 0; j < tile.columns; ++j) frontier.leave_column(tile, j, get(above_[j], lane));
-      for (int i = 0; i < tile.rows; ++i) {
-        const Row<Number>& row = rows_[i];
-        frontier.leave_row(
-            tile, i, Row<Single>{get(row.left, lane), get(row.diagonal, lane), get(row.sum, lane)});
-      }
-      batch_.finish(tile, [&](int i) { return get(rows_[i].sum, lane); });
+      const auto get = [lane](const Number& number) {
+        return Single{number.mantissa[lane], number.exponent[lane]};
+      };
+      for (int j = 0; j < tile.columns; ++j) frontier.leave_column(tile, j, get(edges.columns[j]));
+      for (int i = 0; i < tile.rows; ++i) frontier.leave_row(tile, i, edges.rows[i].map(get));
+      batch_.finish(tile, [&](int i) { return get(edges.rows[i].sum); });
     }
-  }
-
-  static Single get(const Number& number, int lane) {
-    return {number.mantissa[lane], number.exponent[lane]};
   }
 
   static void set(Number& number, int lane, const Single& value) {
@@ -130,9 +147,15 @@ class LaneGroup {
     number.exponent[lane] = value.exponent;
   }
 
-  Number above_[max_tile_side];
-  Row<Number> rows_[max_tile_side];
+  static bool any(Integers flags) {
+    typename Number::Integer merged = 0;
+    for (int lane = 0; lane < lanes; ++lane) merged |= flags[lane];
+    return merged != 0;
+  }
+
+  Integers heights_{};
   Integers widths_{};
+  MatrixLanes<Real, lanes> scores_;
   const Batch<Real>& batch_;
   const Tile* tiles_;
   int count_;
@@ -144,12 +167,10 @@ class LaneGroup {
 
 template <class Real>
 void sweep_lanes(const Batch<Real>& batch, const Tile* tiles, int count) {
-  if constexpr (!std::is_same_v<Narrow<Real>, Wide<Real>>) {
-    if (LaneGroup<Narrow<Real, register_lanes<Real>>>(batch, tiles, count).sweep()) return;
-  }
+  if (LaneGroup<Narrow<Real, register_lanes<Real>>>(batch, tiles, count).run()) return;
   constexpr int lanes = register_lanes<typename Wide<Real>::Integer>;
   for (int first = 0; first < count; first += lanes) {
-    LaneGroup<Wide<Real, lanes>>(batch, tiles + first, smaller(lanes, count - first)).sweep();
+    LaneGroup<Wide<Real, lanes>>(batch, tiles + first, smaller(lanes, count - first)).run();
   }
 }
 

@@ -14,7 +14,7 @@
 
 namespace softsw::detail {
 
-/// Sweeps up to `register_lanes<Real>` independent tiles at once.
+/// Sweeps up to `register_lanes<Real>` independent tiles at once. Empty ones must come last.
 template <class Real>
 void sweep_lanes(const Batch<Real>& batch, const Tile* tiles, int count);
 

@@ -70,8 +70,8 @@ class TeamKernel {
                                        const Scratch<Wide<Real>>& sums) {
     int count = 0;
     Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, rows), [&](int i, int& nans) { nans += is_nan(sums(i)); },
-        count);
+        Kokkos::TeamThreadRange(team, rows),
+        [&](int i, int& nans) { nans += is_held(sums(i)) ? 0 : 1; }, count);
     return count > 0;
   }
 
