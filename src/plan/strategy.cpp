@@ -28,7 +28,7 @@ TileSize choose_lane_tile(const Strategy& strategy, const Lengths& lengths,
                           const PairLengths& longest, std::int64_t lanes) {
   TileSize size = strategy.largest;
   for (; size.rows > strategy.smallest.rows; size = {size.rows / 2, size.columns / 2}) {
-    std::int64_t wanted = lanes * Tiling(size, longest).diagonals();
+    std::int64_t wanted = lanes * Tiling(size, longest).diagonals() * 3 / 4;
     for (std::int64_t pair = 0; pair < lengths.size() && wanted > 0; ++pair) {
       wanted -= Tiling(size, lengths[pair]).tiles();
     }

@@ -27,7 +27,7 @@ struct Strategy {
 
 Strategy choose_strategy(Schedule schedule, bool on_host);
 
-/// The largest tile whose diagonals hold, on average, a tile for each of `lanes` SIMD lanes.
+/// The largest tile whose diagonals fill, on average, three quarters of `lanes` SIMD lanes.
 TileSize choose_lane_tile(const Strategy& strategy, const Lengths& lengths,
                           const PairLengths& longest, std::int64_t lanes);
 
