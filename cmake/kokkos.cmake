@@ -19,7 +19,7 @@ function(softsw_kokkos_cuda_flags result)
                         "'${SOFTSW_CUDA_ARCH}'. Use your own Kokkos: see docs/building.md")
   endif()
   set(${result} -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON
-      -DKokkos_ARCH_${architecture}=ON
+      -DKokkos_ARCH_${architecture}=ON "-DCUDAToolkit_ROOT=${SOFTSW_CUDA_ROOT}"
       "-DCUDA_cudart_LIBRARY=${SOFTSW_CUDA_ROOT}/lib64/libcudart_static.a" PARENT_SCOPE)
 endfunction()
 

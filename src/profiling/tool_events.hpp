@@ -25,7 +25,7 @@ ToolEvents count_events(Work work) {
   struct Restore {
     tools::EventSet callbacks = tools::get_callbacks();
     ~Restore() { tools::set_callbacks(callbacks); }
-  } const restore;
+  } restore;
   tools::set_callbacks({});
 
   const auto on_launch = [](const char*, std::uint32_t, std::uint64_t*) { ++events.launches; };

@@ -1,0 +1,22 @@
+"""The published ways to compute the default model. Each turns a Workload into a Contender."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+GAP = -1.0
+TEMPERATURE = 1.0
+# Stands in for -inf, whose gradient would be NaN.
+NOTHING = -1e30
+
+Scores = NDArray[np.float32]
+# Scores the whole batch and waits for the result. Its input is already on the device.
+Contender = Callable[[], Scores]
+
+
+@dataclass(frozen=True)
+class Workload:
+    scores: Scores  # pairs x n x m
+    lengths: NDArray[np.int64]  # pairs x 2

@@ -1,0 +1,84 @@
+// Inputs on which a shared scale, a finite sentinel or a narrow exponent would go wrong.
+
+#include "support/batches.hpp"
+
+namespace softsw::test {
+namespace {
+
+using Numerics = EachScorer;
+SOFTSW_FOR_EACH_SCORER(Numerics);
+
+TEST_P(Numerics, HoldsAtAnyTemperature) {
+  const std::vector<PairLengths> lengths{{135, 140}, {20, 7}};
+  for (const double temperature : {1e6, 100.0, 1.0, 0.2, 1e-2, 1e-4, 1e-5, 1e-7, 1e-11}) {
+    EXPECT_TRUE(matches_plain_loop(GetParam(), noise<float>(lengths), -1, temperature));
+    EXPECT_TRUE(matches_plain_loop(GetParam(), noise<double>(lengths), -1, temperature));
+  }
+}
+
+TEST_P(Numerics, HoldsForAnyGap) {
+  for (const double gap : {0.5, 40.0, 0.0, -17.0, -18.0, -1e6, -1e30, -infinity}) {
+    EXPECT_TRUE(matches_plain_loop(GetParam(), noise<float>({{40, 135}}), gap, 1));
+    EXPECT_TRUE(matches_plain_loop(GetParam(), noise<double>({{40, 135}}), gap, 1));
+  }
+}
+
+TEST_P(Numerics, HoldsForScoresFarFromZero) {
+  EXPECT_TRUE(matches_plain_loop(GetParam(), noise<float>({{20, 140}}, -200), -1, 1));
+  EXPECT_TRUE(matches_plain_loop(GetParam(), noise<float>({{50, 140}}, 0, 1e4), -9e3, 1));
+  EXPECT_TRUE(matches_plain_loop(GetParam(), noise<float>({{9, 140}}, -1e9), -1, 1));
+}
+
+TEST_P(Numerics, FindsAStrongerHitThatStartsBesideAHugeWeight) {
+  const auto batch = make_batch<float>({{280, 160}}, [](int, int i, int j) {
+    if (i < 40 && j == 100 + i) return 30;
+    if (i >= 180 && i < 270 && j == i - 175) return 15;
+    return -60;
+  });
+  EXPECT_GT(GetParam()(batch, -0.5, 1)[0], 1350);
+  EXPECT_TRUE(matches_plain_loop(GetParam(), batch, -0.5, 1));
+}
+
+TEST_P(Numerics, CarriesAnExponentPast32Bits) {
+  // Each step fits a narrow exponent, and their sum does not.
+  const auto batch = constant_batch<float>({{1, 26000}}, 0);
+  EXPECT_TRUE(matches_plain_loop(GetParam(), batch, 6, 1e-4));
+}
+
+TEST_P(Numerics, SumsManyEqualTerms) {
+  EXPECT_TRUE(matches_plain_loop(GetParam(), constant_batch<float>({{400, 900}}, -5), -5, 1));
+}
+
+TEST_P(Numerics, SkipsMaskedCells) {
+  const double lowest = std::numeric_limits<float>::lowest();
+  for (const double mask : {-infinity, lowest, -1e30, -1e9, -1e7}) {
+    auto batch = noise<float>({{30, 140}, {3, 3}});
+    for (float& score : batch.scores) score = score < -0.7F ? float(mask) : score;
+    EXPECT_TRUE(matches_plain_loop(GetParam(), batch, -1, 1)) << mask;
+  }
+}
+
+TEST_P(Numerics, IsMinusInfinityWhenEveryCellIsMasked) {
+  for (const double mask : {-infinity, -1e30}) {
+    const auto scores = GetParam()(constant_batch<float>({{5, 140}}, mask), 2, 1);
+    EXPECT_TRUE(are_close(scores, {-infinity}, 0, 0)) << mask;
+  }
+}
+
+TEST_P(Numerics, ConfinesNanAndOverflowToTheirPair) {
+  const auto clean = noise<float>({{9, 140}, {9, 140}, {9, 140}});
+  const auto expected = GetParam()(clean, -1, 1);
+  for (const double poison : {not_a_number, -not_a_number, infinity, 1e30, 1.5e14}) {
+    for (const auto& [i, j] : {std::pair{0, 0}, std::pair{8, 139}}) {
+      auto batch = clean;
+      batch.at(1, i, j) = float(poison);
+      const auto scores = GetParam()(batch, -1, 1);
+      EXPECT_TRUE(std::isnan(scores[1])) << poison << " gave " << scores[1];
+      EXPECT_EQ(scores[0], expected[0]);
+      EXPECT_EQ(scores[2], expected[2]);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace softsw::test

@@ -1,0 +1,20 @@
+#include "cli/session.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+
+int main(int argc, char** argv) {
+  testing::InitGoogleTest(&argc, argv);
+  // Teams of several threads are tested on any machine, however few its cores.
+  setenv("KOKKOS_NUM_THREADS", "4", 0);
+  try {
+    const softsw::cli::Session session;
+    return RUN_ALL_TESTS();
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}
