@@ -1,6 +1,5 @@
 """PyTorch, one anti-diagonal at a time: pair by pair, with the batch innermost, or as a graph."""
 
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -45,10 +44,7 @@ def batch_innermost(workload: Workload, device: str) -> tuple[torch.Tensor, torc
 
 def jitted(workload: Workload, device: str) -> Callable[[], torch.Tensor]:
     scores, lengths = batch_innermost(workload, device)
-    with warnings.catch_warnings():
-        # TorchScript is deprecated, but it is the JIT that was published.
-        warnings.simplefilter("ignore")
-        script = torch.jit.script(score_batch)
+    script = torch.jit.script(score_batch)
     return lambda: script(scores, lengths)
 
 
