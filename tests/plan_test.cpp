@@ -21,7 +21,7 @@ std::vector<float> expected_scores(const io::HostBatch<float>& batch, double gap
 }
 
 Kokkos::View<float, Memory> device_scalar(float value) {
-  const Kokkos::View<float, Memory> scalar("scalar");
+  Kokkos::View<float, Memory> scalar("scalar");
   Kokkos::deep_copy(scalar, value);
   return scalar;
 }

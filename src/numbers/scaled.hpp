@@ -71,7 +71,7 @@ struct Scaled {
   [[nodiscard]] SOFTSW_INLINE Scaled normalised() const {
     using F = Format<Real>;
     const Bits field = bit_cast<Bits>(mantissa) & F::exponent_field;
-    const Exponent shift = convert<Exponent>((field >> F::fraction_bits) - F::bias);
+    const auto shift = convert<Exponent>((field >> F::fraction_bits) - F::bias);
     return {mantissa * bit_cast<Mantissa>(((2 * F::bias) << F::fraction_bits) - field),
             select(mantissa > 0, exponent + shift, zero().exponent)};
   }

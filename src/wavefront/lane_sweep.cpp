@@ -44,7 +44,7 @@ class LaneGroup {
   }
 
   /// Returns false, having changed nothing, if the tiles must be swept again in wider numbers.
-  bool run() const {
+  [[nodiscard]] bool run() const {
     Edges<Number> edges;
     enter(edges);
     if (!sweep_in_plain_numbers(edges) && !sweep(edges, Number::one())) return false;
@@ -170,7 +170,8 @@ void sweep_lanes(const Batch<Real>& batch, const Tile* tiles, int count) {
   if (LaneGroup<Narrow<Real, register_lanes<Real>>>(batch, tiles, count).run()) return;
   constexpr int lanes = register_lanes<typename Wide<Real>::Integer>;
   for (int first = 0; first < count; first += lanes) {
-    LaneGroup<Wide<Real, lanes>>(batch, tiles + first, smaller(lanes, count - first)).run();
+    // Wide numbers never ask for another sweep.
+    (void)LaneGroup<Wide<Real, lanes>>(batch, tiles + first, smaller(lanes, count - first)).run();
   }
 }
 
