@@ -11,6 +11,9 @@ target_compile_options(softsw_internal INTERFACE -Wall -Wextra -Wshadow
 # Every number type must round alike, whatever flags a parent project has set.
 target_compile_options(softsw_internal INTERFACE -fno-fast-math -ffp-contract=off)
 
+# A parent project that names no build type would get unoptimised kernels.
+target_compile_options(softsw_internal INTERFACE $<$<CONFIG:>:-O3>)
+
 function(softsw_try_flag flag)
   string(MAKE_C_IDENTIFIER "SOFTSW_HAS${flag}" is_supported)
   check_cxx_compiler_flag(${flag} ${is_supported})

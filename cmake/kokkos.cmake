@@ -67,6 +67,9 @@ if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4.1)
   message(FATAL_ERROR "Kokkos ${Kokkos_VERSION} is older than 3.4.01. Configure a new build folder "
                       "with -DSOFTSW_FIND_KOKKOS=OFF to have a newer one built.")
 endif()
+if(Kokkos_DEVICES MATCHES "HIP|SYCL|THREAD|HPX|OPENMPTARGET|OPENACC")
+  message(FATAL_ERROR "softsw compiles for CUDA, OpenMP and Serial, and this Kokkos has ${Kokkos_DEVICES}")
+endif()
 if(Kokkos_DEVICES AND NOT Kokkos_DEVICES MATCHES "OPENMP|CUDA")
   message(WARNING "This Kokkos has neither OpenMP nor CUDA, so softsw will use one thread. Configure "
                   "a new build folder with -DSOFTSW_FIND_KOKKOS=OFF to have one built with OpenMP.")

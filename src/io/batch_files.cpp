@@ -3,6 +3,7 @@
 #include "io/npy.hpp"
 #include "plan/checks.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <sstream>
@@ -12,11 +13,15 @@ namespace {
 
 Shape batch_shape(const NpyHeader& header) {
   const auto& extents = header.shape;
-  if (extents.size() == 2) return {1, extents[0], extents[1]};
-  if (extents.size() != 3) {
+  if (extents.size() != 2 && extents.size() != 3) {
     throw Error("its shape is " + header.shape_text() +
                 ", but scores must be (pairs, rows, columns) or (rows, columns)");
   }
+  // Kokkos 3 would silently cut such an extent short.
+  if (*std::max_element(extents.begin(), extents.end()) > UINT32_MAX) {
+    throw Error("its shape " + header.shape_text() + " has an axis longer than 2^32 - 1");
+  }
+  if (extents.size() == 2) return {1, extents[0], extents[1]};
   // Nothing in such a file bounds the memory and output that its pairs would take.
   constexpr std::int64_t max_empty_pairs = 1 << 20;
   if ((extents[1] == 0 || extents[2] == 0) && extents[0] > max_empty_pairs) {

@@ -99,11 +99,11 @@ void parse_type(const std::string& descr, NpyHeader& header) {
         {'S', "text"},
         {'M', "dates"},
         {'m', "durations"},
-        {'V', "raw bytes (bfloat16 is saved so)"},
-        {'O', "pickled objects (pad matrices of different sizes into one array)"}};
+        {'V', "raw bytes, perhaps bfloat16"},
+        {'O', "pickled objects, such as matrices of different sizes"}};
     const auto name = names.find(type[0]);
-    refuse_type((name == names.end() ? "an unknown type" : name->second) + " of dtype '" + descr +
-                "'");
+    refuse_type((name == names.end() ? "an unknown type" : name->second) + " (dtype '" + descr +
+                "')");
   }
   header.kind = type[0];
   header.item_bytes = std::stoi(type.substr(1));
