@@ -44,6 +44,18 @@ TEST(Numbers, NormalisingKeepsZeroAndNan) {
   EXPECT_TRUE(std::isnan(Narrow<float>{float(not_a_number), 3}.normalised().mantissa));
 }
 
+TEST(Numbers, ASharedScaleDropsTheStartingOneOnlyWhenNoZeroEnters) {
+  const Narrow<float> huge{1.5F, 300};
+  detail::SharedScale<float, 1> scale;
+  scale.admit(huge, true);
+  EXPECT_EQ(scale.remove(Narrow<float>::one()).mantissa, 0);
+  EXPECT_EQ(scale.restore(scale.remove(huge)).exponent, 300);
+
+  scale.admit(Narrow<float>::zero(), true);
+  EXPECT_GT(scale.remove(Narrow<float>::one()).normalised().mantissa, 0);
+  EXPECT_FALSE(detail::is_held(scale.remove(huge)));
+}
+
 TEST(Numbers, AnExponentThatDoesNotFitGivesNanRatherThanWrapping) {
   for (const std::int64_t exponent : {std::int64_t{1} << 32, -(std::int64_t{1} << 32)}) {
     EXPECT_TRUE(std::isnan(held_as<Narrow<float>>(Wide<float>{1, exponent}).mantissa));

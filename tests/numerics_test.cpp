@@ -39,6 +39,15 @@ TEST_P(Numerics, FindsAStrongerHitThatStartsBesideAHugeWeight) {
   EXPECT_TRUE(matches_plain_loop(GetParam(), batch, -0.5, 1));
 }
 
+TEST_P(Numerics, KeepsAWeightThatFadesAndRecoversWithinOneTile) {
+  // The last tile is entered at about 2^370. The best path loses 2^108 there, and then gains 2^325.
+  const auto batch = make_batch<float>({{148, 148}}, [](int, int i, int j) {
+    const int depth = std::min(i, j) - 128;
+    return depth < 0 ? 2 : (depth < 5 ? -15 : 15);
+  });
+  EXPECT_TRUE(matches_plain_loop(GetParam(), batch, -15, 1));
+}
+
 TEST_P(Numerics, CarriesAnExponentPast32Bits) {
   // Each step fits a narrow exponent, and their sum does not.
   const auto batch = constant_batch<float>({{1, 26000}}, 0);
