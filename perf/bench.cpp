@@ -4,25 +4,35 @@
 //
 // Given files of float scores, it times those in place of the built-in workloads.
 
-#include "cli/scoring.hpp"
-#include "cli/session.hpp"
 #include "io/batch_files.hpp"
+#include "jobs/job.hpp"
+#include "jobs/session.hpp"
 #include "profiling/tool_events.hpp"
 #include "workloads/workloads.hpp"
 #include "yardstick.hpp"
 
 #include <benchmark/benchmark.h>
 
+#include <array>
+#include <chrono>
 #include <cmath>
 #include <functional>
 #include <iostream>
 #include <memory>
 #include <optional>
+#include <string_view>
 
 namespace softsw::perf {
 namespace {
 
-using Space = Kokkos::DefaultExecutionSpace;
+constexpr std::array<std::string_view, 7> operations{"score", "posterior", "gradients", "vjp",
+                                                     "best",  "accurate",  "sample"};
+
+struct Case {
+  std::string_view operation;
+  bool is_affine;
+  Schedule schedule;
+};
 
 /// Made on first use, so that a filtered run pays only for what it times.
 class Workload {
@@ -50,9 +60,10 @@ bool any_disagreed = false;
 /// GCUPS is by the wall clock. UseRealTime would do the same, but adds to the benchmark's name.
 template <class Call>
 void time_calls(benchmark::State& state, std::int64_t cells, Call call) {
-  const Kokkos::Timer timer;
+  const auto start = std::chrono::steady_clock::now();
   for ([[maybe_unused]] auto iteration : state) call();
-  state.counters["GCUPS"] = double(cells) * double(state.iterations()) / timer.seconds() / 1e9;
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  state.counters["GCUPS"] = double(cells) * double(state.iterations()) / taken.count() / 1e9;
 }
 
 /// The tolerance is the yardstick's: it rounds log-space sums in float at every cell.
@@ -63,20 +74,50 @@ bool agree(const std::vector<Real>& scores, const std::vector<float>& expected) 
       [](double a, double b) { return std::abs(a - b) <= 1e-4 + 1e-5 * std::abs(b); });
 }
 
+/// `gradients` is the posterior with the derivatives by the gaps and T, and `vjp` has those too.
 template <class Real>
-void time_library(benchmark::State& state, Workload& workload, Schedule schedule) {
+jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
+                        jobs::Direction<Real>& direction) {
+  const std::string_view operation = timed.operation;
+  jobs::Job<Real> job{&inputs, {{}, timed.schedule}};
+  if (operation == "best") job.decoding = {Decoder::best};
+  if (operation == "accurate") job.decoding = {Decoder::accurate};
+  if (operation == "sample") job.decoding = {Decoder::sample};
+  if (operation == "score" || job.decoding) return job;
+  job.wanted.posterior = inputs.batch.shape;
+  if (operation == "posterior") return job;
+  job.wanted.d_open = job.wanted.d_temperature = Shape{1, 1, 1};
+  if (timed.is_affine) job.wanted.d_extend = job.wanted.d_open;
+  if (operation == "vjp") {
+    direction.scores = {inputs.batch.shape,
+                        {inputs.batch.values.rbegin(), inputs.batch.values.rend()}};
+    job.direction = &direction;
+  }
+  return job;
+}
+
+template <class Real>
+void time_library(benchmark::State& state, Workload& workload, const Case& timed) {
+  using Gaps = jobs::GapArrays<Real>;
   const auto& floats = workload.batch();
-  const io::HostBatch<Real> batch{
-      floats.shape, {floats.scores.begin(), floats.scores.end()}, floats.lengths};
-  cli::Scoring scoring(Space(), batch, {workloads::gap, workloads::temperature, {schedule}, {}});
-  const auto events = profiling::count_events([&] { scoring.run(); });
-  if (!agree(scoring.results(), workload.yardstick_scores())) {
+  const jobs::Inputs<Real> inputs{
+      {{floats.shape, {floats.values.begin(), floats.values.end()}}, floats.lengths},
+      timed.is_affine ? Gaps::affine(workloads::gap_open, workloads::gap_extend)
+                      : Gaps::linear(workloads::gap),
+      workloads::temperature};
+  jobs::Direction<Real> direction;
+  const auto job = job_for(timed, inputs, direction);
+  const auto runner = jobs::prepare(job);
+  const auto events = profiling::count_events([&] { runner->run(); });
+  time_calls(state, floats.cells(), [&] { runner->run(); });
+  state.counters["launches"] = double(events.launches);
+  state.counters["replays"] = double(events.graph_replays);
+
+  const bool has_yardstick = !timed.is_affine && !job.decoding && job.direction == nullptr;
+  if (has_yardstick && !agree(runner->take_results().score, workload.yardstick_scores())) {
     any_disagreed = true;
     state.SkipWithError("the scores differ from the yardstick's");
   }
-  time_calls(state, batch.cells(), [&] { scoring.run(); });
-  state.counters["launches"] = double(events.launches);
-  state.counters["replays"] = double(events.graph_replays);
 }
 
 void time_yardstick(benchmark::State& state, Workload& workload) {
@@ -90,16 +131,21 @@ void time_yardstick(benchmark::State& state, Workload& workload) {
 
 void add_workload(const std::string& name, std::function<io::HostBatch<float>()> make) {
   const auto workload = std::make_shared<Workload>(std::move(make));
-  const auto add = [&](const std::string& method, auto time, auto... arguments) {
+  const auto add = [&](const std::string& title, auto time, auto... arguments) {
     const auto run = [=](benchmark::State& state) { time(state, *workload, arguments...); };
-    benchmark::RegisterBenchmark(("score/linear/" + name + "/" + method).c_str(), run)
-        ->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark(title.c_str(), run)->Unit(benchmark::kMillisecond);
   };
-  for (const auto& [method, schedule] : cli::schedule_names) {
-    add(method, time_library<float>, schedule);
+  add("score/linear/" + name + "/yardstick", time_yardstick);
+  for (const std::string_view operation : operations) {
+    for (const bool is_affine : {false, true}) {
+      const std::string stem =
+          std::string(operation) + (is_affine ? "/affine/" : "/linear/") + name + "/";
+      for (const auto& [method, schedule] : jobs::schedule_names) {
+        add(stem + method, time_library<float>, Case{operation, is_affine, schedule});
+      }
+      add(stem + "double", time_library<double>, Case{operation, is_affine, Schedule::automatic});
+    }
   }
-  add("double", time_library<double>, Schedule::automatic);
-  add("yardstick", time_yardstick);
 }
 
 void add_built_in_workloads() {
@@ -107,7 +153,7 @@ void add_built_in_workloads() {
   add_workload("training", [] { return workloads::normal({128, 256, 256}); });
   add_workload("ragged", workloads::ragged);
   add_workload("long", [] { return workloads::normal({1, 4000, 4000}); });
-  if (!detail::runs_on_host<Space>) {
+  if (jobs::backend_names().front() == "cuda") {
     add_workload("large", [] { return workloads::normal({4096, 256, 256}); });
   }
 }
@@ -125,13 +171,13 @@ int run(int argc, char** argv) {
     benchmark::ReportUnrecognizedArguments(argc, argv);
     return 2;
   }
-  const cli::Session session;
+  const jobs::Session session;
   if (argc == 1) {
     add_built_in_workloads();
   } else {
     add_file_workload(argv[1], argc == 3 ? std::optional<std::string>(argv[2]) : std::nullopt);
   }
-  benchmark::AddCustomContext("backend", Space::name());
+  benchmark::AddCustomContext("backend", jobs::backend_names().front());
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return any_disagreed ? 1 : 0;

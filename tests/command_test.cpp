@@ -1,11 +1,15 @@
 // Runs the softsw command through a shell, as a user does.
 
+#include "io/npy.hpp"
 #include "support/batches.hpp"
 #include "support/files.hpp"
 #include "support/published.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
+
+#include <iterator>
+#include <map>
 
 namespace softsw::test {
 namespace {
@@ -46,6 +50,34 @@ class Command : public testing::Test {
     return values;
   }
 
+  /// Each column's cells, by its name.
+  std::map<std::string, std::vector<std::string>> table(const std::string& line) {
+    const Outcome outcome = run(line);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    std::istringstream text(outcome.out);
+    std::string header;
+    std::getline(text, header);
+    std::istringstream names_text(header);
+    const std::vector<std::string> names(std::istream_iterator<std::string>(names_text), {});
+    std::map<std::string, std::vector<std::string>> columns;
+    std::size_t nth = 0;
+    for (std::string cell; text >> cell; ++nth) columns[names[nth % names.size()]].push_back(cell);
+    return columns;
+  }
+
+  static std::vector<float> floats(const std::vector<std::string>& cells) {
+    std::vector<float> values;
+    values.reserve(cells.size());
+    for (const std::string& cell : cells) values.push_back(std::stof(cell));
+    return values;
+  }
+
+  std::vector<float> saved(const std::string& name, const std::vector<std::int64_t>& shape) {
+    io::NpyReader reader(folder_.path(name));
+    EXPECT_EQ(reader.header().shape, shape) << name;
+    return reader.read_values<float>();
+  }
+
   void refuses(int status, const std::string& cause, const std::string& line) {
     const Outcome outcome = run(line);
     EXPECT_EQ(outcome.status, status) << line;
@@ -54,8 +86,8 @@ class Command : public testing::Test {
   }
 
   void SetUp() override {
-    folder_.write("f.npy", npy("<f4", "(3, 4, 6)", bytes_of(floats_.scores)));
-    folder_.write("d.npy", npy("<f8", "(4, 6)", bytes_of(doubles_.scores)));
+    folder_.write("f.npy", npy("<f4", "(3, 4, 6)", bytes_of(floats_.values)));
+    folder_.write("d.npy", npy("<f8", "(4, 6)", bytes_of(doubles_.values)));
     folder_.write("l.npy", npy("<i8", "(3, 2)", bytes_of(floats_.lengths)));
   }
 
@@ -75,12 +107,84 @@ TEST_F(Command, PrintsTheLibrarysScoresToTheLastBit) {
 
 TEST_F(Command, TakesEveryScheduleAndBackEnd) {
   for (const Scorer& scorer : all_scorers()) {
-    if (scorer.team_size > 0) continue;
+    if (scorer.name.find("teams") != std::string::npos) continue;
     const std::string schedule = scorer.name.substr(scorer.backend.size() + 1);
     EXPECT_EQ(scores<double>("softsw matrix d.npy --backend " + scorer.backend + " --schedule " +
                              schedule),
               scorer(doubles_, 0, 1));
   }
+}
+
+TEST_F(Command, LetsFlagsOverrideAPresetInAnyOrder) {
+  const jobs::Inputs<double> inputs{doubles_, jobs::GapArrays<double>::affine(-2, -1)};
+  const Model model{Mode::local, Turns::one, TurnCost::extend, End::match, 0};
+  EXPECT_EQ(scores<double>("softsw matrix d.npy --min-matches 0 --preset smurf-affine "
+                           "--turn-cost extend --gap-open -2 --gap-extend -1"),
+            library_.scores(inputs, model));
+  EXPECT_EQ(
+      scores<double>("softsw matrix d.npy --mode fit --turns none --gap-open -2 --gap-extend -1"),
+      library_.scores(inputs, {Mode::fit, Turns::none}));
+}
+
+TEST_F(Command, WritesDerivativesAndTheirSlopesInTheShapesOfItsInputs) {
+  const jobs::Inputs<float> inputs{
+      floats_,
+      {noise_array<float>({1, 1, 6}, -2, 1), io::HostArray<float>::number(-1)},
+      1,
+      {2, 1, -3}};
+  const jobs::Direction<float> direction{noise_array<float>({1, 4, 6}, 0, 2),
+                                         jobs::GapArrays<float>::affine(0, 2), 0.5};
+  folder_.write("o.npy", npy("<f4", "(6,)", bytes_of(inputs.gap.open.values)));
+  folder_.write("c.npy", npy("<f4", "(4, 6)", bytes_of(direction.scores.values)));
+  folder_.write("w.npy", npy("<f4", "(3,)", bytes_of(inputs.weights)));
+  auto columns = table(
+      "softsw matrix f.npy --lengths l.npy --mode global --gap-open o.npy --gap-extend -1 "
+      "--weights w.npy --gradients --posterior p.npy --gap-open-gradient do.npy "
+      "--gap-extend-gradient de.npy --cotangent c.npy --gap-extend-cotangent 2 "
+      "--temperature-cotangent 0.5 --vjp r.npy --gap-open-vjp ro.npy");
+
+  const auto first = library_.derivatives(inputs, {Mode::global});
+  EXPECT_EQ(floats(columns["score"]), first.score);
+  EXPECT_EQ(floats(columns["d_temperature"]), first.d_temperature.values);
+  EXPECT_EQ(saved("p.npy", {3, 4, 6}), first.posterior.values);
+  EXPECT_EQ(saved("do.npy", {6}), first.d_open.values);
+  EXPECT_EQ(saved("de.npy", {}), first.d_extend.values);
+  const auto each_pair = floats(columns["d_gap_extend"]);
+  EXPECT_NEAR(each_pair[0] + each_pair[1] + each_pair[2], first.d_extend.values[0], 1e-5);
+  const auto second = library_.derivatives(inputs, {Mode::global}, &direction);
+  EXPECT_EQ(floats(columns["vjp_temperature"]), second.d_temperature.values);
+  EXPECT_EQ(saved("r.npy", {3, 4, 6}), second.posterior.values);
+  EXPECT_EQ(saved("ro.npy", {6}), second.d_open.values);
+}
+
+TEST_F(Command, Decodes) {
+  folder_.write("s.npy", npy("<f4", "(3, 4)",
+                             bytes_of<float>({-9, 4, -9, -9, -9, -9, -9, 5, -9, -9, -9, -9})));
+  EXPECT_EQ(run("softsw matrix s.npy --gap -1 --temperature 0 --decode best").out,
+            "pair\tscore\trow_begin\trow_end\tcolumn_begin\tcolumn_end\tpath_score\tcigar\n"
+            "0\t8\t0\t2\t1\t4\t8\t1M1D1M\n");
+  auto columns = table("softsw matrix f.npy --lengths l.npy --decode sample --samples 2 --seed 9");
+  const auto samples = library_.decode<float>({floats_}, {}, {Decoder::sample, 9}, 2);
+  EXPECT_THAT(columns["sample"], testing::ElementsAre("0", "1", "0", "1", "0", "1"));
+  EXPECT_THAT(columns["cigar"], testing::ElementsAre(samples[0].cigar, samples[1].cigar, "*", "*",
+                                                     samples[4].cigar, samples[5].cigar));
+}
+
+TEST_F(Command, LeavesItsFilesAsTheyWereWhenItRefuses) {
+  folder_.write("p.npy", "precious");
+  folder_.write("nan.npy", npy("<f4", "(1,)", bytes_of<float>({float(not_a_number)})));
+  const std::string line = "softsw matrix d.npy --posterior p.npy ";
+  refuses(1, "would do", line + "--memory-limit 1K");
+  refuses(1, "/dev/full: cannot write it: No space", line + "--cotangent 1 --vjp /dev/full");
+  refuses(1, "absent/r.npy: cannot write it", line + "--cotangent 1 --vjp absent/r.npy");
+  refuses(1, "named twice", line + "--cotangent 1 --vjp ./p.npy");
+  refuses(1, "named twice", line + "--gap-gradient d.npy");
+  refuses(1, "l.npy: the gap score has the shape 1 x 3 x 2", line + "--gap l.npy");
+  refuses(1, "nan.npy: the gap score at pair 0, row 0, column 0 is NaN", line + "--gap nan.npy");
+  refuses(1, "nan.npy: the cotangent", line + "--cotangent nan.npy");
+  refuses(1, "nan.npy: the weight of pair 0", line + "--weights nan.npy");
+  EXPECT_EQ(folder_.read("p.npy"), "precious");
+  EXPECT_EQ(run("ls -A | grep softsw").out, "");
 }
 
 TEST_F(Command, ReadsAPipe) {
@@ -107,6 +211,14 @@ TEST_F(Command, RefusesMisuse) {
   refuses(2, "SCORES", "softsw matrix");
   refuses(2, "--schedule", "softsw matrix d.npy --schedule fastest");
   refuses(2, "--backend", "softsw matrix d.npy --backend abacus");
+  refuses(2, "--gap-extend", "softsw matrix d.npy --gap-open -3");
+  refuses(2, "excludes", "softsw matrix d.npy --gap -1 --gap-open -3 --gap-extend -1");
+  refuses(2, "--gap-open", "softsw matrix d.npy --gap-open-gradient g.npy");
+  refuses(2, "--cotangent", "softsw matrix d.npy --vjp r.npy");
+  refuses(2, "--decode sample", "softsw matrix d.npy --samples 3");
+  refuses(2, "smurf", "softsw matrix d.npy --preset blast");
+  refuses(2, "--memory-limit", "softsw matrix d.npy --memory-limit -4M");
+  refuses(1, "end in a match", "softsw matrix d.npy --min-matches 2");
   refuses(2, "--gap", "softsw matrix d.npy --gap ''");
   refuses(2, "--gap", "softsw matrix d.npy --gap=-1,5");
 }

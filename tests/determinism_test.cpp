@@ -1,6 +1,7 @@
 // A pair's bits depend on that pair alone.
 
 #include "support/batches.hpp"
+#include "support/definition.hpp"
 
 namespace softsw::test {
 namespace {
@@ -17,18 +18,6 @@ io::HostBatch<Real> mixed_batch() {
   return make_batch<Real>(lengths, [&](int pair, int, int) {
     return uniform(engine) * spreads[pair % spreads.size()];
   });
-}
-
-template <class Real>
-io::HostBatch<Real> pair_alone(const io::HostBatch<Real>& batch, int pair) {
-  return make_batch<Real>({batch.lengths[pair]},
-                          [&](int, int i, int j) { return batch.at(pair, i, j); });
-}
-
-/// The plain wavefront, on one thread unless the scorer runs on a GPU.
-Scorer baseline_of(const Scorer& scorer) {
-  const bool is_gpu = scorer.backend == "cuda";
-  return {"baseline", is_gpu ? scorer.backend : all_scorers().back().backend, Schedule::diagonal};
 }
 
 template <class Real>
@@ -58,12 +47,57 @@ TEST_P(Determinism, WeightsThatFadeOrSoarWithinATileChangeNoBit) {
   for (const double gap : {-0.8, -17.0}) expect_same_bits(GetParam(), batch, gap);
 }
 
+TEST_P(Determinism, DerivativesAndPathsHaveTheSameBitsOnBothSidesOfEveryBoundary) {
+  std::vector<PairLengths> thin;
+  for (const int edge : {2, 4, 8, 16, 32, 64, 128}) {
+    for (const int side : {edge - 1, edge, edge + 1})
+      thin.insert(thin.end(), {{side, 3}, {2, side}});
+  }
+  const Scorer baseline = baseline_of(GetParam());
+  const auto expect_same = [&](const jobs::Inputs<double>& inputs, const Model& model) {
+    SCOPED_TRACE(describe(model));
+    const auto direction = noisy_direction(inputs);
+    for (const auto* along : {decltype(&direction)(), &direction}) {
+      EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model, along),
+                            baseline.derivatives(inputs, model, along), 0));
+    }
+    for (const Decoder decoder : {Decoder::best, Decoder::sample}) {
+      EXPECT_EQ(texts_of(GetParam().decode(inputs, model, {decoder}, 2)),
+                texts_of(baseline.decode(inputs, model, {decoder}, 2)));
+    }
+  };
+  expect_same(noisy_inputs<double>(thin, scalar, {}), {});
+  expect_same(noisy_inputs<double>(thin, {1, 129, 1}, Shape{1, 1, 129}), {Mode::overlap});
+  expect_same(noisy_inputs<double>({{129, 131}}, {1, 129, 131}, scalar), {Mode::fit, Turns::one});
+  expect_same(noisy_inputs<double>({{3, 515}}, scalar, {}), preset("smurf"));
+}
+
+TEST_P(Determinism, NumbersOfAnyWidthGiveTheSameDerivatives) {
+  // Each pair alone takes the cheapest number that it fits, and in the batch its neighbours' too.
+  const std::vector<double> spreads{1, 8, 14, 40, 1e4};
+  auto batch = noise<double>(std::vector<PairLengths>(spreads.size(), {37, 70}), 0.3);
+  for (std::size_t nth = 0; nth < batch.values.size(); ++nth) {
+    batch.values[nth] = nth % 11 == 0 ? -infinity : batch.values[nth] * spreads[nth / (37UL * 70)];
+  }
+  for (const Model& model : {Model{}, preset("dedal"), Model{Mode::global}}) {
+    const auto gap = jobs::GapArrays<double>::linear(-2);
+    const auto together = baseline_of(GetParam()).derivatives<double>({batch, gap}, model);
+    EXPECT_TRUE(are_close(GetParam().derivatives<double>({batch, gap}, model), together, 0));
+    for (int pair = 0; pair < batch.shape.pairs; ++pair) {
+      const auto alone = GetParam().derivatives<double>({pair_alone(batch, pair), gap}, model);
+      const auto first = together.posterior.values.begin() + pair * 37 * 70;
+      EXPECT_TRUE(are_close(alone.posterior.values, std::vector(first, first + 37 * 70), 0, 0))
+          << describe(model) << ", pair " << pair;
+    }
+  }
+}
+
 TEST_P(Determinism, PaddingChangesNoBit) {
   auto batch = noise<float>({{40, 140}, {17, 131}, {33, 5}});
   const auto expected = GetParam()(batch, -1, 1);
   for (const double padding : {0.0, 10.0, 1e30, infinity, -infinity}) {
     auto repadded = batch;
-    for (float& score : repadded.scores) score = std::isnan(score) ? float(padding) : score;
+    for (float& score : repadded.values) score = std::isnan(score) ? float(padding) : score;
     EXPECT_EQ(GetParam()(repadded, -1, 1), expected) << padding;
   }
 }

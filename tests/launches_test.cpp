@@ -1,6 +1,6 @@
-// Launches, allocations and workspace, as Kokkos Tools sees them.
+// Launches and allocations, as Kokkos Tools sees them.
 
-#include "cli/scoring.hpp"
+#include "jobs/session.hpp"
 #include "profiling/tool_events.hpp"
 #include "support/batches.hpp"
 #include "workloads/workloads.hpp"
@@ -9,13 +9,19 @@ namespace softsw::test {
 namespace {
 
 using profiling::count_events;
-using Space = Kokkos::DefaultExecutionSpace;
+
+bool runs_on_host() { return jobs::backend_names().front() != "cuda"; }
+
+profiling::ToolEvents events_of_call(const jobs::Job<float>& job) {
+  const auto runner = jobs::prepare(job);
+  // Kokkos makes its scratch memory at a process's first team launch.
+  if (!runs_on_host()) runner->run();
+  return count_events([&] { runner->run(); });
+}
 
 profiling::ToolEvents events_of_call(const io::HostBatch<float>& batch, Schedule schedule) {
-  cli::Scoring scoring(Space(), batch, {-1, 1, {schedule}, {}});
-  // Kokkos makes its scratch memory at a process's first team launch.
-  if (!detail::runs_on_host<Space>) scoring.run();
-  return count_events([&] { scoring.run(); });
+  const jobs::Inputs<float> inputs{batch};
+  return events_of_call({&inputs, {{}, schedule}});
 }
 
 TEST(Launches, DiagonalTakesOneForEachDiagonalAndOneForItsArguments) {
@@ -38,29 +44,32 @@ TEST(Launches, TiledTakesOneForEachDiagonalOfTiles) {
 
 TEST(Launches, AutoFusesAFullBatchAndOnACpuSplitsALonePairAcrossLanes) {
   const std::vector<PairLengths> full(
-      std::size_t(detail::runs_on_host<Space> ? 16 : 0) * Space().concurrency() + 1, {70, 70});
+      std::size_t(runs_on_host() ? 16 : 0) * jobs::backend_threads(jobs::backend_names().front()) +
+          1,
+      {70, 70});
   EXPECT_EQ(events_of_call(noise<float>(full), Schedule::automatic).launches, 1);
   EXPECT_EQ(events_of_call(noise<float>({{70, 70}}), Schedule::automatic).launches,
-            detail::runs_on_host<Space> ? 3 + 3 - 1 : 1);
+            runs_on_host() ? 3 + 3 - 1 : 1);
 }
 
-TEST(Allocations, APlanMakesOneOfTheSizeItSaidAndNoneInACall) {
-  const auto batch = noise<float>({{140, 150}, {3, 260}});
-  for (const auto& [name, schedule] : cli::schedule_names) {
-    const Options options{schedule};
-    const auto creation = count_events([&] { Plan<float>(Space(), batch.shape, options); });
-    EXPECT_EQ(creation.allocations, 1) << name;
-    // Some Kokkos releases count their own header.
-    EXPECT_NEAR(creation.allocated_bytes, Plan<float>::workspace_bytes(batch.shape, options), 256);
-    EXPECT_EQ(events_of_call(batch, schedule).allocations, 0) << name;
-  }
+TEST(Launches, APosteriorTakesTwoPassesAndOneToClearItsPadding) {
+  const jobs::Inputs<float> inputs{workloads::reference()};
+  EXPECT_EQ(events_of_call({&inputs, {{}, Schedule::tiled}, {}, {inputs.batch.shape}}).launches, 3);
 }
 
-TEST(Workspace, IsLinearInRowsPlusColumns) {
-  for (const auto& [name, schedule] : cli::schedule_names) {
-    for (const std::int64_t side : {1000, 100000}) {
-      EXPECT_LT(Plan<double>::workspace_bytes({3, side, side}, {schedule}), 3 * 34 * (side + side))
-          << name;
+TEST(Allocations, NoCallMakesOne) {
+  const auto inputs = noisy_inputs<float>({{140, 20}, {3, 260}}, scalar, scalar);
+  const auto direction = noisy_direction(inputs);
+  for (const auto& [name, schedule] : jobs::schedule_names) {
+    const Scorer scorer{name, {}, schedule};
+    auto job = scorer.job(inputs, {});
+    EXPECT_EQ(events_of_call(job).allocations, 0) << name;
+    EXPECT_EQ(events_of_call(scorer.derivatives_job(inputs, {})).allocations, 0) << name;
+    EXPECT_EQ(events_of_call(scorer.derivatives_job(inputs, {}, &direction)).allocations, 0)
+        << name;
+    for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample}) {
+      job.decoding = {decoder};
+      EXPECT_EQ(events_of_call(job).allocations, 0) << name;
     }
   }
 }

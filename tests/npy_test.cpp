@@ -25,7 +25,7 @@ class Npy : public testing::Test {
   }
 
   std::vector<float> floats(const std::string& scores) {
-    return std::get<io::HostBatch<float>>(read(scores)).scores;
+    return std::get<io::HostBatch<float>>(read(scores)).values;
   }
 
   template <class T>
@@ -64,7 +64,7 @@ TEST_F(Npy, ReadsHalves) {
 
 TEST_F(Npy, KeepsDoubles) {
   const auto batch = read(npy("<f8", "(1, 1, 1)", bytes_of<double>({0.1})));
-  EXPECT_THAT(std::get<io::HostBatch<double>>(batch).scores, ElementsAre(0.1));
+  EXPECT_THAT(std::get<io::HostBatch<double>>(batch).values, ElementsAre(0.1));
 }
 
 TEST_F(Npy, ReadsBigEndian) {

@@ -46,13 +46,14 @@ TEST(Numbers, NormalisingKeepsZeroAndNan) {
 
 TEST(Numbers, ASharedScaleDropsTheStartingOneOnlyWhenNoZeroEnters) {
   const Narrow<float> huge{1.5F, 300};
-  detail::SharedScale<float, 1> scale;
-  scale.admit(huge, true);
-  EXPECT_EQ(scale.remove(Narrow<float>::one()).mantissa, 0);
+  const auto one = Narrow<float>::one();
+  detail::SharedScale<detail::Plain<float, 1>> scale;
+  scale.admit(huge, one, true);
+  EXPECT_EQ(scale.start().mantissa, 0);
   EXPECT_EQ(scale.restore(scale.remove(huge)).exponent, 300);
 
-  scale.admit(Narrow<float>::zero(), true);
-  EXPECT_GT(scale.remove(Narrow<float>::one()).normalised().mantissa, 0);
+  scale.admit(Narrow<float>::zero(), one, true);
+  EXPECT_GT(scale.start().mantissa, std::ldexp(1.0F, detail::PlainLimits<float>::floor));
   EXPECT_FALSE(detail::is_held(scale.remove(huge)));
 }
 

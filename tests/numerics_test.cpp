@@ -2,6 +2,10 @@
 
 #include "support/batches.hpp"
 
+#include <gmock/gmock.h>
+
+#include <array>
+
 namespace softsw::test {
 namespace {
 
@@ -62,7 +66,7 @@ TEST_P(Numerics, SkipsMaskedCells) {
   const double lowest = std::numeric_limits<float>::lowest();
   for (const double mask : {-infinity, lowest, -1e30, -1e9, -1e7}) {
     auto batch = noise<float>({{30, 140}, {3, 3}});
-    for (float& score : batch.scores) score = score < -0.7F ? float(mask) : score;
+    for (float& score : batch.values) score = score < -0.7F ? float(mask) : score;
     EXPECT_TRUE(matches_plain_loop(GetParam(), batch, -1, 1)) << mask;
   }
 }
@@ -87,6 +91,62 @@ TEST_P(Numerics, ConfinesNanAndOverflowToTheirPair) {
       EXPECT_EQ(scores[2], expected[2]);
     }
   }
+}
+
+TEST_P(Numerics, KeepsALongGlobalGap) {
+  const auto batch = make_batch<float>(
+      {{40, 400}}, [](int, int i, int j) { return j == (i < 20 ? i : i + 360) ? 5 : -20; });
+  const jobs::Inputs<float> inputs{batch, jobs::GapArrays<float>::affine(-11, -4)};
+  EXPECT_TRUE(are_close(GetParam().scores(inputs, {Mode::global}),
+                        plain_loop(inputs, {Mode::global}), 1e-4, 3e-6));
+  EXPECT_GT(GetParam().derivatives(inputs, {Mode::global}).posterior.at(0, 30, 390), 0.999);
+}
+
+TEST_P(Numerics, HoldsAScoreNearZeroThatSumsLongPathsAtAHighTemperature) {
+  jobs::Inputs<float> inputs{constant_batch<float>({{4, 3000}}, 7),
+                             jobs::GapArrays<float>::linear(-1), 100};
+  inputs.batch.at(0, 0, 0) = -float(infinity);
+  // Each step's rounding in float, times T, would be far more than the tolerance at this score.
+  inputs.gap.open.values[0] -= float(plain_loop(inputs, {Mode::global})[0] / 2996);
+  EXPECT_TRUE(are_close(GetParam().scores(inputs, {Mode::global}),
+                        plain_loop(inputs, {Mode::global}), 1e-4, 0));
+}
+
+TEST_P(Numerics, SplitsTiesEvenlyAtAnyLowTemperature) {
+  std::mt19937 engine(3);
+  const auto ties = make_batch<float>({{60, 135}}, [&](int, int, int) {
+    return std::array{5, -4, 1}[engine() % 3];
+  });
+  const auto at = [&](double temperature) {
+    return GetParam().derivatives<float>({ties, jobs::GapArrays<float>::linear(-3), temperature},
+                                         {});
+  };
+  // At this temperature every worse path weighs under e^-50.
+  const auto limit = at(0.02);
+  EXPECT_GT(limit.d_temperature.values[0], 1);
+  for (const double temperature : {1e-4, 1e-7}) {
+    const auto cold = at(temperature);
+    EXPECT_TRUE(are_close(cold.posterior.values, limit.posterior.values, 1e-6, 0));
+    EXPECT_TRUE(are_close(cold.d_temperature.values, limit.d_temperature.values, 1e-4, 0));
+  }
+}
+
+TEST_P(Numerics, GivesNoSlopeWhereOnePathIsCertain) {
+  const auto inputs = noisy_inputs<float>({{50, 135}}, scalar, scalar, 1e-7);
+  const auto direction = noisy_direction(inputs);
+  auto slopes = GetParam().derivatives(inputs, {Mode::global}, &direction);
+  EXPECT_THAT(slopes.posterior.values, testing::Each(0));
+  EXPECT_THAT(slopes.d_temperature.values, testing::Each(0));
+}
+
+TEST_P(Numerics, GivesNoSlopeAlongAConstantThatEveryPathEarnsAlike) {
+  // Each global path crosses every row and column once.
+  const auto inputs = noisy_inputs<float>({{30, 300}}, scalar, {});
+  const jobs::Direction<float> direction{io::HostArray<float>::number(2000),
+                                         jobs::GapArrays<float>::linear(1000)};
+  const auto slopes = GetParam().derivatives(inputs, {Mode::global}, &direction);
+  EXPECT_THAT(slopes.posterior.values, testing::Each(testing::FloatNear(0, 1e-8)));
+  EXPECT_FLOAT_EQ(slopes.score[0], 330000);
 }
 
 }  // namespace

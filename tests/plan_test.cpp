@@ -1,6 +1,7 @@
-#include "cli/settings.hpp"
+#include "jobs/session.hpp"
 #include "profiling/tool_events.hpp"
 #include "support/batches.hpp"
+#include "support/views.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -28,13 +29,13 @@ Kokkos::View<float, Memory> device_scalar(float value) {
 
 class PlanOf : public testing::TestWithParam<std::pair<std::string, Schedule>> {
  protected:
-  const Options options_{GetParam().second};
+  const Options options_{{}, GetParam().second};
   const io::HostBatch<float> batch_ = noise<float>({{40, 140}, {17, 131}, {33, 5}});
   const Results results_{"results", 3};
   Plan<float> plan_{Space(), batch_.shape, options_};
 };
 
-INSTANTIATE_TEST_SUITE_P(, PlanOf, testing::ValuesIn(cli::schedule_names),
+INSTANTIATE_TEST_SUITE_P(, PlanOf, testing::ValuesIn(jobs::schedule_names),
                          [](const auto& named) { return named.param.first; });
 
 TEST_P(PlanOf, TakesNewScoresLengthsAndParametersAtEachCall) {
@@ -43,57 +44,61 @@ TEST_P(PlanOf, TakesNewScoresLengthsAndParametersAtEachCall) {
   for (const auto* batch : {&batch_, &smaller, &batch_}) {
     temperature /= 2;
     const Results results("results", batch->shape.pairs);
-    const auto scores = batch->scores_on(Space());
+    const auto scores = view_of(*batch);
     plan_.run({scores, batch->lengths}, {-temperature, temperature}, {results});
-    EXPECT_EQ(io::to_vector(results), expected_scores(*batch, -temperature, temperature));
+    EXPECT_EQ(to_vector(results), expected_scores(*batch, -temperature, temperature));
   }
 }
 
 TEST_P(PlanOf, ReadsParametersFromDeviceViews) {
-  const auto scores = batch_.scores_on(Space());
+  const auto scores = view_of(batch_);
   const auto gap = device_scalar(-2);
   const auto temperature = device_scalar(0.5);
   plan_.run({scores, batch_.lengths}, {gap, temperature}, {results_});
-  EXPECT_EQ(io::to_vector(results_), expected_scores(batch_, -2, 0.5));
+  EXPECT_EQ(to_vector(results_), expected_scores(batch_, -2, 0.5));
+
+  Kokkos::deep_copy(temperature, 0);
+  plan_.run({scores, batch_.lengths}, {gap, temperature}, {results_});
+  EXPECT_EQ(to_vector(results_), expected_scores(batch_, -2, 0));
 
   Kokkos::deep_copy(temperature, -1);
   plan_.run({scores, batch_.lengths}, {gap, temperature}, {results_});
-  EXPECT_THAT(io::to_vector(results_), testing::Each(testing::IsNan()));
+  EXPECT_THAT(to_vector(results_), testing::Each(testing::IsNan()));
 }
 
 TEST_P(PlanOf, TakesTheOtherLayoutAndAStridedOutput) {
   const Kokkos::View<float***, Kokkos::LayoutLeft, Memory> left("left", 3, 40, 140);
-  Kokkos::deep_copy(left, batch_.scores_on(Space()));
+  Kokkos::deep_copy(left, view_of(batch_));
   const Kokkos::View<float**, Kokkos::LayoutRight, Memory> table("table", 3, 2);
   const auto column = Kokkos::subview(table, Kokkos::ALL, 1);
   plan_.run({left, batch_.lengths}, {-1, 1}, {column});
   Kokkos::deep_copy(results_, column);
-  EXPECT_EQ(io::to_vector(results_), expected_scores(batch_, -1, 1));
+  EXPECT_EQ(to_vector(results_), expected_scores(batch_, -1, 1));
 }
 
 TEST_P(PlanOf, BroadcastsAStrideOfZero) {
   const auto one = noise<float>({{1, 140}});
-  const auto row = one.scores_on(Space());
+  const auto row = view_of(one);
   const StridedView<const float***, Memory> repeated(row.data(),
                                                      Kokkos::LayoutStride(3, 0, 40, 0, 140, 1));
   plan_.run({repeated}, {-1, 1}, {results_});
   const auto written_out = make_batch<float>({{40, 140}, {40, 140}, {40, 140}},
                                              [&](int, int, int j) { return one.at(0, 0, j); });
-  EXPECT_EQ(io::to_vector(results_), expected_scores(written_out, -1, 1));
+  EXPECT_EQ(to_vector(results_), expected_scores(written_out, -1, 1));
 }
 
 TEST_P(PlanOf, WorksAfterAMove) {
-  const auto scores = batch_.scores_on(Space());
+  const auto scores = view_of(batch_);
   Plan<float> other(Space(), {});
   other = std::move(plan_);
   other.run({scores, batch_.lengths}, {}, {results_});
-  EXPECT_EQ(io::to_vector(results_), expected_scores(batch_, 0, 1));
+  EXPECT_EQ(to_vector(results_), expected_scores(batch_, 0, 1));
   // NOLINTNEXTLINE(bugprone-use-after-move)
   EXPECT_THAT([&] { plan_.run({}, {}, {}); }, ThrowsMessage<Error>(HasSubstr("moved")));
 }
 
 TEST_P(PlanOf, LaunchesNothingForASkippedOutputOrARefusal) {
-  const auto scores = batch_.scores_on(Space());
+  const auto scores = view_of(batch_);
   const Kokkos::View<float***, Memory> too_wide("too wide", 3, 40, 141);
   const Results too_short("too short", 2);
   const StridedView<float*, Memory> overlapping(results_.data(), Kokkos::LayoutStride(3, 0));
@@ -110,22 +115,110 @@ TEST_P(PlanOf, LaunchesNothingForASkippedOutputOrARefusal) {
     refuses("lengths for 0", {scores, Given{}}, {}, {results_});
     refuses("pair 1 has lengths 41 x 1", {scores, Given{{1, 1}, {41, 1}, {1, 1}}}, {}, {results_});
     refuses("pair 2 has lengths 1 x -1", {scores, Given{{1, 1}, {1, 1}, {1, -1}}}, {}, {results_});
-    refuses("room for 2", {scores}, {}, {too_short});
+    refuses("score output has the shape 2 x 1 x 1", {scores}, {}, {too_short});
     refuses("stride 0", {scores}, {}, {overlapping});
     refuses("no memory", {scores}, {Kokkos::View<float, Memory>(), 1}, {results_});
     for (const double gap : {not_a_number, infinity})
       refuses("gap", {scores}, {gap, 1}, {results_});
-    for (const double temperature : {0.0, -1.0, 1e-31, not_a_number, infinity}) {
+    for (const double temperature : {-1.0, 1e-31, not_a_number, infinity}) {
       refuses("temperature", {scores}, {0, temperature}, {results_});
     }
   });
   EXPECT_EQ(events.launches, 0);
 }
 
+TEST_P(PlanOf, DifferentiatesAndDecodesInAnyLayoutWithTheTemperatureOnTheDevice) {
+  using Left = Kokkos::View<float***, Kokkos::LayoutLeft, Memory>;
+  const Left scores("scores", 3, 40, 140);
+  const Left posteriors("posteriors", 3, 40, 140);
+  Kokkos::deep_copy(scores, view_of(batch_));
+  const Kokkos::View<float**, Kokkos::LayoutRight, Memory> opens("opens", 3, 40);
+  const Kokkos::View<float**, Kokkos::LayoutRight, Memory> d_opens("d_opens", 3, 40);
+  const Kokkos::View<float, Memory> d_extend("d_extend");
+  Kokkos::deep_copy(opens, -2);
+  const jobs::GapArrays<float> gap{io::HostArray<float>::filled({3, 40, 1}, -2),
+                                   io::HostArray<float>::number(-1)};
+
+  Plan<float> plan(Space(), {5, 50, 150}, options_, Operations::gradients | Operations::paths);
+  for (const float temperature : {0.5F, 0.0F}) {
+    const auto held = device_scalar(temperature);
+    plan.run({scores, batch_.lengths}, {{per_row(opens), -1}, held},
+             {results_, posteriors, {per_row(d_opens), d_extend}});
+    const auto expected = all_scorers().front().derivatives<float>({batch_, gap, temperature}, {});
+    const auto in_c_order = view_of(io::HostArray<float>::filled(batch_.shape, 0));
+    Kokkos::deep_copy(in_c_order, posteriors);
+    EXPECT_EQ(to_vector(in_c_order), expected.posterior.values);
+    EXPECT_EQ(to_vector(d_opens), expected.d_open.values);
+    EXPECT_EQ(to_vector(d_extend), expected.d_extend.values);
+  }
+  const Kokkos::View<Path**, Kokkos::LayoutLeft, Memory> paths("paths", 3, 2);
+  plan.decode({scores, batch_.lengths}, {{-2, -1}}, {}, {paths});
+  EXPECT_FLOAT_EQ(float(to_vector(paths)[3 + 1].score), to_vector(results_)[1]);
+}
+
+TEST_P(PlanOf, RefusesDerivativesAndPathsThatDoNotFit) {
+  const auto scores = view_of(batch_);
+  const auto fitting = view_of(batch_);
+  const Kokkos::View<float***, Memory> small("small", 3, 40, 139);
+  const Kokkos::View<Path**, Memory> paths("paths", 3, 2);
+  const Kokkos::View<char***, Memory> steps("steps", 3, 2, 179);
+  Plan<float> plan(Space(), batch_.shape, options_,
+                   Operations::gradients | Operations::hessian_product | Operations::paths);
+  const auto refuses = [](const char* cause, const std::function<void()>& call) {
+    EXPECT_THAT(call, ThrowsMessage<Error>(HasSubstr(cause)));
+  };
+  const auto events = profiling::count_events([&] {
+    refuses("Operations::gradients", [&] { plan_.run({scores}, {}, {{}, fitting}); });
+    refuses("Operations::accurate_paths",
+            [&] { plan.decode({scores}, {}, {Decoder::accurate}, {paths}); });
+    refuses("posterior has the shape", [&] { plan.run({scores}, {}, {{}, small}); });
+    refuses("overwrite an input", [&] { plan.run({scores}, {}, {{}, scores}); });
+    refuses("gap score has the shape 1 x 1 x 3",
+            [&] { plan.run({scores}, {results_}, {results_}); });
+    refuses("temperature has the shape", [&] { plan.run({scores}, {0, results_}, {results_}); });
+    refuses("gap gradient has the shape", [&] { plan.run({scores}, {}, {{}, {}, {small}}); });
+    refuses("linear", [&] { plan.run({scores}, {}, {{}, {}, {{}, fitting}}); });
+    refuses("linear", [&] { plan.hessian_product({scores}, {}, {0, {1, 2}}, {results_}); });
+    refuses("direction has the shape",
+            [&] { plan.hessian_product({scores}, {}, {small}, {results_}); });
+    refuses("must be 3 x 2 x 180", [&] { plan.decode({scores}, {}, {}, {paths, steps}); });
+  });
+  EXPECT_EQ(events.launches, 0);
+}
+
+TEST(Calls, GiveWhatAPlanDoes) {
+  const jobs::Inputs<float> inputs{noise<float>({{7, 9}, {3, 0}}),
+                                   jobs::GapArrays<float>::affine(-2, -1)};
+  const auto scores = view_of(inputs.batch);
+  const auto& lengths = inputs.batch.lengths;
+  const Options options{preset("dedal")};
+  const Scorer scorer = all_scorers().front();
+  EXPECT_EQ(to_vector(score(Space(), scores, lengths, {{-2, -1}}, options)),
+            scorer.scores(inputs, options.model));
+  EXPECT_EQ(to_vector(posterior(Space(), scores, lengths, {{-2, -1}}, options)),
+            scorer.derivatives(inputs, options.model).posterior.values);
+  EXPECT_EQ(
+      texts_of(decode(Space(), scores, lengths, {{-2, -1}}, options, {Decoder::sample, 5}, 3)),
+      texts_of(scorer.decode(inputs, options.model, {Decoder::sample, 5}, 3)));
+}
+
+TEST(Plan, RefusesModelsThatCannotBe) {
+  const auto refuses = [](const char* cause, const Model& model) {
+    EXPECT_THAT([&] { Plan<float>(Space(), {}, {model}); }, ThrowsMessage<Error>(HasSubstr(cause)));
+  };
+  refuses("end in a match", {Mode::local, Turns::both, TurnCost::open, End::any, 2});
+  refuses("0, 1 or 2", {Mode::local, Turns::both, TurnCost::open, End::match, 3});
+  refuses("enumeration", {Mode(7)});
+  EXPECT_THAT([] { preset("blast"); }, ThrowsMessage<Error>(HasSubstr("smurf-affine")));
+}
+
 TEST(Plan, RefusesShapesThatCannotBe) {
   const auto refuses = [](const char* cause, const Shape& shape, Schedule schedule) {
-    EXPECT_THAT([&] { Plan<float>(Space(), shape, {schedule}); },
-                ThrowsMessage<Error>(HasSubstr(cause)));
+    EXPECT_THAT(
+        [&] {
+          Plan<float>(Space(), shape, {{}, schedule});
+        },
+        ThrowsMessage<Error>(HasSubstr(cause)));
   };
   constexpr std::int64_t huge = std::int64_t{1} << 40;
   refuses("negative", {1, -1, 1}, Schedule::automatic);

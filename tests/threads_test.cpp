@@ -1,4 +1,5 @@
 #include "support/batches.hpp"
+#include "support/views.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -12,14 +13,14 @@ namespace {
 #ifdef KOKKOS_ENABLE_SERIAL
 TEST(Threads, SerialPlansRunAtOnceOnSharedInput) {
   const auto batch = noise<float>({{140, 150}, {60, 200}});
-  const auto scores = batch.scores_on(Kokkos::Serial());
+  const auto scores = view_of<Kokkos::HostSpace>(batch);
   std::vector<std::future<void>> workers;
   for (const Schedule schedule :
        {Schedule::automatic, Schedule::diagonal, Schedule::graph, Schedule::tiled}) {
     const int gap = -int(workers.size());
     const auto expected = Scorer{"", "serial"}(batch, gap, 1);
     workers.push_back(std::async(std::launch::async, [&, schedule, gap, expected] {
-      Plan<float, Kokkos::Serial> plan(Kokkos::Serial(), batch.shape, {schedule});
+      Plan<float, Kokkos::Serial> plan(Kokkos::Serial(), batch.shape, {{}, schedule});
       std::vector<float> results(2);
       const Kokkos::View<float*, Kokkos::HostSpace> output(results.data(), results.size());
       for (int call = 0; call < 10; ++call) {

@@ -2,42 +2,9 @@
 
 #include <softsw/arrays.hpp>
 
-#include <cstdint>
 #include <type_traits>
-#include <utility>
 
 namespace softsw {
-
-/// The part of a pair's matrix that counts. The rest is padding, and may hold anything.
-struct PairLengths {
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
-};
-
-/// Borrows one PairLengths a pair, in host memory. A call has read them when it returns.
-class Lengths {
- public:
-  /// No padding: every pair fills its matrix.
-  Lengths() = default;
-
-  Lengths(const PairLengths* data, std::int64_t size) : data_(data), size_(size), given_(true) {}
-
-  /// From a std::vector, a std::array or the like.
-  template <class Container,
-            std::enable_if_t<std::is_convertible_v<decltype(&*std::declval<Container&>().begin()),
-                                                   const PairLengths*>,
-                             int> = 0>
-  Lengths(const Container& lengths) : Lengths(lengths.data(), std::int64_t(lengths.size())) {}
-
-  [[nodiscard]] bool given() const { return given_; }
-  [[nodiscard]] std::int64_t size() const { return size_; }
-  const PairLengths& operator[](std::int64_t pair) const { return data_[pair]; }
-
- private:
-  const PairLengths* data_ = nullptr;
-  std::int64_t size_ = 0;
-  bool given_ = false;
-};
 
 /// A batch of score matrices: scores(pair, i, j) is for matching row i with column j.
 template <class Real, class MemorySpace>
@@ -46,52 +13,65 @@ struct Matrices {
   Lengths lengths = {};
 };
 
-/// A number, or a borrowed rank-0 View that the kernels read when they run, so that a value
-/// learned on the device never visits the host.
+/// A number, or a borrowed View that the kernels read when they run, so that a value learned on
+/// the device never visits the host.
 template <class Real, class MemorySpace>
 class Parameter {
  public:
   template <class Number, std::enable_if_t<std::is_arithmetic_v<Number>, int> = 0>
   Parameter(Number value) : value_(static_cast<Real>(value)) {}
 
-  template <class Data, class... Properties,
-            std::enable_if_t<int(Kokkos::View<Data, Properties...>::rank) == 0, int> = 0>
-  Parameter(const Kokkos::View<Data, Properties...>& view)
-      : data_(StridedView<const Real, MemorySpace>(view).data()), is_view_(true) {}
+  template <class Data, class... Properties>
+  Parameter(const Kokkos::View<Data, Properties...>& view) : view_(view) {}
 
-  [[nodiscard]] bool is_view() const { return is_view_; }
-  /// The number, unless this is a View.
+  /// The number, unless a View was given.
   [[nodiscard]] Real value() const { return value_; }
-  /// The View's memory, if this is one.
-  [[nodiscard]] const Real* data() const { return data_; }
+  [[nodiscard]] const Broadcast<const Real, MemorySpace>& view() const { return view_; }
 
  private:
   Real value_ = 0;
-  const Real* data_ = nullptr;
-  bool is_view_ = false;
+  Broadcast<const Real, MemorySpace> view_;
 };
 
-/// Gap scores. They are added to an alignment's score, so negative ones penalise.
+/// Gap scores: numbers, or Views that broadcast to pairs x rows x columns. They are added to an
+/// alignment's score, so negative ones penalise.
 template <class Real, class MemorySpace>
 class Gaps {
- public:
-  /// Linear gaps: every gap step scores `gap`, a number or a View.
-  template <class Gap,
-            std::enable_if_t<std::is_convertible_v<Gap, Parameter<Real, MemorySpace>>, int> = 0>
-  Gaps(const Gap& gap) : step_(gap) {}
+  using Score = Parameter<Real, MemorySpace>;
 
-  /// What the first step of a gap scores.
-  [[nodiscard]] const Parameter<Real, MemorySpace>& open() const { return step_; }
+ public:
+  /// Linear gaps: every gap step scores `gap`.
+  template <class Gap, std::enable_if_t<std::is_convertible_v<Gap, Score>, int> = 0>
+  Gaps(const Gap& gap) : open_(gap), extend_(gap) {}
+
+  /// Affine gaps: a run of k steps scores open + (k - 1) * extend.
+  Gaps(const Score& open, const Score& extend) : open_(open), extend_(extend), is_affine_(true) {}
+
+  [[nodiscard]] bool is_affine() const { return is_affine_; }
+  [[nodiscard]] const Score& open() const { return open_; }
+  [[nodiscard]] const Score& extend() const { return extend_; }
 
  private:
-  Parameter<Real, MemorySpace> step_;
+  Score open_;
+  Score extend_;
+  bool is_affine_ = false;
 };
 
 /// What training changes at every step.
 template <class Real, class MemorySpace>
 struct Parameters {
   Gaps<Real, MemorySpace> gap = 0;
+  /// One value for the whole batch. At 0, only the best alignment counts.
   Parameter<Real, MemorySpace> temperature = 1;
+};
+
+/// A direction in which to move every input. With `scores` alone it is a cotangent of the
+/// posterior, and the Hessian's product with it is the VJP.
+template <class Real, class MemorySpace>
+struct Direction {
+  Parameter<Real, MemorySpace> scores = 0;
+  Gaps<Real, MemorySpace> gap = 0;
+  Parameter<Real, MemorySpace> temperature = 0;
 };
 
 }  // namespace softsw

@@ -3,10 +3,13 @@
 // The whole library.
 
 #include <softsw/arrays.hpp>
+#include <softsw/calls.hpp>
 #include <softsw/error.hpp>
 #include <softsw/inputs.hpp>
+#include <softsw/model.hpp>
 #include <softsw/options.hpp>
 #include <softsw/outputs.hpp>
+#include <softsw/path.hpp>
 #include <softsw/plan.hpp>
-#include <softsw/score.hpp>
+#include <softsw/shape.hpp>
 #include <softsw/version.hpp>

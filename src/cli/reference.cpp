@@ -1,43 +1,53 @@
 #include "cli/commands.hpp"
-#include "cli/scoring.hpp"
-#include "cli/session.hpp"
+#include "cli/table.hpp"
+#include "jobs/job.hpp"
+#include "jobs/session.hpp"
 #include "workloads/workloads.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <iomanip>
 
 namespace softsw::cli {
 namespace {
 
 /// The seconds of each call, in ascending order, over at least 5 calls and 0.1 s.
-template <class Call>
-std::vector<double> time_calls(Call call) {
+std::vector<double> time_calls(jobs::Runner<float>& runner) {
   std::vector<double> seconds;
-  for (const Kokkos::Timer total; seconds.size() < 5 || total.seconds() < 0.1;) {
-    const Kokkos::Timer timer;
-    call();
-    seconds.push_back(timer.seconds());
+  for (double total = 0; seconds.size() < 5 || total < 0.1; total += seconds.back()) {
+    const auto start = std::chrono::steady_clock::now();
+    runner.run();
+    seconds.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   std::sort(seconds.begin(), seconds.end());
   return seconds;
 }
 
+jobs::GapArrays<float> gaps_of(const GapFlags& gap) {
+  if (gap.open)
+    return jobs::GapArrays<float>::affine(*to_number(*gap.open), *to_number(*gap.extend));
+  return jobs::GapArrays<float>::linear(gap.linear ? *to_number(*gap.linear) : workloads::gap);
+}
+
 }  // namespace
 
-Settings reference_settings() { return {workloads::gap, workloads::temperature, {}, {}}; }
-
 void run_reference(const Settings& settings) {
-  const auto batch = workloads::reference();
-  on_backend(settings.backend, [&](const auto& instance) {
-    Scoring scoring(instance, batch, settings);
-    const auto seconds = time_calls([&] { scoring.run(); });
-    const double median = seconds[seconds.size() / 2];
-    print_scores(scoring.results());
-    std::cerr << std::setprecision(3) << batch.shape.pairs << " pairs, " << batch.cells()
-              << " cells: " << median * 1e3 << " ms, " << double(batch.cells()) / median / 1e9
-              << " GCUPS (median of " << seconds.size() << " calls; " << settings.backend
-              << ", threads: " << instance.concurrency() << ")\n";
-  });
+  const jobs::Inputs<float> inputs{workloads::reference(), gaps_of(settings.gap),
+                                   settings.temperature};
+  const jobs::Session session;
+  const auto runner = jobs::prepare<float>({&inputs, settings.options, settings.backend});
+  const auto seconds = time_calls(*runner);
+  const double median = seconds[seconds.size() / 2];
+  const auto scores = runner->take_results().score;
+  check_in_range(scores);
+  Table<float>{{{"score", scores}}}.print();
+
+  const auto& batch = inputs.batch;
+  std::cerr << std::setprecision(3) << batch.shape.pairs << " pairs, " << batch.cells()
+            << " cells: " << median * 1e3 << " ms, " << double(batch.cells()) / median / 1e9
+            << " GCUPS (median of " << seconds.size() << " calls; " << settings.backend
+            << ", threads: " << jobs::backend_threads(settings.backend) << ")\n";
 }
 
 }  // namespace softsw::cli

@@ -1,31 +1,66 @@
 #pragma once
 
 #include <softsw/options.hpp>
+#include <softsw/path.hpp>
 
+#include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace softsw::cli {
 
-inline const std::vector<std::pair<std::string, Schedule>> schedule_names{
-    {"auto", Schedule::automatic},
-    {"diagonal", Schedule::diagonal},
-    {"graph", Schedule::graph},
-    {"tiled", Schedule::tiled}};
+using Text = std::optional<std::string>;
+
+/// One flag for linear gaps, or two for affine ones.
+struct GapFlags {
+  Text linear;
+  Text open;
+  Text extend;
+
+  [[nodiscard]] const Text& first() const { return linear ? linear : open; }
+  [[nodiscard]] bool any() const { return linear || open || extend; }
+};
 
 /// The flags of every subcommand.
 struct Settings {
-  double gap = 0;
+  /// Numbers, or for `matrix` files too.
+  GapFlags gap;
   double temperature = 1;
   Options options;
   std::string backend;
 };
 
-struct MatrixFiles {
+struct MatrixFlags {
   std::string scores;
-  std::optional<std::string> lengths;
+  Text lengths;
+  Text weights;
+
+  Text posterior;
+  bool gradients = false;
+  GapFlags gap_gradient;
+
+  Text cotangent;
+  GapFlags gap_cotangent;
+  std::optional<double> temperature_cotangent;
+  Text vjp;
+  GapFlags gap_vjp;
+
+  std::optional<Decoder> decoder;
+  std::int64_t samples = 1;
+  std::uint64_t seed = 0;
+
+  [[nodiscard]] bool has_direction() const {
+    return cotangent || gap_cotangent.any() || temperature_cotangent;
+  }
 };
+
+/// The number that the whole text spells, if it does.
+inline std::optional<double> to_number(const std::string& text) {
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (text.empty() || *end != '\0') return {};
+  return number;
+}
 
 }  // namespace softsw::cli

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <sstream>
 
 namespace softsw::io {
@@ -57,17 +56,23 @@ std::vector<PairLengths> read_lengths(const std::string& path, const Shape& shap
 }
 
 template <class Real>
-void check_scores(const HostBatch<Real>& batch) {
-  for (std::int64_t pair = 0; pair < batch.shape.pairs; ++pair) {
-    const auto [rows, columns] = batch.lengths[pair];
-    for (std::int64_t row = 0; row < rows && columns > 0; ++row) {
+void check_values(const HostArray<Real>& array, const std::vector<PairLengths>& lengths,
+                  const std::string& what, bool takes_masks) {
+  const auto used = [](std::int64_t length, std::int64_t extent) {
+    return std::min(length, extent);
+  };
+  for (std::int64_t pair = 0; pair < std::int64_t(lengths.size()); ++pair) {
+    const std::int64_t columns = used(lengths[pair].columns, array.shape.columns);
+    for (std::int64_t row = 0; row < used(lengths[pair].rows, array.shape.rows) && columns > 0;
+         ++row) {
       for (std::int64_t column = 0; column < columns; ++column) {
-        const Real score = batch.at(pair, row, column);
-        if (score < std::numeric_limits<Real>::infinity()) continue;
-        throw Error("the score at pair " + std::to_string(pair) + ", row " + std::to_string(row) +
-                    ", column " + std::to_string(column) + " is " +
-                    (std::isnan(score) ? "NaN" : "+inf") +
-                    ". Within a pair's lengths, scores must be finite or -inf");
+        const Real value = array.at(pair, row, column);
+        if (std::isfinite(value) || (takes_masks && value < 0)) continue;
+        const char* name = value < 0 ? "-inf" : "+inf";
+        throw Error(
+            "the " + what + " at pair " + std::to_string(pair) + ", row " + std::to_string(row) +
+            ", column " + std::to_string(column) + " is " + (std::isnan(value) ? "NaN" : name) +
+            ". Within a pair's lengths, it must be finite" + (takes_masks ? " or -inf" : ""));
       }
     }
   }
@@ -77,16 +82,17 @@ template <class Real>
 AnyBatch read_scores(NpyReader& reader) {
   const Shape shape = batch_shape(reader.header());
   auto scores = reader.read_values<Real>();
-  return HostBatch<Real>{shape, std::move(scores),
+  return HostBatch<Real>{{shape, std::move(scores)},
                          std::vector<PairLengths>(shape.pairs, {shape.rows, shape.columns})};
 }
 
 }  // namespace
 
-AnyBatch read_batch(const std::string& scores_path,
-                    const std::optional<std::string>& lengths_path) {
+AnyBatch read_batch(const std::string& scores_path, const std::optional<std::string>& lengths_path,
+                    std::vector<std::int64_t>* extents) {
   AnyBatch any = about_file(scores_path, [&] {
     NpyReader reader(scores_path);
+    if (extents != nullptr) *extents = reader.header().shape;
     const bool is_double = reader.header().kind == 'f' && reader.header().item_bytes == 8;
     return is_double ? read_scores<double>(reader) : read_scores<float>(reader);
   });
@@ -96,10 +102,55 @@ AnyBatch read_batch(const std::string& scores_path,
           batch.lengths =
               about_file(*lengths_path, [&] { return read_lengths(*lengths_path, batch.shape); });
         }
-        about_file(scores_path, [&] { check_scores(batch); });
+        about_file(scores_path, [&] { check_values(batch, batch.lengths, "score", true); });
       },
       any);
   return any;
 }
+
+template <class Real>
+HostArray<Real> read_broadcast(const std::string& path, const std::string& what,
+                               const HostBatch<Real>& batch, bool takes_masks,
+                               std::vector<std::int64_t>& extents) {
+  return about_file(path, [&] {
+    NpyReader reader(path);
+    extents = reader.header().shape;
+    if (extents.size() > 3) {
+      throw Error("its shape " + reader.header().shape_text() + " has more than three axes");
+    }
+    auto padded = extents;
+    padded.insert(padded.begin(), 3 - extents.size(), 1);
+    const Shape shape{padded[0], padded[1], padded[2]};
+    detail::check_broadcasts(what.c_str(), shape, batch.shape);
+    HostArray<Real> array{shape, reader.read_values<Real>()};
+    check_values(array, batch.lengths, what, takes_masks);
+    return array;
+  });
+}
+
+template <class Real>
+std::vector<Real> read_weights(const std::string& path, std::int64_t pairs) {
+  return about_file(path, [&] {
+    NpyReader reader(path);
+    if (reader.header().shape != std::vector{pairs}) {
+      throw Error("its shape is " + reader.header().shape_text() + ", but the weights must be (" +
+                  std::to_string(pairs) + ",): one for each pair");
+    }
+    auto weights = reader.read_values<Real>();
+    for (std::size_t pair = 0; pair < weights.size(); ++pair) {
+      if (std::isfinite(weights[pair])) continue;
+      throw Error("the weight of pair " + std::to_string(pair) + " is NaN or infinite");
+    }
+    return weights;
+  });
+}
+
+#define SOFTSW_INSTANTIATE(Real)                                                  \
+  template HostArray<Real> read_broadcast(const std::string&, const std::string&, \
+                                          const HostBatch<Real>&, bool,           \
+                                          std::vector<std::int64_t>&);            \
+  template std::vector<Real> read_weights(const std::string&, std::int64_t);
+SOFTSW_INSTANTIATE(float)
+SOFTSW_INSTANTIATE(double)
 
 }  // namespace softsw::io

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <softsw/arrays.hpp>
-#include <softsw/inputs.hpp>
-
-#include <Kokkos_Core.hpp>
+#include <softsw/shape.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -11,29 +8,43 @@
 
 namespace softsw::io {
 
-/// A batch that owns its data, on the host and in C order.
+/// An array that owns its data, on the host and in C order. An axis of extent 1 broadcasts.
 template <class Real>
-struct HostBatch {
-  Shape shape;
-  std::vector<Real> scores;
+struct HostArray {
+  Shape shape = {};
+  std::vector<Real> values = {};
+
+  static HostArray filled(const Shape& shape, double value) {
+    return {shape, std::vector<Real>(shape.pairs * shape.rows * shape.columns, Real(value))};
+  }
+
+  static HostArray number(double value) { return filled({1, 1, 1}, value); }
+
+  Real& at(std::int64_t pair, std::int64_t row, std::int64_t column) {
+    return values[index(pair, row, column)];
+  }
+
+  [[nodiscard]] Real at(std::int64_t pair, std::int64_t row, std::int64_t column) const {
+    return values[index(pair, row, column)];
+  }
+
+ private:
+  [[nodiscard]] std::size_t index(std::int64_t pair, std::int64_t row, std::int64_t column) const {
+    const auto along = [](std::int64_t extent, std::int64_t at) { return extent == 1 ? 0 : at; };
+    return (along(shape.pairs, pair) * shape.rows + along(shape.rows, row)) * shape.columns +
+           along(shape.columns, column);
+  }
+};
+
+/// Score matrices with their lengths.
+template <class Real>
+struct HostBatch : HostArray<Real> {
   std::vector<PairLengths> lengths;
 
   /// A batch of zeros with no padding.
   static HostBatch zeros(const Shape& shape) {
-    return {shape, std::vector<Real>(shape.pairs * shape.rows * shape.columns),
+    return {HostArray<Real>::filled(shape, 0),
             std::vector<PairLengths>(shape.pairs, {shape.rows, shape.columns})};
-  }
-
-  [[nodiscard]] std::size_t index(std::int64_t pair, std::int64_t row, std::int64_t column) const {
-    return (pair * shape.rows + row) * shape.columns + column;
-  }
-
-  Real& at(std::int64_t pair, std::int64_t row, std::int64_t column) {
-    return scores[index(pair, row, column)];
-  }
-
-  [[nodiscard]] Real at(std::int64_t pair, std::int64_t row, std::int64_t column) const {
-    return scores[index(pair, row, column)];
   }
 
   /// Padding is not counted.
@@ -42,22 +53,6 @@ struct HostBatch {
     for (const PairLengths& pair : lengths) count += pair.rows * pair.columns;
     return count;
   }
-
-  /// The scores where ExecutionSpace can read them: a copy on a device, borrowed on the host.
-  template <class ExecutionSpace>
-  [[nodiscard]] auto scores_on(const ExecutionSpace& /*instance*/) const {
-    const Kokkos::View<Real***, Kokkos::LayoutRight, Kokkos::HostSpace> host(
-        const_cast<Real*>(scores.data()), shape.pairs, shape.rows, shape.columns);
-    return Kokkos::create_mirror_view_and_copy(typename ExecutionSpace::memory_space(), host);
-  }
 };
-
-/// The values of a rank-1 View in any memory space, once all queued work has finished.
-template <class View>
-auto to_vector(const View& view) {
-  Kokkos::fence();
-  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-  return std::vector<typename View::non_const_value_type>(host.data(), host.data() + host.size());
-}
 
 }  // namespace softsw::io

@@ -143,4 +143,16 @@ NpyHeader parse_npy_header(std::string_view text) {
   return header;
 }
 
+std::string npy_preamble(int item_bytes, const std::vector<std::int64_t>& shape) {
+  NpyHeader header;
+  header.shape = shape;
+  const char order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
+  std::string text = std::string("{'descr': '") + order + 'f' + std::to_string(item_bytes) +
+                     "', 'fortran_order': False, 'shape': " + header.shape_text() + ", }";
+  // The data starts at a multiple of 64 bytes. Three extents keep the length under 256.
+  constexpr std::size_t fixed_bytes = 10;
+  text.resize((fixed_bytes + text.size() + 64) / 64 * 64 - fixed_bytes - 1, ' ');
+  return std::string("\x93NUMPY\x01") + '\0' + char(text.size() + 1) + '\0' + text + '\n';
+}
+
 }  // namespace softsw::io

@@ -23,4 +23,7 @@ struct NpyHeader {
 /// Throws an Error if it is malformed, or describes anything but real numbers.
 NpyHeader parse_npy_header(std::string_view text);
 
+/// All that comes before the data in a .npy file of native floats, in C order.
+std::string npy_preamble(int item_bytes, const std::vector<std::int64_t>& shape);
+
 }  // namespace softsw::io

@@ -16,6 +16,14 @@
 #endif
 
 #define SOFTSW_INLINE KOKKOS_INLINE_FUNCTION __attribute__((always_inline))
+#define SOFTSW_LAMBDA __attribute__((always_inline))
+
+// A function of its own on the host. On a GPU, a call would put its arguments in local memory.
+#ifdef __CUDA_ARCH__
+#define SOFTSW_OUTLINE SOFTSW_INLINE
+#else
+#define SOFTSW_OUTLINE KOKKOS_FUNCTION __attribute__((noinline))
+#endif
 
 namespace softsw::detail {
 
@@ -88,6 +96,42 @@ SOFTSW_INLINE T select(Condition condition, T a, T b) {
   } else {
     return convert<decltype(a < b)>(condition) ? a : b;
   }
+}
+
+template <class T>
+SOFTSW_INLINE auto lane_of(const T& lanes, [[maybe_unused]] int lane) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return lanes;
+  } else {
+    return lanes[lane];
+  }
+}
+
+template <class T, class Element>
+SOFTSW_INLINE void set_lane(T& lanes, [[maybe_unused]] int lane, Element value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    lanes = value;
+  } else {
+    lanes[lane] = value;
+  }
+}
+
+template <class Condition>
+SOFTSW_INLINE bool any_lane(Condition condition) {
+  if constexpr (std::is_arithmetic_v<Condition>) {
+    return condition;
+  } else {
+    auto merged = condition[0];
+    for (int lane = 1; lane < int(sizeof condition / sizeof merged); ++lane) {
+      merged |= condition[lane];
+    }
+    return merged != 0;
+  }
+}
+
+template <class T>
+SOFTSW_INLINE auto is_nan(T value) {
+  return value != value;  // NOLINT(misc-redundant-expression)
 }
 
 /// a * b + c, rounded once.

@@ -8,81 +8,152 @@
 
 #include "numbers/scaled.hpp"
 
-#include <limits>
-
 namespace softsw::detail {
 
-/// As powers of two.
+/// As powers of two:
+///
+/// step   Match and gap weights lie within 2^-step and 2^step.
+/// floor  No state is less, unless it is 0. A weight times a state is then normal, and what is too
+///        small to be normal is lost beside any state, as it would be in Scaled numbers.
+/// entry  Where the least weight that enters a tile is put.
 template <class Real>
-struct PlainLimits {
-  using Integer = typename Format<Real>::Bits;
-  static constexpr Integer bias = Format<Real>::bias;
-  /// Match and gap weights lie within 2^-step and 2^step.
-  static constexpr Integer step = sizeof(Real) == 4 ? 25 : 200;
-  /// No cell is less. A weight times a cell is then normal, and what is too small to be normal is
-  /// lost beside any cell, as it would be in Scaled numbers.
-  static constexpr Integer floor = 2 - bias + step;
-  static_assert(step >= std::numeric_limits<Real>::digits);
-  /// Where the least weight that enters a tile is put. Weights mostly grow, so it is near the
-  /// floor.
-  static constexpr Integer entry = floor + step * 3 / 5;
+struct PlainLimits;
+
+/// For local scores alone. Those weights mostly grow, so they enter near the floor.
+template <>
+struct PlainLimits<float> {
+  static constexpr std::int32_t step = 25;
+  static constexpr std::int32_t floor = -100;
+  static constexpr std::int32_t entry = -85;
 };
 
-template <class RealType, int Count>
+/// It has the range to spare for masks and for the backward pass.
+template <>
+struct PlainLimits<double> {
+  static constexpr std::int64_t step = 64;
+  static constexpr std::int64_t floor = -770;
+  static constexpr std::int64_t entry = -340;
+  /// No state is more, so a backward weight below the floor stands for a probability under 2^-210.
+  static constexpr std::int64_t ceiling = 560;
+  /// Stands in for a smaller weight of starting: it is lost beside any state, and where masks leave
+  /// it alone it is below the floor without being 0.
+  static constexpr std::int64_t least_start = floor - 2 * step - 54;
+};
+
+template <class RealType, int Count, bool IsDual = false>
 struct Plain {
   using Real = RealType;
-  using Mantissa = Lanes<Real, Count>;
+  using Values = Lanes<Real, Count>;
+  using Mantissa = MantissaOf<Real, Count, IsDual>;
   using Limits = PlainLimits<Real>;
   static constexpr int lanes = Count;
+  static constexpr bool is_dual = IsDual;
+  static constexpr bool may_fail = true;
+  static constexpr bool takes_masks = std::is_same_v<Real, double>;
 
   Mantissa mantissa;
+
+  SOFTSW_INLINE static Plain zero() { return {Mantissa{}}; }
+  SOFTSW_INLINE static Plain one() { return {constant<Mantissa>(splat<Values>(Real{1}))}; }
 
   SOFTSW_INLINE friend Plain operator*(Plain a, Plain b) { return {a.mantissa * b.mantissa}; }
 
   /// Fused with a product it would round unlike Scaled, so the build sets -ffp-contract=off.
   SOFTSW_INLINE friend Plain operator+(Plain a, Plain b) { return {a.mantissa + b.mantissa}; }
 
+  SOFTSW_INLINE friend Plain sum_of(Plain a, Plain b, Plain c) { return a + b + c; }
+
+  /// NaN where the weight has left the range.
   [[nodiscard]] SOFTSW_INLINE Plain normalised() const {
-    const Real floor = power_of_two<Real>(Limits::floor);
-    return {select(mantissa >= floor, mantissa, splat<Mantissa>(Format<Real>::nan))};
+    const Values value = value_of(mantissa);
+    auto has_left = (value < power_of_two<Real>(Limits::floor)) & (value > 0);
+    if constexpr (takes_masks) has_left |= value > power_of_two<Real>(Limits::ceiling);
+    Plain result = *this;
+    const auto spoiled = bit_cast<Values>(bit_cast<decltype(has_left)>(value) | has_left);
+    if constexpr (IsDual) {
+      result.mantissa.value = spoiled;
+    } else {
+      result.mantissa = spoiled;
+    }
+    return result;
+  }
+
+  /// A backward weight times its state is a probability. So one that is too small is negligible,
+  /// and one that is too large belongs to a state of 0: neither needs another sweep.
+  [[nodiscard]] SOFTSW_INLINE Plain trimmed() const {
+    const Values value = value_of(mantissa);
+    return where((value >= power_of_two<Real>(Limits::floor)) &
+                     (value <= power_of_two<Real>(Limits::step - Limits::floor)),
+                 zero());
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Mantissa unscaled() const { return mantissa; }
+
+  [[nodiscard]] SOFTSW_INLINE Plain spoiled_by(Plain other) const {
+    return {mantissa + other.mantissa * Values{}};
   }
 
   template <class Condition>
-  [[nodiscard]] SOFTSW_INLINE Plain only_where(Condition condition) const {
-    return {select(condition, mantissa, Mantissa{})};
+  [[nodiscard]] SOFTSW_INLINE Plain where(Condition condition, Plain otherwise) const {
+    return {select(condition, mantissa, otherwise.mantissa)};
   }
 };
 
-/// The power of two that the Plain numbers of each lane leave out.
-template <class Real, int Count>
-class SharedScale {
-  using Full = Narrow<Real, Count>;
-  using Exponent = typename Full::Exponent;
-  using Mantissa = typename Full::Mantissa;
+template <class Number>
+inline constexpr bool is_plain =
+    std::is_same_v<Number, Plain<typename Number::Real, Number::lanes, Number::is_dual>>;
 
- public:
-  /// Takes in a normalised weight that enters the tile, in the lanes where the condition holds.
-  /// Beside a zero, the 1 that starts an alignment is not negligible, so that takes its place.
+/// What a tile leaves out of its numbers while it works: nothing, unless they are Plain.
+template <class Number>
+struct SharedScale {
+  using Full = Number;
+
+  [[nodiscard]] SOFTSW_INLINE Number remove(const Full& weight) const { return weight; }
+  [[nodiscard]] SOFTSW_INLINE Full restore(const Number& weight) const { return weight; }
+  [[nodiscard]] SOFTSW_INLINE Number start() const { return Number::one(); }
+  [[nodiscard]] SOFTSW_INLINE SharedScale inverse() const { return {}; }
+};
+
+/// A power of two for each lane.
+template <class Real, int Count, bool IsDual>
+struct SharedScale<Plain<Real, Count, IsDual>> {
+  using Number = Plain<Real, Count, IsDual>;
+  using Full = Narrow<Real, Count, IsDual>;
+  using Exponent = typename Full::Exponent;
+  using Values = typename Full::Values;
+
+  Exponent shift = splat<Exponent>(Full::Limits::carried);
+
+  /// Takes in a weight that enters the tile, in the lanes where the condition holds. A zero counts
+  /// as `for_zero`: beside it, the 1 that starts a local alignment is not negligible.
   template <class Condition>
-  void admit(const Full& weight, Condition condition) {
-    const Exponent exponent = select(weight.mantissa > 0, weight.exponent, Exponent{});
-    shift_ = select(condition, smaller(shift_, exponent - PlainLimits<Real>::entry), shift_);
+  SOFTSW_INLINE void admit(const Full& weight, const Full& for_zero, Condition condition) {
+    const Full least = weight.where(value_of(weight.mantissa) > 0, for_zero);
+    shift = select(condition & (value_of(least.mantissa) > 0),
+                   smaller(shift, least.exponent - Number::Limits::entry), shift);
   }
 
   /// Infinite for a weight that is too large.
-  [[nodiscard]] Plain<Real, Count> remove(const Full& weight) const {
-    constexpr auto bias = Format<Real>::bias;
-    const Exponent power = bigger(weight.exponent - shift_, splat<Exponent>(-bias));
-    return {weight.mantissa *
-            power_of_two<Real, Mantissa>(select(power < bias, power, splat<Exponent>(bias + 1)))};
+  [[nodiscard]] SOFTSW_INLINE Number remove(const Full& weight) const {
+    return {weight.mantissa * saturated_power_of_two<Real, Values>(weight.exponent - shift)};
   }
 
-  [[nodiscard]] Full restore(Plain<Real, Count> weight) const {
-    return Full{weight.mantissa, shift_}.normalised();
+  [[nodiscard]] SOFTSW_INLINE Full restore(const Number& weight) const {
+    return Full{weight.mantissa, shift}.normalised();
   }
 
- private:
-  Exponent shift_ = splat<Exponent>(Full::Limits::carried);
+  /// The 1 that starts a local alignment, for the forward pass.
+  [[nodiscard]] SOFTSW_INLINE Number start() const {
+    if constexpr (Number::takes_masks) {
+      const auto least = splat<Exponent>(-Number::Limits::least_start);
+      return SharedScale{smaller(shift, least)}.remove(Full::one());
+    } else {
+      return remove(Full::one());
+    }
+  }
+
+  /// For backward weights, so that their products with the forward ones need no scale.
+  [[nodiscard]] SOFTSW_INLINE SharedScale inverse() const { return {-shift}; }
 };
 
 }  // namespace softsw::detail

@@ -2,6 +2,7 @@
 
 // The way from scores to weights and back.
 
+#include "numbers/max_plus.hpp"
 #include "numbers/plain.hpp"
 #include "numbers/scaled.hpp"
 
@@ -11,7 +12,7 @@ namespace softsw::detail {
 
 /// Within these, log2(e) / T and its reciprocal are ordinary floats.
 inline constexpr double min_temperature = 1e-30;
-inline constexpr double max_temperature = 1e30;
+inline constexpr double max_temperature = 1e30F;
 
 template <class Real>
 SOFTSW_INLINE bool is_valid_temperature(Real temperature) {
@@ -43,43 +44,66 @@ SOFTSW_INLINE Vector twice_exp2(Vector x) {
 template <class Real>
 class Temperature {
  public:
-  /// An invalid temperature turns every weight into NaN.
+  /// An invalid temperature turns every weight into NaN. So does 0, in any number but MaxPlus.
   SOFTSW_INLINE explicit Temperature(Real temperature)
       : bits_per_score_(is_valid_temperature(temperature) ? Real(1.4426950408889634) / temperature
                                                           : 1),
         score_per_bit_(is_valid_temperature(temperature) ? 1 / bits_per_score_
                                                          : Format<Real>::nan) {}
 
-  /// exp(score / T), or NaN if Number cannot hold that. In Scaled numbers it is zero for a mask:
-  /// -inf, or a score too low even for a Wide.
+  /// exp(score / T), or NaN if Number cannot hold that. It is zero for a mask. A dual number's
+  /// slope is the weight times `direction`.
   template <class Number>
-  [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Mantissa score) const {
-    using Mantissa = typename Number::Mantissa;
-    const auto fits = bigger(score, -score) < Real(Number::Limits::step) * score_per_bit_;
-    const auto nan = splat<Mantissa>(Format<Real>::nan);
-    if constexpr (std::is_same_v<Number, Plain<Real, Number::lanes>>) {
-      const auto parts = split<Narrow<Real, Number::lanes>>(score, fits);
-      return {parts.mantissa * select(fits, power_of_two<Real, Mantissa>(parts.exponent), nan)};
+  [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Values score,
+                                            typename Number::Values direction = {}) const {
+    using Values = typename Number::Values;
+    if constexpr (is_max_plus<Number>) {
+      return Number::of(score);
     } else {
-      const auto parts = split<Number>(score, fits);
-      const auto is_mask = score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
-      return {select(fits, parts.mantissa, select(is_mask, Mantissa{}, nan)),
-              select(fits, parts.exponent, Number::zero().exponent)};
+      const auto with_slope = [direction](Values value) SOFTSW_LAMBDA {
+        auto mantissa = constant<typename Number::Mantissa>(value);
+        if constexpr (Number::is_dual) mantissa.slope = select(value > 0, value * direction, value);
+        return mantissa;
+      };
+      const auto fits = bigger(score, -score) < Real(Number::Limits::step) * score_per_bit_;
+      const auto nan = splat<Values>(Format<Real>::nan);
+      const auto unfit = select(is_mask(score), Values{}, nan);
+      if constexpr (is_plain<Number>) {
+        const auto parts = split<Narrow<Real, Number::lanes>>(score, fits);
+        const auto power = power_of_two<Real, Values>(parts.exponent);
+        return {
+            with_slope(parts.mantissa * select(fits, power, Number::takes_masks ? unfit : nan))};
+      } else {
+        const auto parts =
+            split<Scaled<Real, typename Number::Integer, Number::lanes>>(score, fits);
+        return {with_slope(select(fits, parts.mantissa, unfit)),
+                select(fits, parts.exponent, Number::zero().exponent)};
+      }
     }
   }
 
-  /// T * log(weight). It is NaN for a weight so great that a path through a mask could matter.
-  [[nodiscard]] SOFTSW_INLINE Real score(const Wide<double>& weight) const {
-    const auto [mantissa, exponent] = weight.normalised();
-    if (exponent > Wide<Real>::Limits::step / 2) return Format<Real>::nan;
-    return Real((::log2(mantissa) + double(exponent)) / double(bits_per_score_));
+  /// Whether a score is -inf, or too low even for a Wide.
+  template <class Values>
+  [[nodiscard]] SOFTSW_INLINE auto is_mask(Values score) const {
+    return score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
+  }
+
+  /// T * log(weight), for a normalised weight.
+  [[nodiscard]] SOFTSW_INLINE double score(const Wide<double>& weight) const {
+    return (::log2(weight.mantissa) + double(weight.exponent)) / double(bits_per_score_);
+  }
+
+  /// log(weight) - score / T. The large parts cancel before the small one is added.
+  [[nodiscard]] SOFTSW_INLINE double log_ratio(const Wide<double>& weight, double score) const {
+    const double bits = multiply_add(-score, double(bits_per_score_), double(weight.exponent));
+    return (bits + ::log2(weight.mantissa)) * 0.6931471805599453;
   }
 
  private:
   /// exp(score / T) as a Scaled, in the lanes where it fits.
   template <class Number, class Condition>
-  [[nodiscard]] SOFTSW_INLINE Number split(typename Number::Mantissa score, Condition fits) const {
-    using Mantissa = typename Number::Mantissa;
+  [[nodiscard]] SOFTSW_INLINE Number split(typename Number::Values score, Condition fits) const {
+    using Values = typename Number::Values;
     using Integer = typename Number::Integer;
     using Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>;
     using Carriers = Lanes<Carrier, Number::lanes>;
@@ -87,10 +111,10 @@ class Temperature {
     // Adding `rounder` leaves the nearest integer in the low bits. The product itself is never
     // rounded, which would break ties between paths at low temperatures.
     constexpr auto rounder = Carrier(Integer{3} << (Format<Carrier>::fraction_bits - 1));
-    const auto x = convert<Carriers>(select(fits, score, Mantissa{}));
+    const auto x = convert<Carriers>(select(fits, score, Values{}));
     const auto factor = splat<Carriers>(Carrier(bits_per_score_));
     const Carriers rounded = multiply_add(x, factor, splat<Carriers>(rounder));
-    const auto fraction = convert<Mantissa>(multiply_add(x, factor, rounder - rounded));
+    const auto fraction = convert<Values>(multiply_add(x, factor, rounder - rounded));
     // One bit moves from the exponent to the mantissa, which must be at least 1.
     return {twice_exp2<Real>(fraction),
             bit_cast<typename Number::Exponent>(rounded) - (bit_cast<Integer>(rounder) + 1)};

@@ -26,16 +26,30 @@ template <class... Parts>
 
 }  // namespace
 
+void check_model(const Model& model) {
+  const auto is_among = [](auto option, auto last) { return unsigned(option) <= unsigned(last); };
+  if (!is_among(model.mode, Mode::overlap) || !is_among(model.turns, Turns::none) ||
+      !is_among(model.turn_cost, TurnCost::extend) || !is_among(model.end, End::match)) {
+    refuse("the model has an option that is none of its enumeration's values");
+  }
+  if (!is_among(model.min_matches, 2)) {
+    refuse("min matches must be 0, 1 or 2, not ", model.min_matches);
+  }
+  if (model.mode == Mode::local && model.min_matches == 2 && model.end != End::match) {
+    refuse("min matches 2 needs alignments to end in a match: set the end to match");
+  }
+}
+
 void check_capacity(const Shape& capacity, const Strategy& strategy) {
   if (capacity.pairs < 0 || capacity.rows < 0 || capacity.columns < 0) {
     refuse("the shape ", capacity, " has a negative extent");
   }
   // In double, which cannot overflow here.
-  const auto extent = [](std::int64_t length) { return double(bigger<std::int64_t>(length, 1)); };
+  const auto extent = [](std::int64_t length) { return double(length) + 1; };
   if (extent(capacity.pairs) * extent(capacity.rows) * extent(capacity.columns) > 0x1p62) {
     refuse("the shape ", capacity, " has more than 2^62 cells");
   }
-  const Tiling tiling(strategy.smallest, {capacity.rows, capacity.columns});
+  const Tiling tiling(1, {capacity.rows, capacity.columns});
   // A recorded launch takes several hundred bytes.
   constexpr std::int64_t max_recorded_launches = 1 << 20;
   if (strategy.method == Method::recorded_cells && tiling.diagonals() > max_recorded_launches) {
@@ -44,7 +58,8 @@ void check_capacity(const Shape& capacity, const Strategy& strategy) {
            ": choose another schedule");
   }
   if (strategy.method == Method::teams &&
-      capacity.pairs * tiling.longest_diagonal() > std::numeric_limits<int>::max()) {
+      capacity.pairs * (tiling.longest_diagonal() / smallest_possible_side + 1) >
+          std::numeric_limits<int>::max()) {
     refuse("the shape ", capacity, " needs over 2^31 teams in one launch: split the batch");
   }
 }
@@ -70,32 +85,41 @@ void check_lengths(const Lengths& lengths, const Shape& shape) {
   }
 }
 
-void check_score_output(std::int64_t extent, std::int64_t stride, std::int64_t pairs) {
-  if (extent != 0 && extent != pairs) {
-    refuse("the scores hold ", pairs, " pairs, but the score output has room for ", extent);
+void check_extents(const char* name, const Shape& extents, const Shape& wanted) {
+  if (extents.pairs == wanted.pairs && extents.rows == wanted.rows &&
+      extents.columns == wanted.columns) {
+    return;
   }
-  if (extent > 1 && stride == 0)
-    refuse("the score output has stride 0: an output cannot broadcast");
+  refuse("the ", name, " has the shape ", extents, ", but must be ", wanted);
 }
 
-template <class Real>
-void check_gap(Real gap) {
-  if (!(gap < std::numeric_limits<Real>::infinity())) {
-    refuse("the gap score must be finite or -inf, not ", gap);
+void check_broadcasts(const char* name, const Shape& extents, const Shape& shape) {
+  const auto fits = [](std::int64_t extent, std::int64_t full) {
+    return extent == 1 || extent == full;
+  };
+  if (fits(extents.pairs, shape.pairs) && fits(extents.rows, shape.rows) &&
+      fits(extents.columns, shape.columns)) {
+    return;
+  }
+  refuse("the ", name, " has the shape ", extents, ", which does not broadcast to ", shape);
+}
+
+void check_writable(const char* name, const Shape& extents, const Shape& strides) {
+  if ((extents.pairs > 1 && strides.pairs == 0) || (extents.rows > 1 && strides.rows == 0) ||
+      (extents.columns > 1 && strides.columns == 0)) {
+    refuse("the ", name, " has stride 0: an output cannot repeat an element");
   }
 }
 
-template <class Real>
-void check_temperature(Real temperature) {
-  if (!is_valid_temperature(temperature)) {
-    refuse("the temperature must lie between ", min_temperature, " and ", max_temperature, ", not ",
-           temperature);
-  }
+void check_gap(double gap) {
+  if (!(gap < Format<double>::infinity)) refuse("the gap score must be finite or -inf, not ", gap);
 }
 
-template void check_gap(float);
-template void check_gap(double);
-template void check_temperature(float);
-template void check_temperature(double);
+void check_temperature(double temperature) {
+  if (temperature != 0 && !is_valid_temperature(temperature)) {
+    refuse("the temperature must be 0, or lie between ", min_temperature, " and ", max_temperature,
+           ", not ", temperature);
+  }
+}
 
 }  // namespace softsw::detail

@@ -4,22 +4,24 @@
 
 #include "plan/strategy.hpp"
 
-#include <softsw/arrays.hpp>
-#include <softsw/inputs.hpp>
+#include <softsw/model.hpp>
+#include <softsw/shape.hpp>
 
 #include <cstdint>
 
 namespace softsw::detail {
 
+void check_model(const Model& model);
 void check_capacity(const Shape& capacity, const Strategy& strategy);
 void check_fits(const Shape& shape, const Shape& capacity);
 void check_lengths(const Lengths& lengths, const Shape& shape);
-void check_score_output(std::int64_t extent, std::int64_t stride, std::int64_t pairs);
 
-template <class Real>
-void check_gap(Real gap);
+void check_extents(const char* name, const Shape& extents, const Shape& wanted);
+void check_broadcasts(const char* name, const Shape& extents, const Shape& shape);
+/// No two elements of an output may share their memory.
+void check_writable(const char* name, const Shape& extents, const Shape& strides);
 
-template <class Real>
-void check_temperature(Real temperature);
+void check_gap(double gap);
+void check_temperature(double temperature);
 
 }  // namespace softsw::detail

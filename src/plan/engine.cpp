@@ -1,11 +1,12 @@
 #include "plan/engine.hpp"
 
-#include "plan/backends.hpp"
+#include "passes/gather.hpp"
+#include "wavefront/backends.hpp"
 #include "wavefront/cell_sweep.hpp"
 #include "wavefront/lane_sweep.hpp"
-#include "wavefront/recording.hpp"
 #include "wavefront/team_sweep.hpp"
-#include "wavefront/wavefront.hpp"
+
+#include <softsw/error.hpp>
 
 #include <exception>
 #include <string>
@@ -23,37 +24,70 @@ Kokkos::View<std::byte*, MemorySpace> allocate(std::size_t bytes) {
   }
 }
 
+/// The pairs [first, first + count) of a batch.
+Batch piece_of(Batch batch, std::int64_t first, std::int64_t count) {
+  batch.shape.pairs = count;
+  batch.is_first_piece = first == 0;
+  batch.nodes += first;
+  for (ByKind<Reals>* kinds : {&batch.scores, &batch.direction, &batch.gradients}) {
+    for (Reals* array : {&kinds->match, &kinds->open, &kinds->extend}) {
+      *array = array->from_pair(first);
+    }
+  }
+  for (Reals* array : {&batch.weights, &batch.score, &batch.temperature_gradient}) {
+    *array = array->from_pair(first);
+  }
+  PathTargets& targets = batch.targets;
+  targets.first_pair += first;
+  if (targets.paths != nullptr) targets.paths += first * targets.path_strides.pairs;
+  if (targets.steps != nullptr) targets.steps += first * targets.step_strides.pairs;
+  return batch;
+}
+
+template <class ExecutionSpace>
+constexpr int threads_per_row = runs_on_host<ExecutionSpace> ? 1 : 32;
+
 }  // namespace
 
-template <class Real, class ExecutionSpace>
-Engine<Real, ExecutionSpace>::Engine(const ExecutionSpace& instance, const Shape& capacity,
-                                     const Strategy& strategy)
+template <class ExecutionSpace>
+Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const Shape& capacity,
+                               const Model& model, const Strategy& strategy, const PlanSize& size)
     : instance_(instance),
+      capacity_(capacity.pairs),
       strategy_(strategy),
-      memory_(allocate<MemorySpace>(Workspace<Real>(nullptr, capacity, strategy).bytes())),
-      workspace_(memory_.data(), capacity, strategy) {
-  if (!runs_on_host<ExecutionSpace>) sent_lengths_.assign(capacity.pairs, {-1, -1});
+      size_(size),
+      memory_(allocate<MemorySpace>(size.bytes)),
+      fixed_(memory_.data(), {strategy.method, Goal::score, capacity.pairs, {}, {}}, {1, 0, 0}) {
+  if (!runs_on_host<ExecutionSpace>) sent_nodes_.assign(capacity.pairs, {-1, -1});
   if (strategy.method == Method::recorded_cells && capacity.pairs > 0) {
-    recording_ = std::make_unique<Recording<ExecutionSpace>>(
-        instance, Tiling(strategy.largest, {capacity.rows, capacity.columns}),
-        CellSweep<Real, ExecutionSpace>{instance, workspace_.batch, capacity.pairs});
+    const int border = Rules::of(model, false).border;
+    const Tiling tiling(1, {capacity.rows + border, capacity.columns + border});
+    recording_ = CellSweep<ExecutionSpace>(instance, fixed_.batch).record(size.pairs, tiling);
   }
 }
 
-template <class Real, class ExecutionSpace>
-Engine<Real, ExecutionSpace>::~Engine() {
+template <class ExecutionSpace>
+Engine<ExecutionSpace>::~Engine() {
   instance_.fence();
 }
 
-template <class Real, class ExecutionSpace>
-PairLengths Engine<Real, ExecutionSpace>::store_lengths(const Lengths& lengths,
-                                                        const Shape& shape) {
+template <class ExecutionSpace>
+PairLengths* Engine<ExecutionSpace>::nodes_on_host() {
+  return runs_on_host<ExecutionSpace> ? fixed_.nodes : sent_nodes_.data();
+}
+
+template <class ExecutionSpace>
+PairLengths Engine<ExecutionSpace>::store_nodes(const Request& request) {
   constexpr bool on_host = runs_on_host<ExecutionSpace>;
-  PairLengths* stored = on_host ? workspace_.lengths : sent_lengths_.data();
+  const Shape& shape = request.batch.shape;
+  const int border = request.batch.rules.border;
+  PairLengths* stored = nodes_on_host();
   PairLengths longest;
   bool must_send = false;
   for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {
-    const auto next = lengths.given() ? lengths[pair] : PairLengths{shape.rows, shape.columns};
+    const auto [rows, columns] =
+        request.lengths.given() ? request.lengths[pair] : PairLengths{shape.rows, shape.columns};
+    const PairLengths next{rows + border, columns + border};
     must_send |=
         !on_host && (stored[pair].rows != next.rows || stored[pair].columns != next.columns);
     stored[pair] = next;
@@ -63,53 +97,122 @@ PairLengths Engine<Real, ExecutionSpace>::store_lengths(const Lengths& lengths,
     // CUDA has staged pageable memory when the copy returns, so the next call may overwrite it.
     if (must_send) {
       Kokkos::deep_copy(instance_,
-                        Kokkos::View<PairLengths*, MemorySpace>(workspace_.lengths, shape.pairs),
+                        Kokkos::View<PairLengths*, MemorySpace>(fixed_.nodes, shape.pairs),
                         Kokkos::View<PairLengths*, Kokkos::HostSpace>(stored, shape.pairs));
     }
   }
   return longest;
 }
 
-template <class Real, class ExecutionSpace>
-void Engine<Real, ExecutionSpace>::run(const Matrices<Real, MemorySpace>& matrices,
-                                       const Parameters<Real, MemorySpace>& parameters,
-                                       const Outputs<Real, MemorySpace>& outputs) {
-  if (outputs.score.extent(0) == 0) return;
-  const Shape shape = shape_of(matrices.scores);
-  const PairLengths longest = store_lengths(matrices.lengths, shape);
-  const Batch<Real> batch{shape.pairs,
-                          workspace_.lengths,
-                          MatrixSource<Real>(matrices.scores),
-                          KernelParameter<Real>(parameters.gap.open()),
-                          KernelParameter<Real>(parameters.temperature),
-                          workspace_.frontier,
-                          {outputs.score.data(), std::int64_t(outputs.score.stride(0)), 0}};
+template <class ExecutionSpace>
+Task Engine<ExecutionSpace>::task_of(const Request& request, const PairLengths& longest) const {
+  const Batch& batch = request.batch;
+  const ByKind<Reals>& gradients = batch.gradients;
+  Task task{strategy_.method, batch.goal, capacity_, batch.shape, longest};
+  task.max_pairs = recording_ ? smaller(batch.shape.pairs, size_.pairs) : batch.shape.pairs;
+  // Pairs that add to the same cells take turns, so that the sum has one order.
+  for (const Reals* gradient : {&gradients.open, &gradients.extend}) {
+    if (gradient->is_per_cell() && gradient->strides.pairs == 0) task.max_pairs = 1;
+  }
+  task.states = batch.rules.states;
+  task.walkers = int(smaller<std::int64_t>(request.paths_per_pair, max_walkers));
+  task.keeps_tallies = gradients.open.has_data() || gradients.extend.has_data() ||
+                       batch.temperature_gradient.has_data();
+  task.is_double = batch.scores.match.is_double;
+  return task;
+}
 
-  if (strategy_.is_by_cell()) {
-    const CellSweep<Real, ExecutionSpace> sweep{instance_, workspace_.batch, shape.pairs};
-    const Tiling tiling(strategy_.largest, longest);
-    sweep.store(batch);
-    if (recording_) {
-      recording_->replay(tiling.diagonals());
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::run(const Request& request) {
+  const std::int64_t pairs = request.batch.shape.pairs;
+  if (pairs == 0) return;
+  const Task task = task_of(request, store_nodes(request));
+  const Cut cut = choose_cut(strategy_, task, {nodes_on_host(), pairs}, size_.bytes);
+  const Workspace workspace(memory_.data(), task, cut);
+  if (workspace.bytes() > size_.bytes) throw Error("the call does not fit the plan's workspace");
+
+  Batch whole = request.batch;
+  static_cast<Arrays&>(whole) = workspace.arrays;
+  whole.nodes = workspace.nodes;
+  whole.tiling = Tiling(cut.side, task.longest);
+  for (std::int64_t first = 0; first < pairs; first += cut.pairs) {
+    const Batch piece = piece_of(whole, first, smaller(cut.pairs, pairs - first));
+    if (piece.goal == Goal::score) {
+      sweep(piece, Pass::forward, workspace);
+    } else if (piece.decodes()) {
+      decode(piece, workspace, request.paths_per_pair);
     } else {
-      run_wavefront(tiling, sweep);
+      differentiate(piece, workspace);
     }
-  } else if (strategy_.method == Method::teams) {
-    const TeamSweep<Real, ExecutionSpace> sweep{instance_, batch};
-    const TileSize size{smaller(strategy_.largest.rows, sweep.max_rows()),
-                        strategy_.largest.columns};
-    run_wavefront(Tiling(size, longest), sweep);
-  } else if constexpr (runs_on_host<ExecutionSpace>) {
-    const std::int64_t lanes = std::int64_t{register_lanes<Real>} * instance_.concurrency();
-    const TileSize size = choose_lane_tile(strategy_, {batch.lengths, batch.pairs}, longest, lanes);
-    run_wavefront(Tiling(size, longest),
-                  LaneSweep<Real, ExecutionSpace>{instance_, batch, workspace_.tiles});
   }
 }
 
-#define SOFTSW_INSTANTIATE(Space, name) \
-  template class Engine<float, Space>;  \
-  template class Engine<double, Space>;
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::differentiate(const Batch& batch, const Workspace& workspace) const {
+  sweep(batch, Pass::forward, workspace);
+  launch("softsw::clear_outputs", EachRow<ClearOutputs>{{batch}, threads_per_row<ExecutionSpace>});
+  if (batch.temperature.has_data() || batch.walks()) {
+    launch("softsw::start_walkers", StartWalkers{batch});
+  }
+  sweep(batch, Pass::backward, workspace);
+  if (!batch.keeps_tallies()) return;
+
+  launch("softsw::sum_tallies", SumTallies{batch});
+  const auto write = [&](const Reals& gradient, double Tally<double>::*count) {
+    if (gradient.has_data())
+      launch("softsw::write_gradient", WriteGradient{batch, gradient, count});
+  };
+  write(batch.gradients.open, &Tally<double>::opens);
+  write(batch.gradients.extend, &Tally<double>::extensions);
+  write(batch.temperature_gradient, &Tally<double>::earned);
+}
+
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::decode(Batch batch, const Workspace& workspace,
+                                    std::int64_t paths) const {
+  if (batch.goal == Goal::accurate_path) {
+    Batch posterior = batch;
+    posterior.goal = Goal::gradients;
+    posterior.gradients.match = workspace.gains;
+    posterior.targets = {};
+    differentiate(posterior, workspace);
+    launch("softsw::mask_posterior",
+           EachRow<MaskPosterior>{{posterior}, threads_per_row<ExecutionSpace>});
+    batch.scores.match = workspace.gains;
+  }
+  sweep(batch, Pass::forward, workspace);
+  PathTargets& targets = batch.targets;
+  for (; targets.first_path < paths; targets.first_path += max_walkers) {
+    targets.walkers = int(smaller<std::int64_t>(paths - targets.first_path, max_walkers));
+    launch("softsw::start_walkers", StartWalkers{batch});
+    sweep(batch, Pass::backward, workspace);
+  }
+}
+
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::sweep(Batch batch, Pass pass, const Workspace& workspace) const {
+  batch.pass = pass;
+  if (is_by_cell(strategy_.method)) {
+    CellSweep<ExecutionSpace>(instance_, workspace.batch).run(batch, recording_.get());
+  } else if (strategy_.method == Method::teams) {
+    if constexpr (has_teams<ExecutionSpace>) {
+      sweep_with_teams(instance_, batch, workspace.scratch, strategy_.team_threads);
+    }
+  } else if constexpr (runs_on_host<ExecutionSpace>) {
+    run_wavefront(batch.tiling,
+                  LaneSweep<ExecutionSpace>(instance_, batch, workspace.scratch, workspace.tiles));
+  }
+}
+
+template <class ExecutionSpace>
+template <class Kernel>
+void Engine<ExecutionSpace>::launch(const char* name, const Kernel& kernel) const {
+  static const std::string label = name;  // Each kernel has one name.
+  Kokkos::parallel_for(label, as_argument(Range<ExecutionSpace>(instance_, 0, kernel.items())),
+                       kernel);
+}
+
+#define SOFTSW_INSTANTIATE(Space, name) template class Engine<Space>;
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
 
 }  // namespace softsw::detail

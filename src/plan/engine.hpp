@@ -1,9 +1,6 @@
 #pragma once
 
 #include "plan/strategy.hpp"
-#include "plan/workspace.hpp"
-
-#include <softsw/plan.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -16,31 +13,50 @@ namespace softsw::detail {
 template <class ExecutionSpace>
 class Recording;
 
-/// Owns a workspace, and runs calls that have been checked with the sweep that its strategy names.
-template <class Real, class ExecutionSpace>
+/// A call that has been checked.
+struct Request {
+  /// The caller's arrays, for all pairs.
+  Batch batch;
+  Lengths lengths;
+  std::int64_t paths_per_pair = 1;
+};
+
+/// Owns a workspace, and turns a call into launches, piece by piece.
+template <class ExecutionSpace>
 class Engine {
  public:
-  using MemorySpace = typename ExecutionSpace::memory_space;
-
-  Engine(const ExecutionSpace& instance, const Shape& capacity, const Strategy& strategy);
+  Engine(const ExecutionSpace& instance, const Shape& capacity, const Model& model,
+         const Strategy& strategy, const PlanSize& size);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  void run(const Matrices<Real, MemorySpace>& matrices,
-           const Parameters<Real, MemorySpace>& parameters,
-           const Outputs<Real, MemorySpace>& outputs);
+  void run(const Request& request);
 
  private:
-  /// Copies the lengths to the workspace, and returns the greatest along each axis.
-  PairLengths store_lengths(const Lengths& lengths, const Shape& shape);
+  using MemorySpace = typename ExecutionSpace::memory_space;
+
+  /// Puts each pair's nodes in the workspace, and returns the greatest along each axis.
+  PairLengths store_nodes(const Request& request);
+  [[nodiscard]] PairLengths* nodes_on_host();
+  [[nodiscard]] Task task_of(const Request& request, const PairLengths& longest) const;
+
+  void differentiate(const Batch& batch, const Workspace& workspace) const;
+  void decode(Batch batch, const Workspace& workspace, std::int64_t paths) const;
+  void sweep(Batch batch, Pass pass, const Workspace& workspace) const;
+
+  template <class Kernel>
+  void launch(const char* name, const Kernel& kernel) const;
 
   ExecutionSpace instance_;
+  std::int64_t capacity_;
   Strategy strategy_;
+  PlanSize size_;
   Kokkos::View<std::byte*, MemorySpace> memory_;
-  Workspace<Real> workspace_;
-  /// On a device, what the workspace's lengths hold, so that they are sent only when they change.
-  std::vector<PairLengths> sent_lengths_;
+  /// Only the arrays that come first.
+  Workspace fixed_;
+  /// On a device, what the workspace's nodes hold, so that they are sent only when they change.
+  std::vector<PairLengths> sent_nodes_;
   std::unique_ptr<Recording<ExecutionSpace>> recording_;
 };
 

@@ -1,9 +1,8 @@
 #include <softsw/plan.hpp>
 #include <softsw/version.hpp>
 
-#include "plan/backends.hpp"
-#include "plan/checks.hpp"
-#include "plan/engine.hpp"
+#include "plan/arguments.hpp"
+#include "wavefront/backends.hpp"
 
 #include <string>
 
@@ -24,20 +23,24 @@ void check_kokkos() {
 
 template <class ExecutionSpace>
 detail::Strategy checked_strategy(const Shape& capacity, const Options& options) {
-  const auto strategy =
-      detail::choose_strategy(options.schedule, detail::runs_on_host<ExecutionSpace>);
+  check_kokkos<ExecutionSpace>();
+  const auto strategy = detail::choose_strategy(
+      options.schedule, detail::runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency());
+  detail::check_model(options.model);
   detail::check_capacity(capacity, strategy);
   return strategy;
 }
 
-template <class Real, class MemorySpace>
-void check_parameter(const Parameter<Real, MemorySpace>& parameter, const char* name,
-                     void (*check_value)(Real)) {
-  if (!parameter.is_view()) {
-    check_value(parameter.value());
-  } else if (parameter.data() == nullptr) {
-    throw Error(std::string("the View of the ") + name + " has no memory");
-  }
+void check_prepared(Operations prepared, detail::Goal goal) {
+  const auto need = [prepared](Operations operation, const std::string& name) {
+    if ((prepared | operation) == prepared) return;
+    throw Error("this plan has no room for the call: make it with Operations::" + name);
+  };
+  using detail::Goal;
+  if (goal == Goal::gradients) need(Operations::gradients, "gradients");
+  if (goal == Goal::hessian_product) need(Operations::hessian_product, "hessian_product");
+  if (goal == Goal::best_path || goal == Goal::samples) need(Operations::paths, "paths");
+  if (goal == Goal::accurate_path) need(Operations::accurate_paths, "accurate_paths");
 }
 
 }  // namespace
@@ -46,16 +49,34 @@ std::string version() { return SOFTSW_VERSION; }
 
 template <class Real, class ExecutionSpace>
 struct Plan<Real, ExecutionSpace>::State {
+  using Arguments = detail::Arguments<Real, memory_space>;
+
   Shape capacity;
-  detail::Engine<Real, ExecutionSpace> engine;
+  Model model;
+  Operations operations;
+  detail::Engine<ExecutionSpace> engine;
+
+  /// `complete` adds what is special to the call.
+  template <class Complete>
+  static void call(State* state, const Matrices& matrices, const Parameters& parameters,
+                   Complete complete) {
+    if (state == nullptr) throw Error("this plan has been moved from");
+    check_kokkos<ExecutionSpace>();
+    detail::check_fits(shape_of(matrices.scores), state->capacity);
+    Arguments arguments(state->model, matrices, parameters);
+    complete(arguments);
+    check_prepared(state->operations, arguments.request().batch.goal);
+    if (arguments.has_outputs()) state->engine.run(arguments.request());
+  }
 };
 
 template <class Real, class ExecutionSpace>
 Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Shape& capacity,
-                                 const Options& options) {
-  check_kokkos<ExecutionSpace>();
+                                 const Options& options, Operations operations) {
   const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
-  state_.reset(new State{capacity, {instance, capacity, strategy}});
+  const auto size = detail::size_plan(strategy, capacity, options, operations);
+  state_.reset(new State{
+      capacity, options.model, operations, {instance, capacity, options.model, strategy, size}});
 }
 
 template <class Real, class ExecutionSpace>
@@ -69,23 +90,34 @@ Plan<Real, ExecutionSpace>::~Plan() = default;
 
 template <class Real, class ExecutionSpace>
 std::size_t Plan<Real, ExecutionSpace>::workspace_bytes(const Shape& capacity,
-                                                        const Options& options) {
+                                                        const Options& options,
+                                                        Operations operations) {
   const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
-  return detail::Workspace<Real>(nullptr, capacity, strategy).bytes();
+  return detail::size_plan(strategy, capacity, options, operations).bytes;
 }
 
 template <class Real, class ExecutionSpace>
 void Plan<Real, ExecutionSpace>::run(const Matrices& matrices, const Parameters& parameters,
                                      const Outputs& outputs) {
-  if (!state_) throw Error("this plan has been moved from");
-  check_kokkos<ExecutionSpace>();
-  const Shape shape = shape_of(matrices.scores);
-  detail::check_fits(shape, state_->capacity);
-  detail::check_lengths(matrices.lengths, shape);
-  check_parameter(parameters.gap.open(), "gap score", detail::check_gap<Real>);
-  check_parameter(parameters.temperature, "temperature", detail::check_temperature<Real>);
-  detail::check_score_output(outputs.score.extent(0), outputs.score.stride(0), shape.pairs);
-  state_->engine.run(matrices, parameters, outputs);
+  State::call(state_.get(), matrices, parameters, [&](auto& arguments) { arguments.add(outputs); });
+}
+
+template <class Real, class ExecutionSpace>
+void Plan<Real, ExecutionSpace>::hessian_product(const Matrices& matrices,
+                                                 const Parameters& parameters,
+                                                 const Direction& direction,
+                                                 const Outputs& outputs) {
+  State::call(state_.get(), matrices, parameters, [&](auto& arguments) {
+    arguments.add(outputs);
+    arguments.add(direction);
+  });
+}
+
+template <class Real, class ExecutionSpace>
+void Plan<Real, ExecutionSpace>::decode(const Matrices& matrices, const Parameters& parameters,
+                                        const Decoding& decoding, const Paths& paths) {
+  State::call(state_.get(), matrices, parameters,
+              [&](auto& arguments) { arguments.add(decoding, paths); });
 }
 
 #define SOFTSW_INSTANTIATE(Space, name) \

@@ -1,38 +1,157 @@
 #include "plan/strategy.hpp"
 
+#include "wavefront/team_sweep.hpp"
+
 #include <softsw/error.hpp>
 
+#include <limits>
 #include <string>
+#include <utility>
 
 namespace softsw::detail {
+namespace {
 
-Strategy choose_strategy(Schedule schedule, bool on_host) {
-  constexpr TileSize cell{1, 1};
-  constexpr TileSize largest{max_tile_side, max_tile_side};
-  // Below this, passing edges between tiles costs more than the busier lanes save.
-  constexpr TileSize smallest_for_lanes{32, 32};
-  switch (schedule) {
-    case Schedule::diagonal:
-      return {Method::cells, cell, cell};
-    case Schedule::graph:
-      return {Method::recorded_cells, cell, cell};
-    case Schedule::automatic:
-    case Schedule::tiled:
-      if (!on_host) return {Method::teams, {1, max_tile_side}, largest};
-      return {Method::lanes, schedule == Schedule::tiled ? largest : smallest_for_lanes, largest};
-  }
-  throw Error("there is no schedule number " + std::to_string(int(schedule)));
+constexpr int usual_side = 128;
+/// Below this, passing edges between tiles costs more than the busier lanes save.
+constexpr int smallest_useful_side = 32;
+
+/// With no limit, larger pieces than this gain no speed.
+constexpr std::size_t ample_bytes = std::size_t{256} << 20;
+
+/// A pair whose checkpoints would take more gets the largest tiles.
+constexpr std::int64_t many_tiles = 2048;
+
+std::size_t bytes_of(const Task& task, const Cut& cut) {
+  return Workspace(nullptr, task, cut).bytes();
 }
 
-TileSize choose_lane_tile(const Strategy& strategy, const Lengths& lengths,
-                          const PairLengths& longest, std::int64_t lanes) {
-  TileSize size = strategy.largest;
-  for (; size.rows > strategy.smallest.rows; size = {size.rows / 2, size.columns / 2}) {
-    std::int64_t wanted = lanes * Tiling(size, longest).diagonals() * 3 / 4;
-    for (std::int64_t pair = 0; pair < lengths.size() && wanted > 0; ++pair) {
-      wanted -= Tiling(size, lengths[pair]).tiles();
+/// For lanes, the largest tile whose diagonals fill, on average, three quarters of them.
+int preferred_side(const Strategy& strategy, const Task& task, const Lengths& lengths) {
+  if (is_by_cell(task.method)) return 1;
+  if (task.goal != Goal::score && Tiling(usual_side, task.longest).tiles() > many_tiles) {
+    return max_tile_side;
+  }
+  const bool is_single = task.goal == Goal::score && !task.is_double;
+  const std::int64_t lanes =
+      strategy.threads * (is_single ? register_lanes<float> : register_lanes<double>);
+  int side = usual_side;
+  for (; side > strategy.smallest_side; side /= 2) {
+    const Tiling tiling(side, task.longest);
+    std::int64_t wanted = lanes * tiling.diagonals() * 3 / 4;
+    for (std::int64_t pair = 0; pair < task.max_pairs && wanted > 0; ++pair) {
+      wanted -= (lengths.given() ? Tiling(side, lengths[pair]) : tiling).tiles();
     }
     if (wanted <= 0) break;
+  }
+  return side;
+}
+
+/// As many as these pairs can keep busy.
+std::int64_t useful_crews(const Strategy& strategy, const Task& task, int side,
+                          std::int64_t pairs) {
+  const std::int64_t tiles = pairs * Tiling(side, task.longest).longest_diagonal();
+  if (task.method == Method::lanes) {
+    return smaller(strategy.threads, divide_up(tiles, register_lanes<double>));
+  }
+  if (task.method != Method::teams || task.goal == Goal::score) return 0;
+  return smaller(tiles, divide_up(strategy.threads, smaller(strategy.team_threads, small_team)));
+}
+
+/// The preferred side if one pair then fits, and otherwise the side that takes the least memory.
+int choose_side(const Strategy& strategy, const Task& task, const Lengths& lengths,
+                std::size_t bytes) {
+  const auto least_bytes = [&](int side) {
+    return bytes_of(task,
+                    {side, 1, smaller<std::int64_t>(useful_crews(strategy, task, side, 1), 1)});
+  };
+  int best = preferred_side(strategy, task, lengths);
+  if (is_by_cell(task.method) || least_bytes(best) <= bytes) return best;
+  const int largest = task.goal == Goal::score ? usual_side : max_tile_side;
+  for (int side = largest; side >= smallest_possible_side; side /= 2) {
+    if (least_bytes(side) <= bytes) return side;
+    if (least_bytes(side) < least_bytes(best)) best = side;
+  }
+  return best;
+}
+
+std::string size_text(std::size_t bytes) {
+  const bool is_large = bytes > std::size_t{10} << 20;
+  return std::to_string(bytes) + " bytes (" +
+         std::to_string(divide_up(std::int64_t(bytes), is_large ? 1 << 20 : 1 << 10)) +
+         (is_large ? "M)" : "K)");
+}
+
+}  // namespace
+
+Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads) {
+  if (schedule == Schedule::diagonal) return {Method::cells, 1, 1, threads};
+  if (schedule == Schedule::graph) return {Method::recorded_cells, 1, 1, threads};
+  if (schedule == small_teams_schedule && threads >= 4) {
+    return {Method::teams, usual_side, 4, threads};
+  }
+  if (schedule != Schedule::automatic && schedule != Schedule::tiled) {
+    throw Error("there is no schedule number " + std::to_string(int(schedule)));
+  }
+  if (!on_host) return {Method::teams, usual_side, large_team, threads};
+  return {Method::lanes, schedule == Schedule::tiled ? usual_side : smallest_useful_side, 1,
+          threads};
+}
+
+Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& lengths,
+               std::size_t bytes) {
+  const int side = choose_side(strategy, task, lengths, bytes);
+  Cut cut{side, task.max_pairs, useful_crews(strategy, task, side, task.max_pairs)};
+  if (bytes_of(task, cut) <= bytes) return cut;
+
+  // A crew is of no use without a pair's memory beside it.
+  while (cut.crews > 1 &&
+         bytes_of(task, {side, smaller(cut.crews, task.max_pairs), cut.crews}) > bytes) {
+    cut.crews = cut.crews * 7 / 8;
+  }
+  std::int64_t too_many = task.max_pairs + 1;
+  for (cut.pairs = 1; cut.pairs + 1 < too_many;) {
+    const std::int64_t middle = cut.pairs + (too_many - cut.pairs) / 2;
+    (bytes_of(task, {side, middle, cut.crews}) <= bytes ? cut.pairs : too_many) = middle;
+  }
+  return cut;
+}
+
+PlanSize size_plan(const Strategy& strategy, const Shape& capacity, const Options& options,
+                   Operations operations) {
+  const Rules rules = Rules::of(options.model, true);
+  Task task{strategy.method,
+            Goal::score,
+            capacity.pairs,
+            capacity,
+            {capacity.rows + rules.border, capacity.columns + rules.border}};
+  task.max_pairs = bigger<std::int64_t>(capacity.pairs, 1);
+
+  PlanSize size{0, task.max_pairs};
+  for (const auto& [operation, goal] :
+       {std::pair(Operations::score, Goal::score),
+        std::pair(Operations::gradients, Goal::gradients),
+        std::pair(Operations::hessian_product, Goal::hessian_product),
+        std::pair(Operations::paths, Goal::samples),
+        std::pair(Operations::accurate_paths, Goal::accurate_path)}) {
+    if ((operations | operation) != operations) continue;
+    task.goal = goal;
+    task.keeps_tallies = goal == Goal::gradients || goal == Goal::hessian_product;
+    task.walkers = goal == Goal::samples || goal == Goal::accurate_path ? max_walkers : 1;
+    std::size_t bytes = options.memory_limit;
+    if (bytes == std::numeric_limits<std::size_t>::max()) {
+      const int side = preferred_side(strategy, task, {});
+      bytes = bigger(ample_bytes, bytes_of(task, {side, 1, useful_crews(strategy, task, side, 1)}));
+    }
+    const Cut cut = choose_cut(strategy, task, {}, bytes);
+    size = {bigger(size.bytes, bytes_of(task, cut)), smaller(size.pairs, cut.pairs)};
+  }
+  if (size.bytes >= Workspace::too_many_bytes) {
+    throw Error("the workspace for this shape would not fit in any memory");
+  }
+  if (size.bytes > options.memory_limit) {
+    throw Error("the memory limit of " + std::to_string(options.memory_limit) +
+                " bytes is too small for pairs of " + std::to_string(capacity.rows) + " x " +
+                std::to_string(capacity.columns) + ": " + size_text(size.bytes) + " would do");
   }
   return size;
 }

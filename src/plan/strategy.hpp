@@ -1,34 +1,46 @@
 #pragma once
 
-// From the schedule that a user names to a sweep and a tile size.
+// From the schedule that a user names, and the memory there is, to a sweep, a tile and a piece.
 
-#include "wavefront/tiling.hpp"
+#include "plan/workspace.hpp"
 
-#include <softsw/inputs.hpp>
 #include <softsw/options.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace softsw::detail {
 
-enum class Method { cells, recorded_cells, lanes, teams };
+/// The GPU's sweep with four threads a team, so that tests can run it on OpenMP.
+inline constexpr auto small_teams_schedule = Schedule(-4);
+
+/// For when memory is short.
+inline constexpr int smallest_possible_side = 16;
 
 struct Strategy {
   Method method;
-  /// A call may use any tile between these. Lanes halve the largest until they are all busy; teams
-  /// lose rows where the back end has too few threads.
-  TileSize smallest;
-  TileSize largest;
-
-  [[nodiscard]] bool is_by_cell() const {
-    return method == Method::cells || method == Method::recorded_cells;
-  }
+  /// Lanes halve their tiles, down to this, until they are all busy.
+  int smallest_side;
+  int team_threads;
+  /// The threads that the back end runs at once.
+  std::int64_t threads;
 };
 
-Strategy choose_strategy(Schedule schedule, bool on_host);
+Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads);
 
-/// The largest tile whose diagonals fill, on average, three quarters of `lanes` SIMD lanes.
-TileSize choose_lane_tile(const Strategy& strategy, const Lengths& lengths,
-                          const PairLengths& longest, std::int64_t lanes);
+/// The best cut for a task on these pairs, or on pairs that fill the task's shape if no lengths are
+/// given. It exceeds `bytes` only if every cut does, and is then the smallest.
+Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& lengths,
+               std::size_t bytes);
+
+struct PlanSize {
+  std::size_t bytes;
+  /// The pairs that any operation can do at once.
+  std::int64_t pairs;
+};
+
+/// Enough for any call within the capacity. Refuses a limit that not even one pair fits.
+PlanSize size_plan(const Strategy& strategy, const Shape& capacity, const Options& options,
+                   Operations operations);
 
 }  // namespace softsw::detail

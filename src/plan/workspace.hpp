@@ -1,60 +1,76 @@
 #pragma once
 
-#include "plan/strategy.hpp"
-#include "wavefront/batch.hpp"
-
-#include <softsw/arrays.hpp>
-#include <softsw/error.hpp>
+#include "passes/batch.hpp"
+#include "passes/scratch.hpp"
 
 #include <cstddef>
 #include <cstdint>
 
 namespace softsw::detail {
 
-/// A plan's arrays, laid out in one block of memory. With a null block it only measures.
-template <class Real>
+enum class Method { cells, recorded_cells, lanes, teams };
+
+inline bool is_by_cell(Method method) {
+  return method == Method::cells || method == Method::recorded_cells;
+}
+
+/// More paths than this for a pair take several backward passes.
+inline constexpr int max_walkers = 64;
+
+/// What a call needs memory for. The defaults need the most.
+struct Task {
+  Method method;
+  Goal goal;
+  /// The plan's capacity.
+  std::int64_t listed_pairs;
+  Shape shape;
+  /// The greatest extents of any pair's nodes.
+  PairLengths longest;
+  /// In one piece.
+  std::int64_t max_pairs = 1;
+  int states = 3;
+  int walkers = max_walkers;
+  bool keeps_tallies = true;
+  bool is_double = true;
+};
+
+/// How a call is cut up.
+struct Cut {
+  int side;
+  /// In one piece.
+  std::int64_t pairs;
+  /// That have scratch of their own.
+  std::int64_t crews;
+};
+
+/// A call's arrays, laid out in the plan's block of memory. With a null block it only measures.
 class Workspace {
  public:
-  Workspace(std::byte* block, const Shape& capacity, const Strategy& strategy)
-      : block_(block), pairs_(capacity.pairs), pairs_innermost_(strategy.is_by_cell()) {
-    const PairLengths matrix{capacity.rows, capacity.columns};
-    const Tiling tiling(strategy.smallest, matrix);
-    lengths = take<PairLengths>(pairs_, 1);
-    if (strategy.is_by_cell()) batch = take<Batch<Real>>(1, 1);
-    if (strategy.method == Method::lanes) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
-    if (tiling.diagonals() == 1) return;
+  Workspace(std::byte* block, const Task& task, const Cut& cut);
 
-    // An edge is only stored where a tile lies beyond it.
-    if (matrix.rows > strategy.smallest.rows) take_per_pair(frontier.columns, matrix.columns);
-    if (matrix.columns > strategy.smallest.columns) take_per_pair(frontier.rows, matrix.rows);
-    take_per_pair(frontier.bands, divide_up(matrix.columns, band_columns));
-  }
-
+  /// It saturates, far beyond any memory.
   [[nodiscard]] std::size_t bytes() const { return std::size_t(bytes_); }
+  static constexpr std::int64_t too_many_bytes = std::int64_t{1} << 60;
 
-  PairLengths* lengths = nullptr;
-  Batch<Real>* batch = nullptr;
+  // These two come first, so they lie in the same place for every call.
+  PairLengths* nodes = nullptr;
+  Batch* batch = nullptr;
+
   Tile* tiles = nullptr;
-  Frontier<Real> frontier;
+  CrewScratch scratch;
+  Arrays arrays;
+  /// The posterior that the path of maximum expected accuracy is found in.
+  Reals gains;
 
  private:
-  template <class T>
-  T* take(std::int64_t arrays, std::int64_t length) {
-    constexpr std::int64_t alignment = 64;
-    constexpr std::int64_t too_many_bytes = std::int64_t{1} << 60;
-    if (arrays > 0 && length > too_many_bytes / std::int64_t(sizeof(T)) / arrays) {
-      throw Error("the workspace for this shape would not fit in any memory");
-    }
-    const std::int64_t offset = bytes_;
-    bytes_ += divide_up(arrays * length * std::int64_t(sizeof(T)), alignment) * alignment;
-    return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + offset);
-  }
+  template <class T = std::byte>
+  T* take(std::int64_t count, std::int64_t length = 1, std::int64_t item_bytes = sizeof(T));
 
-  template <class T>
-  void take_per_pair(PerPair<T>& array, std::int64_t length) {
-    T* data = take<T>(pairs_, length);
-    array = pairs_innermost_ ? PerPair<T>{data, 1, pairs_} : PerPair<T>{data, length, 1};
-  }
+  /// A single level serves as all of them.
+  Slots take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels = 1);
+
+  void take_forward(const Task& task, const Tiling& tiling);
+  void take_backward(const Task& task, const Tiling& tiling);
 
   std::byte* block_;
   std::int64_t pairs_;

@@ -1,43 +1,68 @@
 #pragma once
 
-#include "numbers/lanes.hpp"
+#include "recurrence/node.hpp"
+#include "recurrence/rules.hpp"
 
 namespace softsw::detail {
 
-/// The recurrence of smooth Smith-Waterman. Every schedule and back end runs this one.
+/// The recurrence of smooth Smith-Waterman. Every model, schedule and back end runs this one.
 ///
-/// Z[i][j] is the total weight exp(score / T) of the alignments that end in cell (i, j). The last
-/// step is a match, which starts an alignment or extends one, or else a gap:
+/// Z[i][j] holds the total weight exp(score / T) of the alignments that reach node (i, j), by their
+/// last step. A match starts an alignment or extends one, and a gap step weighs each state apart:
 ///
-///     Z[i][j] = match * (1 + Z[i-1][j-1]) + gap * (Z[i][j-1] + Z[i-1][j])
+///     Z[i][j].match  = match * (start + total of Z[i-1][j-1])
+///     Z[i][j].down   = total of (down * Z[i-1][j])
+///     Z[i][j].across = total of (across * Z[i][j-1])
 ///
-/// Z is 0 outside the matrix, and the pair's score is T * log(sum of all Z).
-/// A Row walks along i from left to right, and holds what the next cell needs from the cells
+/// `start` is 1 in the local mode, and else 0. The score is T * log(sum of the alignments that
+/// end). A Row walks along i from left to right, and holds what the next node needs from those
 /// before.
-template <class Number>
+template <class Number, int States>
 struct Row {
-  Number left;
+  using Cell = Node<Number, States>;
+
+  Cell left;
   Number diagonal;
   Number sum;
 
-  SOFTSW_INLINE static Row start() { return {Number::zero(), Number::zero(), Number::zero()}; }
+  [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States>& steps,
+                                                       const Cell& above,
+                                                       const Number& start) const {
+    return {{steps.match * (start + diagonal), (steps.down * above).total(),
+             (steps.across * left).total()}};
+  }
 
-  /// Computes and returns the next Z. `one` is 1 at the scale of Z, and `is_inside` is false in the
-  /// lanes that have run into padding.
-  template <class Condition = bool>
-  SOFTSW_INLINE Number advance(const Number& match, const Number& gap, const Number& above,
-                               const Number& one = Number::one(), Condition is_inside = true) {
-    left = (match * (one + diagonal) + gap * (left + above)).normalised();
-    diagonal = above;
-    sum = sum + left.only_where(is_inside);
+  /// Moves to the next node, and returns it. `is_inside` is false in lanes that are in padding.
+  template <class Condition>
+  SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
+                             const Number& start, Ending ending, Condition is_inside) {
+    const Node<Number, 3> arrived = arrivals(steps, above, start);
+    if constexpr (States == 1) {
+      left = {{arrived.total().normalised()}};
+    } else {
+      zip(left, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
+    }
+
+    // A sweep finds NaN by the row's sum, so that sees every state.
+    const Number all = left.total();
+    if (ending == Ending::any) {
+      sum = sum + all.where(is_inside, Number::zero());
+    } else if (ending == Ending::corner) {
+      sum = all.where(is_inside, sum);
+    } else {
+      const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
+      sum = sum + last.normalised().spoiled_by(all).where(is_inside, Number::zero());
+    }
+    diagonal = above.total();
     return left;
   }
-
-  /// The same row in other numbers.
-  template <class Change>
-  [[nodiscard]] SOFTSW_INLINE auto map(Change change) const {
-    return Row<decltype(change(left))>{change(left), change(diagonal), change(sum)};
-  }
 };
+
+template <class A, class B, int States, class Visit>
+SOFTSW_INLINE void zip(Row<A, States>& a, const Row<B, States>& b, Visit visit) {
+  zip(a.left, b.left, visit);
+  visit(a.diagonal, b.diagonal);
+  visit(a.sum, b.sum);
+}
 
 }  // namespace softsw::detail

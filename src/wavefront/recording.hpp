@@ -23,10 +23,9 @@ class Recording {
       Node last;
       auto graph = Kokkos::Experimental::create_graph(instance, [&](const auto& root) {
         last = root;
-        run_wavefront(tiling, sweep, first, end,
-                      [&](const std::string& label, auto policy, auto kernel) {
-                        last = last.then_parallel_for(label, std::move(policy), std::move(kernel));
-                      });
+        run_wavefront(sweep, first, end, [&](const std::string& label, auto policy, auto kernel) {
+          last = last.then_parallel_for(label, std::move(policy), std::move(kernel));
+        });
       });
       chains_.push_back({std::move(last), std::move(graph)});
     }
@@ -34,7 +33,7 @@ class Recording {
 
   /// Replays at least the first `diagonals` launches.
   void replay(std::int64_t diagonals) const {
-    static const std::string label = "softsw::forward::graph";
+    static const std::string label = "softsw::graph";
     for (std::int64_t chain = 0; chain < divide_up(diagonals, launches_per_graph); ++chain) {
       Kokkos::Profiling::pushRegion(label);
       chains_[chain].graph.submit();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "wavefront/tiling.hpp"
+#include "passes/batch.hpp"
 
 #include <Kokkos_Core.hpp>
 
@@ -12,21 +12,31 @@ namespace softsw::detail {
 /// The one driver: a sequential loop over anti-diagonals [first, end) of tiles, with one
 /// parallel_for over the batch inside. The sweep supplies its kernel; `launch` runs or records it.
 template <class Sweep, class Launch>
-void run_wavefront(const Tiling& tiling, const Sweep& sweep, std::int64_t first, std::int64_t end,
-                   Launch launch) {
-  for (std::int64_t index = first; index < end; ++index) {
-    const auto [policy, kernel] = sweep.on(tiling.diagonal(index));
-    launch(Sweep::label(), policy, kernel);
+void run_wavefront(const Sweep& sweep, std::int64_t first, std::int64_t end, Launch launch) {
+  for (std::int64_t nth = first; nth < end; ++nth) {
+    const auto [policy, kernel] = sweep.on(nth);
+    launch(sweep.label(), policy, kernel);
   }
 }
 
 /// Runs all the diagonals now.
 template <class Sweep>
 void run_wavefront(const Tiling& tiling, const Sweep& sweep) {
-  run_wavefront(tiling, sweep, 0, tiling.diagonals(),
+  run_wavefront(sweep, 0, tiling.diagonals(),
                 [](const std::string& label, const auto& policy, const auto& kernel) {
                   Kokkos::parallel_for(label, policy, kernel);
                 });
 }
+
+/// Passes a kernel to CUDA as an argument. By default one as large as a Batch goes through constant
+/// memory, and the launch waits on the host.
+template <class Policy>
+auto as_argument(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+template <class ExecutionSpace>
+using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
 
 }  // namespace softsw::detail

@@ -26,7 +26,7 @@ class NumpyRandom {
 
   io::HostBatch<float> uniform_batch(const Shape& shape) {
     auto batch = io::HostBatch<float>::zeros(shape);
-    for (float& score : batch.scores) score = float(uniform());
+    for (float& score : batch.values) score = float(uniform());
     return batch;
   }
 
@@ -53,7 +53,7 @@ io::HostBatch<float> reference() {
 io::HostBatch<float> normal(const Shape& shape) {
   NumpyRandom random;
   auto batch = io::HostBatch<float>::zeros(shape);
-  for (float& score : batch.scores) {
+  for (float& score : batch.values) {
     const double radius = std::sqrt(-2 * std::log(1 - random.uniform()));
     score = float(radius * std::cos(2 * M_PI * random.uniform()) - 0.5);
   }

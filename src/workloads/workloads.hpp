@@ -7,6 +7,8 @@
 namespace softsw::workloads {
 
 inline constexpr float gap = -1;
+inline constexpr float gap_open = -3;
+inline constexpr float gap_extend = -1;
 inline constexpr float temperature = 1;
 
 /// The 64 pairs of shu65's "PyTorch vs JAX" notebook, bit for bit.

@@ -10,7 +10,9 @@
 #include <cmath>
 #include <iomanip>
 #include <limits>
+#include <optional>
 #include <random>
+#include <string>
 #include <vector>
 
 namespace softsw::test {
@@ -25,9 +27,7 @@ io::HostBatch<Real> make_batch(const std::vector<PairLengths>& lengths, ScoreAt 
   for (const auto& [rows, columns] : lengths) {
     shape = {shape.pairs, std::max(shape.rows, rows), std::max(shape.columns, columns)};
   }
-  io::HostBatch<Real> batch{
-      shape, std::vector<Real>(shape.pairs * shape.rows * shape.columns, Real(not_a_number)),
-      lengths};
+  io::HostBatch<Real> batch{io::HostArray<Real>::filled(shape, not_a_number), lengths};
   for (int pair = 0; pair < shape.pairs; ++pair) {
     for (int i = 0; i < lengths[pair].rows; ++i) {
       for (int j = 0; j < lengths[pair].columns; ++j) {
@@ -51,21 +51,88 @@ io::HostBatch<Real> noise(const std::vector<PairLengths>& lengths, double mean =
   return make_batch<Real>(lengths, [&](int, int, int) { return normal(engine); });
 }
 
+/// Its values are floats, so that it is the same in either precision.
 template <class Real>
-testing::AssertionResult are_close(const std::vector<Real>& scores,
-                                   const std::vector<double>& expected, double absolute,
+io::HostArray<Real> noise_array(const Shape& shape, double mean, unsigned seed) {
+  std::mt19937 engine(seed);
+  std::normal_distribution<double> normal(mean, 0.5);
+  auto array = io::HostArray<Real>::filled(shape, 0);
+  for (Real& value : array.values) value = float(normal(engine));
+  return array;
+}
+
+/// Noise for scores and gaps, the same in either precision. With no `extend`, gaps are linear.
+template <class Real>
+jobs::Inputs<Real> noisy_inputs(const std::vector<PairLengths>& lengths, const Shape& open,
+                                const std::optional<Shape>& extend, double temperature = 0.75) {
+  const auto scores = noise<float>(lengths, 0);
+  jobs::Inputs<Real> inputs{{{scores.shape, {scores.values.begin(), scores.values.end()}}, lengths},
+                            {noise_array<Real>(open, -1.5, 2)},
+                            temperature};
+  if (extend) inputs.gap.extend = noise_array<Real>(*extend, -0.5, 3);
+  return inputs;
+}
+
+/// Moves every input.
+template <class Real>
+jobs::Direction<Real> noisy_direction(const jobs::Inputs<Real>& inputs) {
+  jobs::Direction<Real> direction{noise_array<Real>(inputs.batch.shape, 0.25, 4),
+                                  {noise_array<Real>(inputs.gap.open.shape, 0, 5)},
+                                  0.375};
+  if (inputs.gap.extend) direction.gap.extend = noise_array<Real>(inputs.gap.extend->shape, 0, 6);
+  return direction;
+}
+
+template <class Real>
+io::HostBatch<Real> pair_alone(const io::HostBatch<Real>& batch, int pair) {
+  return make_batch<Real>({batch.lengths[pair]},
+                          [&](int, int i, int j) { return batch.at(pair, i, j); });
+}
+
+inline constexpr Shape scalar{1, 1, 1};
+
+template <class Real, class Expected = double>
+testing::AssertionResult are_close(const std::vector<Real>& values,
+                                   const std::vector<Expected>& expected, double absolute,
                                    double relative) {
-  if (scores.size() != expected.size()) {
-    return testing::AssertionFailure() << scores.size() << " scores, not " << expected.size();
+  if (values.size() != expected.size()) {
+    return testing::AssertionFailure() << values.size() << " values, not " << expected.size();
   }
-  for (std::size_t pair = 0; pair < scores.size(); ++pair) {
-    const double want = expected[pair];
+  for (std::size_t nth = 0; nth < values.size(); ++nth) {
+    const double want = expected[nth];
     const double allowed = std::isinf(want) ? 0 : absolute + relative * std::abs(want);
-    if (scores[pair] == want || std::abs(scores[pair] - want) <= allowed) continue;
-    return testing::AssertionFailure() << std::setprecision(17) << "pair " << pair << " scored "
-                                       << scores[pair] << ", not " << want;
+    if (values[nth] == want || std::abs(values[nth] - want) <= allowed) continue;
+    return testing::AssertionFailure()
+           << std::setprecision(17) << "value " << nth << " is " << values[nth] << ", not " << want;
   }
   return testing::AssertionSuccess();
+}
+
+template <class Real, class Expected>
+testing::AssertionResult are_close(const jobs::Results<Real>& got,
+                                   const jobs::Results<Expected>& want, double tolerance) {
+  const auto compare = [tolerance](const char* name, const auto& values, const auto& expected) {
+    return are_close(values, expected, tolerance, tolerance) << " in " << name;
+  };
+  for (const auto& result :
+       {compare("score", got.score, want.score),
+        compare("posterior", got.posterior.values, want.posterior.values),
+        compare("d_open", got.d_open.values, want.d_open.values),
+        compare("d_extend", got.d_extend.values, want.d_extend.values),
+        compare("d_temperature", got.d_temperature.values, want.d_temperature.values)}) {
+    if (!result) return result;
+  }
+  return testing::AssertionSuccess();
+}
+
+inline std::vector<std::string> texts_of(const std::vector<Alignment>& alignments) {
+  std::vector<std::string> texts;
+  texts.reserve(alignments.size());
+  for (const Alignment& each : alignments) {
+    texts.push_back(std::to_string(each.row_begin) + "," + std::to_string(each.column_begin) + " " +
+                    each.cigar);
+  }
+  return texts;
 }
 
 /// To the accuracy that the manual states.

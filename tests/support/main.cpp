@@ -1,4 +1,4 @@
-#include "cli/session.hpp"
+#include "jobs/session.hpp"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   // Teams of several threads are tested on any machine, however few its cores.
   setenv("KOKKOS_NUM_THREADS", "4", 0);
   try {
-    const softsw::cli::Session session;
+    const softsw::jobs::Session session;
     return RUN_ALL_TESTS();
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -1,14 +1,18 @@
 #pragma once
 
-#include "io/host_batch.hpp"
+#include "jobs/job.hpp"
 
 #include <vector>
 
 namespace softsw::test {
 
-/// The definition of the score, in log space and double precision. It shares no code with the
-/// library.
+/// Any model's scores, in log space and double precision. It shares no code with the library.
 template <class Real>
-std::vector<double> plain_loop(const io::HostBatch<Real>& batch, double gap, double temperature);
+std::vector<double> plain_loop(const jobs::Inputs<Real>& inputs, const Model& model);
+
+template <class Real>
+std::vector<double> plain_loop(const io::HostBatch<Real>& batch, double gap, double temperature) {
+  return plain_loop<Real>({batch, jobs::GapArrays<Real>::linear(gap), temperature}, {});
+}
 
 }  // namespace softsw::test

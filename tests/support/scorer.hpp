@@ -1,8 +1,6 @@
 #pragma once
 
-#include "io/host_batch.hpp"
-
-#include <softsw/options.hpp>
+#include "jobs/job.hpp"
 
 #include <gtest/gtest.h>
 
@@ -12,25 +10,70 @@
 
 namespace softsw::test {
 
-/// One way to compute scores.
+/// One way to compute.
 struct Scorer {
   std::string name;
   std::string backend;
   Schedule schedule = Schedule::automatic;
-  /// If positive, the GPU's sweep runs in place of the schedule, with this many threads a team.
-  int team_size = 0;
 
   template <class Real>
+  [[nodiscard]] jobs::Job<Real> job(const jobs::Inputs<Real>& inputs, const Model& model) const {
+    return {&inputs, {model, schedule}, backend};
+  }
+
+  /// The default model's scores.
+  template <class Real>
   std::vector<Real> operator()(const io::HostBatch<Real>& batch, double gap,
-                               double temperature) const;
+                               double temperature) const {
+    return scores<Real>({batch, jobs::GapArrays<Real>::linear(gap), temperature}, {});
+  }
+
+  template <class Real>
+  [[nodiscard]] std::vector<Real> scores(const jobs::Inputs<Real>& inputs,
+                                         const Model& model) const {
+    return jobs::run(job(inputs, model)).score;
+  }
+
+  /// Every derivative, those by the gaps in the gaps' shapes; or their slopes along a direction.
+  template <class Real>
+  [[nodiscard]] jobs::Job<Real> derivatives_job(
+      const jobs::Inputs<Real>& inputs, const Model& model,
+      const jobs::Direction<Real>* direction = nullptr) const {
+    auto all = job(inputs, model);
+    all.wanted = {
+        inputs.batch.shape, inputs.gap.open.shape, {}, Shape{inputs.batch.shape.pairs, 1, 1}};
+    if (inputs.gap.extend) all.wanted.d_extend = inputs.gap.extend->shape;
+    all.direction = direction;
+    return all;
+  }
+
+  template <class Real>
+  [[nodiscard]] jobs::Results<Real> derivatives(
+      const jobs::Inputs<Real>& inputs, const Model& model,
+      const jobs::Direction<Real>* direction = nullptr) const {
+    return jobs::run(derivatives_job(inputs, model, direction));
+  }
+
+  template <class Real>
+  [[nodiscard]] std::vector<Alignment> decode(const jobs::Inputs<Real>& inputs, const Model& model,
+                                              const Decoding& decoding,
+                                              std::int64_t count = 1) const {
+    auto decoder = job(inputs, model);
+    decoder.decoding = decoding;
+    decoder.paths_per_pair = count;
+    return jobs::run(decoder).alignments;
+  }
 
   friend std::ostream& operator<<(std::ostream& out, const Scorer& scorer) {
     return out << scorer.name;
   }
 };
 
-/// Every schedule on every back end, and the GPU's sweep on OpenMP.
+/// Every schedule on every back end, and the GPU's sweep on OpenMP with four threads a team.
 std::vector<Scorer> all_scorers();
+
+/// The plain wavefront, on one thread unless the scorer runs on a GPU.
+Scorer baseline_of(const Scorer& scorer);
 
 using EachScorer = testing::TestWithParam<Scorer>;
 

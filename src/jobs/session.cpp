@@ -1,6 +1,6 @@
-#include "cli/session.hpp"
+#include "jobs/session.hpp"
 
-#include "cli/commands.hpp"
+#include "wavefront/backends.hpp"
 
 #include <softsw/error.hpp>
 #include <softsw/version.hpp>
@@ -8,7 +8,7 @@
 #include <array>
 #include <sstream>
 
-namespace softsw::cli {
+namespace softsw::jobs {
 
 Session::Session() {
 #ifdef KOKKOS_ENABLE_CUDA
@@ -33,6 +33,13 @@ std::vector<std::string> backend_names() {
   return {SOFTSW_FOR_EACH_BACKEND(SOFTSW_NAME)};
 }
 
+int backend_threads(const std::string& backend) {
+#define SOFTSW_THREADS(Space, name) \
+  if (backend == (name)) return Space().concurrency();
+  SOFTSW_FOR_EACH_BACKEND(SOFTSW_THREADS)
+  return 0;
+}
+
 std::string version_text() {
   std::ostringstream text;
   text << "softsw " << version() << "\nKokkos " << KOKKOS_VERSION / 10000 << '.'
@@ -42,4 +49,4 @@ std::string version_text() {
   return text.str();
 }
 
-}  // namespace softsw::cli
+}  // namespace softsw::jobs

@@ -1,0 +1,89 @@
+#pragma once
+
+// One-call functions. Each takes a View of pairs x rows x columns, allocates, runs and waits.
+// In a loop, use a Plan.
+
+#include <softsw/plan.hpp>
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace softsw {
+namespace detail {
+
+template <class ExecutionSpace, class View>
+using PlanFor = Plan<typename View::non_const_value_type, ExecutionSpace>;
+
+template <class Data, class ExecutionSpace, class... Extents>
+auto new_result(const char* label, Extents... extents) {
+  return Kokkos::View<Data, Kokkos::LayoutRight, typename ExecutionSpace::memory_space>(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), extents...);
+}
+
+}  // namespace detail
+
+/// The smooth alignment score of each pair.
+template <class ExecutionSpace, class View, class Plan = detail::PlanFor<ExecutionSpace, View>>
+auto score(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+           const typename Plan::Parameters& parameters = {}, const Options& options = {}) {
+  using Real = typename View::non_const_value_type;
+  Plan plan(instance, shape_of(scores), options);
+  auto result = detail::new_result<Real*, ExecutionSpace>("softsw::score", scores.extent(0));
+  plan.run({scores, lengths}, parameters, {result});
+  return result;
+}
+
+/// The probability of each match, in the shape of `scores`.
+template <class ExecutionSpace, class View, class Plan = detail::PlanFor<ExecutionSpace, View>>
+auto posterior(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+               const typename Plan::Parameters& parameters = {}, const Options& options = {}) {
+  using Real = typename View::non_const_value_type;
+  Plan plan(instance, shape_of(scores), options, Operations::gradients);
+  auto result = detail::new_result<Real***, ExecutionSpace>("softsw::posterior", scores.extent(0),
+                                                            scores.extent(1), scores.extent(2));
+  plan.run({scores, lengths}, parameters, {{}, result});
+  return result;
+}
+
+/// Copies what a plan has decoded into two LayoutRight Views to the host. Fence the plan first.
+template <class PathView, class StepView>
+std::vector<Alignment> to_alignments(const PathView& paths, const StepView& steps) {
+  static_assert(std::is_same_v<typename PathView::array_layout, Kokkos::LayoutRight> &&
+                std::is_same_v<typename StepView::array_layout, Kokkos::LayoutRight>);
+  const auto host_paths = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), paths);
+  const auto host_steps = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), steps);
+  std::vector<Alignment> alignments;
+  alignments.reserve(paths.size());
+  for (std::size_t nth = 0; nth < paths.size(); ++nth) {
+    const Path& path = host_paths.data()[nth];
+    const char* first = host_steps.data() + nth * steps.extent(2);
+    alignments.push_back({path, to_cigar({first, steps.size() > 0 ? std::size_t(path.steps) : 0})});
+  }
+  return alignments;
+}
+
+/// `count` alignments of each pair, on the host, with those of the first pair first.
+template <class ExecutionSpace, class View, class Plan = detail::PlanFor<ExecutionSpace, View>>
+std::vector<Alignment> decode(const ExecutionSpace& instance, const View& scores,
+                              const Lengths& lengths = {},
+                              const typename Plan::Parameters& parameters = {},
+                              const Options& options = {}, const Decoding& decoding = {},
+                              std::int64_t count = 1) {
+  if (count < 0) throw Error("the count of alignments is negative");
+  const Shape shape = shape_of(scores);
+  const std::int64_t room = shape.rows + shape.columns;
+  Plan plan(instance, shape, options,
+            decoding.decoder == Decoder::accurate ? Operations::accurate_paths : Operations::paths);
+  const auto paths =
+      detail::new_result<Path**, ExecutionSpace>("softsw::paths", shape.pairs, count);
+  const auto steps =
+      detail::new_result<char***, ExecutionSpace>("softsw::steps", shape.pairs, count, room);
+  plan.decode({scores, lengths}, parameters, decoding, {paths, steps});
+  instance.fence();
+
+  return to_alignments(paths, steps);
+}
+
+}  // namespace softsw

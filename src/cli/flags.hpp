@@ -1,0 +1,110 @@
+#pragma once
+
+// The flags that every subcommand takes.
+
+#include "cli/settings.hpp"
+#include "jobs/session.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace softsw::cli {
+
+/// CLI11 would read an empty argument, such as an unset shell variable, as 0.
+inline CLI::Validator is_number(bool or_file = false) {
+  const auto check = [or_file](const std::string& text) -> std::string {
+    std::error_code ignored;
+    const bool is_file =
+        std::filesystem::path(text).extension() == ".npy" || std::filesystem::exists(text, ignored);
+    if (to_number(text) || (or_file && is_file)) return "";
+    return "'" + text + "' is not a number" + (or_file ? " or a file" : "");
+  };
+  return {check, ""};
+}
+
+inline CLI::Option* add_text(CLI::App& command, const std::string& name, Text& text,
+                             const std::string& help, const std::string& type = "FILE") {
+  const auto set = [&text](const std::string& given) { text = given; };
+  const auto check = [](const std::string& given) { return given.empty() ? "it is empty" : ""; };
+  return command.add_option_function<std::string>(name, set, help)
+      ->type_name(type)
+      ->check(check, "");
+}
+
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto set = [&target, choices](const std::string& chosen) {
+    for (const auto& [word, value] : choices) {
+      if (word == chosen) target = value;
+    }
+  };
+  return command.add_option_function<std::string>(name, set, help)->check(CLI::IsMember(words));
+}
+
+/// CLI11 applies options in the order of their definition, so the others override the preset.
+inline void add_model(CLI::App& command, Model& model) {
+  command.option_defaults()->group("Model");
+  std::vector<std::pair<std::string, Model>> presets;
+  for (const std::string& name : preset_names()) presets.emplace_back(name, preset(name));
+  add_choice(command, "--preset", model, presets,
+             "A published tool's model; other flags override it");
+  add_choice<Mode>(command, "--mode", model.mode,
+                   {{"local", Mode::local},
+                    {"global", Mode::global},
+                    {"fit", Mode::fit},
+                    {"overlap", Mode::overlap}},
+                   "fit puts the whole query inside the target; overlap frees all end gaps");
+  add_choice<Turns>(
+      command, "--turns", model.turns,
+      {{"both", Turns::both}, {"one", Turns::one}, {"none", Turns::none}},
+      "Whether one kind of gap may follow the other at once; one allows only D then I");
+  add_choice<TurnCost>(command, "--turn-cost", model.turn_cost,
+                       {{"open", TurnCost::open}, {"extend", TurnCost::extend}},
+                       "What the step after a turn scores");
+  add_choice<End>(command, "--end", model.end, {{"any", End::any}, {"match", End::match}},
+                  "The last step of a local alignment");
+  add_choice<int>(command, "--min-matches", model.min_matches, {{"1", 1}, {"0", 0}, {"2", 2}},
+                  "Of a local alignment; 0 counts the empty one, and 2 needs --end match");
+}
+
+inline void add_settings(CLI::App& command, Settings& settings, bool takes_files) {
+  add_model(command, settings.options.model);
+  const auto add_gap = [&](const std::string& name, Text& gap, const std::string& help) {
+    return add_text(command, name, gap, help, takes_files ? "NUMBER|FILE" : "NUMBER")
+        ->check(is_number(takes_files));
+  };
+  auto* linear =
+      add_gap("--gap", settings.gap.linear, "Added for each gap step, so negative ones penalise");
+  auto* open = add_gap("--gap-open", settings.gap.open, "Added for the first step of a gap");
+  auto* extend = add_gap("--gap-extend", settings.gap.extend, "Added for each later step");
+  open->needs(extend)->excludes(linear);
+  extend->needs(open)->excludes(linear);
+  command
+      .add_option("--temperature", settings.temperature,
+                  "The lower, the more the best alignment dominates; at 0 it alone counts")
+      ->check(is_number())
+      ->capture_default_str();
+
+  command.option_defaults()->group("Computation");
+  add_choice(command, "--schedule", settings.options.schedule, jobs::schedule_names,
+             "How the work is cut into launches");
+  command
+      .add_option("--memory-limit", settings.options.memory_limit,
+                  "The most workspace, in bytes or as 512K, 4M or 2G")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  settings.backend = jobs::backend_names().front();
+  command.add_option("--backend", settings.backend, "Where to compute")
+      ->check(CLI::IsMember(jobs::backend_names()));
+}
+
+}  // namespace softsw::cli

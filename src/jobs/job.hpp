@@ -1,0 +1,105 @@
+#pragma once
+
+// One call of the library on host data, for the command, the benchmark and the tests. This header
+// is free of Kokkos, so that they compile quickly.
+
+#include "io/host_batch.hpp"
+
+#include <softsw/options.hpp>
+#include <softsw/path.hpp>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace softsw::jobs {
+
+/// Linear, unless it has `extend`.
+template <class Real>
+struct GapArrays {
+  io::HostArray<Real> open = io::HostArray<Real>::number(0);
+  std::optional<io::HostArray<Real>> extend = {};
+
+  static GapArrays linear(double gap) { return {io::HostArray<Real>::number(gap)}; }
+  static GapArrays affine(double open, double extend) {
+    return {io::HostArray<Real>::number(open), io::HostArray<Real>::number(extend)};
+  }
+};
+
+template <class Real>
+struct Inputs {
+  io::HostBatch<Real> batch;
+  GapArrays<Real> gap = {};
+  double temperature = 1;
+  /// Empty for none.
+  std::vector<Real> weights = {};
+};
+
+template <class Real>
+struct Direction {
+  io::HostArray<Real> scores = io::HostArray<Real>::number(0);
+  GapArrays<Real> gap = {};
+  double temperature = 0;
+};
+
+/// The shape of each derivative that is wanted.
+struct Wanted {
+  std::optional<Shape> posterior = {};
+  std::optional<Shape> d_open = {};
+  std::optional<Shape> d_extend = {};
+  std::optional<Shape> d_temperature = {};
+};
+
+template <class Real>
+struct Job {
+  const Inputs<Real>* inputs;
+  Options options = {};
+  /// Empty for the default.
+  std::string backend = {};
+  Wanted wanted = {};
+  /// Makes it the Hessian's product.
+  const Direction<Real>* direction = nullptr;
+  /// Makes it a decoding.
+  std::optional<Decoding> decoding = {};
+  std::int64_t paths_per_pair = 1;
+};
+
+template <class Real>
+struct Results {
+  std::vector<Real> score;
+  io::HostArray<Real> posterior;
+  io::HostArray<Real> d_open;
+  io::HostArray<Real> d_extend;
+  io::HostArray<Real> d_temperature;
+  std::vector<Alignment> alignments;
+};
+
+/// A job with its plan made and its data in place.
+template <class Real>
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// Runs and waits.
+  virtual void run() = 0;
+  /// Call it once, after the last run.
+  virtual Results<Real> take_results() = 0;
+};
+
+/// Refuses a job whose options are wrong, or that needs more memory than its limit or the machine.
+template <class Real>
+void check(const Job<Real>& job);
+
+/// The job's inputs must outlive the runner.
+template <class Real>
+std::unique_ptr<Runner<Real>> prepare(const Job<Real>& job);
+
+template <class Real>
+Results<Real> run(const Job<Real>& job) {
+  const auto runner = prepare(job);
+  runner->run();
+  return runner->take_results();
+}
+
+}  // namespace softsw::jobs

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <softsw/options.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace softsw::jobs {
+
+/// Keeps Kokkos running. It throws an Error, where Kokkos would abort, if a CUDA build finds no
+/// GPU.
+class Session {
+ public:
+  Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+};
+
+/// The back ends of this build, the default one first.
+std::vector<std::string> backend_names();
+
+/// The threads that a back end runs at once.
+int backend_threads(const std::string& backend);
+
+std::string version_text();
+
+inline const std::vector<std::pair<std::string, Schedule>> schedule_names{
+    {"auto", Schedule::automatic},
+    {"diagonal", Schedule::diagonal},
+    {"graph", Schedule::graph},
+    {"tiled", Schedule::tiled}};
+
+}  // namespace softsw::jobs

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "numbers/lanes.hpp"
+
+#include <cstdint>
+#include <limits>
+
+namespace softsw::detail {
+
+/// The IEEE 754 layout of float and double.
+template <class Real>
+struct Format {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+  static constexpr int fraction_bits = std::numeric_limits<Real>::digits - 1;
+  static constexpr Bits bias = std::numeric_limits<Real>::max_exponent - 1;
+  static constexpr Bits exponent_field = (2 * bias + 1) << fraction_bits;
+  static constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
+  static constexpr Real infinity = std::numeric_limits<Real>::infinity();
+};
+
+/// 2^power in each lane, from 0 at -bias up to infinity at bias + 1.
+template <class Real, class Result = Real, class Bits>
+SOFTSW_INLINE Result power_of_two(Bits power) {
+  return bit_cast<Result>((power + Format<Real>::bias) << Format<Real>::fraction_bits);
+}
+
+/// The same for any power.
+template <class Real, class Result, class Bits>
+SOFTSW_INLINE Result saturated_power_of_two(Bits power) {
+  constexpr auto bias = Format<Real>::bias;
+  return power_of_two<Real, Result>(
+      select(power < bias, bigger(power, splat<Bits>(-bias)), splat<Bits>(bias + 1)));
+}
+
+}  // namespace softsw::detail

@@ -1,0 +1,218 @@
+#pragma once
+
+// The backward pass: the probability of every step, and from those the derivatives. In dual numbers
+// it gives their slopes instead.
+
+#include "passes/replay.hpp"
+#include "recurrence/adjoint.hpp"
+
+namespace softsw::detail {
+
+template <class Crew, class Number, int States>
+class Backward {
+  using Replayed = Forward<Crew, Number, States>;
+  using Full = typename Replayed::Full;
+  using Stored = typename Full::Stored;
+  using Values = typename Number::Values;
+  using Mantissa = typename Number::Mantissa;
+
+ public:
+  SOFTSW_INLINE Backward(const Batch& batch, const Crew& crew, const Scratch& scratch)
+      : batch_(batch),
+        crew_(crew),
+        scratch_(scratch),
+        forward_(batch, crew, scratch_),
+        full_(FullEdges::take(crew, scratch_)),
+        edges_(full_.template twin<decltype(edges_)>(crew, scratch_)),
+        tallies_(Tallies::take(crew, scratch_)) {}
+
+  /// Returns false, having changed nothing, if it needs wider numbers.
+  SOFTSW_INLINE bool run() {
+    Full end = Full::zero();
+    Values weights{};
+    for (int lane = 0; lane < crew_.count(); ++lane) {
+      const std::int64_t pair = crew_.tile(lane).pair;
+      end.set(lane, reciprocal(batch_.totals.at<Stored>(pair)));
+      set_lane(weights, lane, batch_.weights.read(pair));
+    }
+    if (Number::may_fail && any_lane(!is_held(end))) return false;
+
+    const auto scale = forward_.scale.inverse();
+    enter();
+    edges_.fill_from(crew_, full_, [&](const Full& weight) { return scale.remove(weight); });
+    const auto retreat = [&](const Strip<Number, States>& strip)
+                             SOFTSW_LAMBDA { sweep(strip, scale.remove(end).trimmed(), weights); };
+    if (!replay(crew_, forward_, scratch_, retreat)) return false;
+    full_.fill_from(crew_, edges_, [&](const Number& weight) { return scale.restore(weight); });
+    leave();
+    return true;
+  }
+
+ private:
+  using FullEdges = Edges<Node<Full, States>, AdjointRow<Full, States>>;
+  using Tallies = Edges<Tally<Values>, Tally<Values>>;
+
+  /// What a probability adds to the derivatives. Within rounding of 0 or 1 it is taken for exact:
+  /// the noise would be multiplied by score / T, and differ between number types.
+  SOFTSW_INLINE static Values reported(const Mantissa& probability, Values per_temperature) {
+    const Values value = value_of(probability);
+    const auto is_nil = value < 0x1p-150;
+    const auto is_sure = value > 1 - 0x1p-45;
+    if constexpr (Number::is_dual) {
+      return select(is_nil | is_sure, Values{}, probability.slope * per_temperature);
+    } else {
+      return select(is_nil, Values{}, select(is_sure, splat<Values>(1.0), value));
+    }
+  }
+
+  /// The probabilities that the step into node (i, j) opens a gap, and that it extends one.
+  [[nodiscard]] SOFTSW_INLINE ByKind<Mantissa> gap_uses(const Steps<Number, States>& uses,
+                                                        const Rules& rules, int i, int j) const {
+    Mantissa downs[States];
+    Mantissa acrosses[States];
+    for (int s = 0; s < States; ++s) {
+      downs[s] = uses.down.state[s].unscaled();
+      acrosses[s] = uses.across.state[s].unscaled();
+    }
+    if (rules.frees_rows) {
+      const auto& frame = forward_.feed.weigher.frame;
+      for (Mantissa& use : downs) use = select(frame.is_free_column(j), Mantissa{}, use);
+      for (Mantissa& use : acrosses) use = select(frame.is_free_row(i), Mantissa{}, use);
+    }
+    const Mantissa opens = downs[match] + acrosses[match];
+    if constexpr (States == 1) {
+      return {Mantissa{}, opens, Mantissa{}};
+    } else {
+      const Mantissa extensions = downs[down] + acrosses[across];
+      const Mantissa turns = downs[across] + acrosses[down];
+      if (!rules.is_affine) return {Mantissa{}, opens + turns + extensions, Mantissa{}};
+      if (rules.turn_opens) return {Mantissa{}, opens + turns, extensions};
+      return {Mantissa{}, opens, extensions + turns};
+    }
+  }
+
+  /// Gap steps within the matrix go straight to a gradient that has a value for each cell.
+  SOFTSW_INLINE void tally(int i, int j, const ByKind<Values>& uses, Values weights) const {
+    const auto& frame = forward_.feed.weigher.frame;
+    const auto is_border = frame.is_border(i, j);
+    const auto tallied = [&](const Reals& gradient, Values use) SOFTSW_LAMBDA {
+      return gradient.is_per_cell() ? select(is_border, use, Values{}) : use;
+    };
+    const auto earned = [](Values use, Values score)
+                            SOFTSW_LAMBDA { return select(use == 0, use, use * score); };
+    const ByKind<Values> scores = forward_.feed.scores(i, j);
+    const Values opens = tallied(batch_.gradients.open, uses.open);
+    Tally<Values>& row = tallies_.rows[i];
+    Tally<Values>& column = tallies_.columns[j];
+    row.opens += opens;
+    column.opens += opens;
+    Values sum = earned(select(is_border, Values{}, uses.match), scores.match) +
+                 earned(uses.open, scores.open);
+    if constexpr (States == 3) {
+      const Values extensions = tallied(batch_.gradients.extend, uses.extend);
+      row.extensions += extensions;
+      column.extensions += extensions;
+      sum += earned(uses.extend, scores.extend);
+    }
+    row.earned += sum;
+    forward_.feed.put_gaps(i, j, uses.open * weights, uses.extend * weights);
+  }
+
+  SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, const Number& end, Values weights) {
+    const Rules rules = batch_.rules;
+    const Number start = rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
+    const auto per_temperature = splat<Values>(1 / batch_.temperature.read());
+    const bool keeps_posterior = batch_.gradients.match.has_data();
+    const bool keeps_tallies = batch_.keeps_tallies();
+    const auto& frame = forward_.feed.weigher.frame;
+    Node<Number, States>* columns = edges_.columns;
+
+    const auto retreat = [&](AdjointRow<Number, States>& row, int i, int j,
+                             const Steps<Number, States>& steps) SOFTSW_LAMBDA {
+      const auto is_inside = frame.has_row(i) & frame.has_column(j);
+      const Number ends = rules.border > 0 ? end.where(frame.is_last(i, j), Number::zero()) : end;
+      const auto uses = row.retreat(strip.row_before(i, j), steps, strip.above(i, j), start,
+                                    rules.ending, ends, is_inside, columns[j]);
+      const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
+        return select(is_inside, reported(use, per_temperature), Values{});
+      };
+      const Values matched = report(uses.match.unscaled());
+      if (keeps_posterior) forward_.feed.put_match(i, j, matched * weights);
+      if (keeps_tallies) {
+        const auto gaps = gap_uses(uses, rules, i, j);
+        tally(i, j, {matched, report(gaps.open), report(gaps.extend)}, weights);
+      }
+    };
+    for (int to = strip.end; to > strip.first; to -= crew_.rows_at_once()) {
+      const int from = bigger(to - crew_.rows_at_once(), strip.first);
+      crew_.template sweep<Pass::backward>(forward_.feed, from, to, edges_.rows, edges_.rows,
+                                           retreat);
+    }
+  }
+
+  /// Calls `move(in lanes, in the workspace)` for each tally of a lane's tile.
+  template <class Move>
+  SOFTSW_INLINE void each_tally(const Tile& tile, Move move) const {
+    if (!batch_.keeps_tallies()) return;
+    const auto move_all = [&](Tally<Values>& lanes, Tally<double>& stored) {
+      move(lanes.opens, stored.opens);
+      move(lanes.extensions, stored.extensions);
+      move(lanes.earned, stored.earned);
+    };
+    crew_.each(tile.rows, [&](int i) {
+      move_all(tallies_.rows[i],
+               batch_.row_tallies.at<Tally<double>>(tile.pair, tile.first_row + i));
+    });
+    crew_.each(tile.columns, [&](int j) {
+      move_all(tallies_.columns[j],
+               batch_.column_tallies.at<Tally<double>>(tile.pair, tile.first_column + j));
+    });
+  }
+
+  SOFTSW_INLINE void enter() const {
+    const Frontier frontier = batch_.backward;
+    const auto nothing = Node<Full, States>::all(Full::zero());
+    crew_.each(crew_.width(), [&](int j) {
+      full_.columns[j] = nothing;
+      tallies_.columns[j] = Tally<Values>();
+    });
+    crew_.each(crew_.height(), [&](int i) {
+      full_.rows[i] = {nothing, Full::zero()};
+      tallies_.rows[i] = Tally<Values>();
+    });
+    for (int lane = 0; lane < crew_.count(); ++lane) {
+      const Tile tile = crew_.tile(lane);
+      crew_.each(tile.ends_rows ? 0 : tile.columns, [&](int j) {
+        load_lane(full_.columns[j], lane, frontier.below<Node<Stored, States>>(tile, j));
+      });
+      crew_.each(tile.ends_columns ? 0 : tile.rows, [&](int i) {
+        load_lane(full_.rows[i], lane, frontier.right_of<AdjointRow<Stored, States>>(tile, i));
+      });
+      each_tally(tile, [&](Values& lanes, double stored) { set_lane(lanes, lane, stored); });
+    }
+  }
+
+  SOFTSW_INLINE void leave() const {
+    const Frontier frontier = batch_.backward;
+    for (int lane = 0; lane < crew_.count(); ++lane) {
+      const Tile tile = crew_.tile(lane);
+      crew_.each(tile.down == 0 ? 0 : tile.columns, [&](int j) {
+        store_lane(frontier.above<Node<Stored, States>>(tile, j), full_.columns[j], lane);
+      });
+      crew_.each(tile.across == 0 ? 0 : tile.rows, [&](int i) {
+        store_lane(frontier.left_of<AdjointRow<Stored, States>>(tile, i), full_.rows[i], lane);
+      });
+      each_tally(tile, [&](const Values& lanes, double& stored) { stored = lane_of(lanes, lane); });
+    }
+  }
+
+  const Batch& batch_;
+  const Crew& crew_;
+  Scratch scratch_;
+  Replayed forward_;
+  FullEdges full_;
+  Edges<Node<Number, States>, AdjointRow<Number, States>> edges_;
+  Tallies tallies_;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+#include "numbers/temperature.hpp"
+#include "passes/frontier.hpp"
+#include "recurrence/rules.hpp"
+#include "sources/reals.hpp"
+
+#include <softsw/path.hpp>
+#include <softsw/shape.hpp>
+
+#include <cstdint>
+
+namespace softsw::detail {
+
+enum class Pass {
+  forward,
+  /// From the last tile to the first, each computed again from its checkpoints.
+  backward,
+};
+
+/// What a call is for.
+enum class Goal { score, gradients, hessian_product, best_path, accurate_path, samples };
+
+/// The numbers that a call computes in.
+enum class Arithmetic { max_plus, single_precision, double_precision };
+
+/// Above this, float's rounding, which T multiplies, could take a score beyond the stated accuracy.
+inline constexpr double max_single_temperature = 2;
+
+/// Sums over the steps into one row or one column of nodes, each weighed by its probability.
+template <class T>
+struct Tally {
+  T opens;
+  T extensions;
+  /// Their scores, from which follows the derivative by T. Columns do not keep it.
+  T earned;
+};
+
+/// Where paths go, and which of them this batch is after.
+struct PathTargets {
+  Path* paths = nullptr;
+  Shape path_strides;
+  char* steps = nullptr;
+  Shape step_strides;
+  std::uint64_t seed = 0;
+  std::int64_t first_pair = 0;
+  std::int64_t first_path = 0;
+  /// For each pair. The gradients at T = 0 follow one too.
+  int walkers = 1;
+};
+
+/// What the passes keep in the workspace.
+struct Arrays {
+  Frontier forward;
+  Frontier backward;
+  Slots bands;
+  Slots totals;
+  Slots walkers;
+  Slots row_tallies;
+  Slots column_tallies;
+  Slots pair_tallies;
+  /// For each element of a gradient that is summed over all pairs, its sum over the pieces so far.
+  Tally<double>* running_sums = nullptr;
+};
+
+/// Everything that the kernels of one piece of a call read and write.
+struct Batch : Arrays {
+  Goal goal = Goal::score;
+  Pass pass = Pass::forward;
+  Rules rules;
+  Shape shape;
+  bool is_first_piece = true;
+  /// The rows and columns of each pair's nodes: its lengths, and the border.
+  const PairLengths* nodes = nullptr;
+  Tiling tiling;
+
+  ByKind<Reals> scores;
+  Reals temperature;
+  ByKind<Reals> direction;
+  Reals temperature_direction;
+  Reals weights;
+
+  Reals score;
+  ByKind<Reals> gradients;
+  Reals temperature_gradient;
+  PathTargets targets;
+
+  [[nodiscard]] SOFTSW_INLINE bool decodes() const { return goal >= Goal::best_path; }
+
+  /// Only a kernel can tell, since the temperature may be on the device.
+  [[nodiscard]] SOFTSW_INLINE Arithmetic arithmetic() const {
+    const double t = temperature.read();
+    if (t == 0 || goal == Goal::best_path || goal == Goal::accurate_path) {
+      return Arithmetic::max_plus;
+    }
+    return goal == Goal::score && !scores.match.is_double && t <= max_single_temperature
+               ? Arithmetic::single_precision
+               : Arithmetic::double_precision;
+  }
+
+  /// Whether the backward pass follows paths, where it would else spread probabilities.
+  [[nodiscard]] SOFTSW_INLINE bool walks() const {
+    return decodes() || arithmetic() == Arithmetic::max_plus;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE bool keeps_tallies() const { return row_tallies.data != nullptr; }
+
+  /// The diagonal of a pass's nth launch.
+  [[nodiscard]] SOFTSW_INLINE Diagonal diagonal(std::int64_t launch) const {
+    return tiling.diagonal(pass == Pass::forward ? launch : tiling.diagonals() - 1 - launch);
+  }
+
+  /// The row or column of the matrix at which a node reads its scores: on the border, the nearest.
+  [[nodiscard]] SOFTSW_INLINE std::int64_t cell(std::int64_t node) const {
+    return bigger<std::int64_t>(node - rules.border, 0);
+  }
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "numbers/lanes.hpp"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace softsw::detail {
+
+/// Hands out a crew's working memory. A copy starts again from where this one stood.
+class Scratch {
+ public:
+  SOFTSW_INLINE Scratch(std::byte* block, std::int64_t bytes) : next_(block), end_(block + bytes) {}
+
+  template <class T>
+  SOFTSW_INLINE T* take(std::int64_t count) {
+    next_ += -reinterpret_cast<std::uintptr_t>(next_) % alignof(T);
+    T* taken = reinterpret_cast<T*>(next_);
+    next_ += count * std::int64_t(sizeof(T));
+    return taken;
+  }
+
+  template <class T>
+  [[nodiscard]] SOFTSW_INLINE std::int64_t room_for() const {
+    return (end_ - next_ - std::int64_t(alignof(T))) / std::int64_t(sizeof(T));
+  }
+
+ private:
+  std::byte* next_;
+  std::byte* end_;
+};
+
+/// The working memory of the crews that run at once.
+struct CrewScratch {
+  std::byte* data = nullptr;
+  std::int64_t crews = 0;
+  std::int64_t bytes_each = 0;
+
+  [[nodiscard]] SOFTSW_INLINE Scratch of(std::int64_t crew) const {
+    return {data + crew * bytes_each, bytes_each};
+  }
+};
+
+/// What the passes take from a Scratch, at most.
+struct ScratchNeed {
+  std::int64_t rows;
+  std::int64_t columns;
+  std::int64_t states;
+  /// Of the widest number, and of a vector of doubles, in all lanes.
+  std::int64_t number_bytes;
+  std::int64_t vector_bytes;
+
+  /// Plain numbers take a second copy of the edges.
+  [[nodiscard]] constexpr std::int64_t edges(bool tries_plain) const {
+    const std::int64_t numbers = columns * states + rows * (states + 2);
+    return numbers * (number_bytes + (tries_plain ? number_bytes - vector_bytes : 0)) + 64;
+  }
+
+  /// Rows of the tile that are held at once, when it is computed again in strips of this height.
+  [[nodiscard]] SOFTSW_INLINE static constexpr std::int64_t held_rows(std::int64_t height,
+                                                                      std::int64_t strip) {
+    return (strip < height ? strip : height) + (height + strip - 1) / strip;
+  }
+
+  [[nodiscard]] constexpr std::int64_t strips(std::int64_t strip) const {
+    return held_rows(rows, strip) * columns * states * number_bytes + 64;
+  }
+
+  /// Beside `strips`: the edges, the rows that a replay spends, the adjoint's edges, and tallies.
+  [[nodiscard]] constexpr std::int64_t backward(bool tries_plain) const {
+    return 2 * edges(tries_plain) + rows * (states + 2) * number_bytes +
+           3 * (rows + columns) * vector_bytes + 64;
+  }
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "numbers/temperature.hpp"
+#include "passes/batch.hpp"
+#include "passes/frame.hpp"
+#include "recurrence/node.hpp"
+
+namespace softsw::detail {
+
+/// The weights of the two gap steps into a node.
+template <class Number, int States>
+struct GapSteps {
+  Node<Number, States> down;
+  Node<Number, States> across;
+};
+
+/// Turns scores into the weights of steps. Here the modes and the turn options become data.
+template <class Number, int States>
+class Weigher {
+  using Real = typename Number::Real;
+  using Values = typename Number::Values;
+
+ public:
+  struct Gap {
+    Number open;
+    Number extend;
+  };
+
+  const Frame<Real, Number::lanes> frame;
+
+  SOFTSW_INLINE Weigher(const Batch& batch, const Tile* tiles, int count)
+      : frame(batch.rules, tiles, count),
+        rules_(batch.rules),
+        temperature_(batch.temperature.read<Real>()),
+        gaps_only_forbid_(batch.goal == Goal::accurate_path) {
+    if constexpr (Number::is_dual) {
+      warming_ = batch.temperature_direction.read() / batch.temperature.read();
+    }
+  }
+
+  /// Whether a gap score or its direction can differ within a pair.
+  SOFTSW_INLINE static bool gaps_vary(const Batch& batch) {
+    return batch.scores.open.varies() || batch.scores.extend.varies() ||
+           (Number::is_dual && (batch.direction.open.varies() || batch.direction.extend.varies()));
+  }
+
+  /// No match leads to the border, but for one of weight 1 that puts every path at the origin.
+  [[nodiscard]] SOFTSW_INLINE Number on_border(const Number& match, int i, int j) const {
+    return Number::one()
+        .where(frame.is_origin(i, j), Number::zero())
+        .where(frame.is_border(i, j), match);
+  }
+
+  /// V(s, T) is homogeneous, so a rise of T acts as a fall of every score in proportion.
+  [[nodiscard]] SOFTSW_INLINE Number weight(Values score, Values direction) const {
+    if constexpr (Number::is_dual) direction -= score * warming_;
+    return temperature_.template weight<Number>(score, direction);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Gap gap(const ByKind<Values>& scores,
+                                      const ByKind<Values>& direction) const {
+    const Number open = gap_weight(scores.open, direction.open);
+    if (States == 1 || !rules_.is_affine) return {open, open};
+    return {open, gap_weight(scores.extend, direction.extend)};
+  }
+
+  /// For a node on no free edge.
+  [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap) const {
+    return {steps_of(down, gap, rules_.turns_down), steps_of(across, gap, rules_.turns_across)};
+  }
+
+  [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, int i,
+                                                                 int j) const {
+    const auto freed = [&](auto is_free) SOFTSW_LAMBDA {
+      return Gap{Number::one().where(is_free, gap.open), Number::one().where(is_free, gap.extend)};
+    };
+    return {steps_of(down, freed(frame.is_free_column(j)), rules_.turns_down),
+            steps_of(across, freed(frame.is_free_row(i)), rules_.turns_across)};
+  }
+
+ private:
+  [[nodiscard]] SOFTSW_INLINE Number gap_weight(Values score, Values direction) const {
+    if constexpr (is_max_plus<Number>) {
+      if (gaps_only_forbid_) {
+        return Number::zero().where(temperature_.is_mask(score), Number::one());
+      }
+    }
+    return weight(score, direction);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Node<Number, States> steps_of(Step step, const Gap& gap,
+                                                            bool may_turn) const {
+    if constexpr (States == 1) {
+      return {{gap.open}};
+    } else {
+      Number turn = rules_.turn_opens ? gap.open : gap.extend;
+      if (!may_turn) turn = Number::zero();
+      if (step == down) return {{gap.open, gap.extend, turn}};
+      return {{gap.open, turn, gap.extend}};
+    }
+  }
+
+  Rules rules_;
+  Temperature<Real> temperature_;
+  Real warming_ = 0;
+  bool gaps_only_forbid_;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,185 @@
+#pragma once
+
+// From a call's Views to a Request, refusing what does not fit.
+
+#include "plan/checks.hpp"
+#include "plan/engine.hpp"
+
+#include <softsw/error.hpp>
+#include <softsw/inputs.hpp>
+#include <softsw/outputs.hpp>
+
+#include <string>
+
+namespace softsw::detail {
+
+template <class Real, class MemorySpace>
+class Arguments {
+  using Input = Parameter<Real, MemorySpace>;
+  using Output = Broadcast<Real, MemorySpace>;
+
+ public:
+  Arguments(const Model& model, const Matrices<Real, MemorySpace>& matrices,
+            const Parameters<Real, MemorySpace>& parameters)
+      : shape_(shape_of(matrices.scores)) {
+    check_lengths(matrices.lengths, shape_);
+    request_.lengths = matrices.lengths;
+    Batch& batch = request_.batch;
+    batch.shape = shape_;
+    batch.rules = Rules::of(model, parameters.gap.is_affine());
+    batch.scores = {input("View of the scores", matrices.scores), gap(parameters.gap.open()),
+                    gap(parameters.gap.extend())};
+    batch.temperature = scalar("temperature", parameters.temperature);
+    if (!batch.temperature.has_data()) check_temperature(batch.temperature.number);
+    batch.weights.number = 1;
+  }
+
+  [[nodiscard]] const Request& request() const { return request_; }
+
+  /// Whether the call would write anything.
+  [[nodiscard]] bool has_outputs() const { return has_outputs_; }
+
+  void add(const Outputs<Real, MemorySpace>& outputs) {
+    Batch& batch = request_.batch;
+    const Shape each_pair{shape_.pairs, 1, 1};
+    batch.gradients = {exact_output("posterior", outputs.posterior, shape_),
+                       output("gap gradient", outputs.d_gap.open, shape_),
+                       output("gap extension's gradient", outputs.d_gap.extend, shape_)};
+    batch.temperature_gradient =
+        output("temperature's gradient", per_pair(outputs.d_temperature), each_pair);
+    if (has_outputs_) batch.goal = Goal::gradients;
+    batch.score = exact_output("score output", per_pair(outputs.score), each_pair);
+    if (batch.gradients.extend.has_data() && !batch.rules.is_affine) {
+      throw Error("the gaps are linear, so there is no gradient for their extension");
+    }
+    if (outputs.weights.extent(0) > 0) {
+      check_extents("View of the weights", shape_of(per_pair(outputs.weights)), each_pair);
+      batch.weights = input("View of the weights", per_pair(outputs.weights));
+    }
+    check_not_written(batch.scores);
+  }
+
+  /// After the outputs.
+  void add(const Direction<Real, MemorySpace>& direction) {
+    Batch& batch = request_.batch;
+    if (direction.gap.is_affine() && !batch.rules.is_affine) {
+      throw Error("the gaps are linear, so their direction cannot be affine");
+    }
+    batch.goal = Goal::hessian_product;
+    batch.direction = {input("scores' direction", direction.scores),
+                       gap_input("gap's direction", direction.gap.open()),
+                       gap_input("gap's direction", direction.gap.extend())};
+    batch.temperature_direction = scalar("temperature's direction", direction.temperature);
+    check_not_written(batch.direction);
+  }
+
+  void add(const Decoding& decoding, const Paths<MemorySpace>& outputs) {
+    Batch& batch = request_.batch;
+    batch.goal = goal_of(decoding.decoder);
+    const Broadcast<Path, MemorySpace> paths(outputs.paths);
+    const Broadcast<char, MemorySpace> steps(outputs.steps);
+    const std::int64_t count = paths.extents().columns;
+    has_outputs_ = !is_empty(paths.extents());
+    if (!has_outputs_) return;
+    check_extents("View of the paths", {paths.extents().rows, count, 1}, {shape_.pairs, count, 1});
+    check_writable("View of the paths", paths.extents(), paths.strides());
+    const bool has_steps = !is_empty(steps.extents());
+    if (has_steps) {
+      const std::int64_t room = bigger(steps.extents().columns, shape_.rows + shape_.columns);
+      check_extents("View of the steps", steps.extents(), {shape_.pairs, count, room});
+      check_writable("View of the steps", steps.extents(), steps.strides());
+    }
+    request_.paths_per_pair = count;
+    batch.targets = {paths.data(),
+                     {paths.strides().rows, paths.strides().columns, 0},
+                     has_steps ? steps.data() : nullptr,
+                     steps.strides(),
+                     decoding.seed,
+                     decoding.first_pair};
+  }
+
+ private:
+  static Goal goal_of(Decoder decoder) {
+    if (decoder == Decoder::best) return Goal::best_path;
+    if (decoder == Decoder::accurate) return Goal::accurate_path;
+    if (decoder == Decoder::sample) return Goal::samples;
+    throw Error("there is no decoder number " + std::to_string(int(decoder)));
+  }
+
+  static bool is_empty(const Shape& extents) {
+    return extents.pairs == 0 || extents.rows == 0 || extents.columns == 0;
+  }
+
+  static Reals number(double value) { return {nullptr, {}, value, std::is_same_v<Real, double>}; }
+
+  template <class Value>
+  static Reals borrow(const Broadcast<Value, MemorySpace>& view) {
+    const Shape extents = view.extents();
+    const Shape strides = view.strides();
+    Reals array = number(0);
+    if (is_empty(extents)) return array;
+    array.data = const_cast<Real*>(view.data());
+    array.strides = {extents.pairs > 1 ? strides.pairs : 0, extents.rows > 1 ? strides.rows : 0,
+                     extents.columns > 1 ? strides.columns : 0};
+    return array;
+  }
+
+  Reals input(const char* name, const Input& parameter) const {
+    const auto& view = parameter.view();
+    if (!view.given()) return number(parameter.value());
+    check_broadcasts(name, view.extents(), shape_);
+    if (view.data() == nullptr && !is_empty(view.extents())) {
+      throw Error(std::string("the ") + name + " has no memory");
+    }
+    return borrow(view);
+  }
+
+  Reals scalar(const char* name, const Input& parameter) const {
+    check_extents(name, parameter.view().extents(), {1, 1, 1});
+    return input(name, parameter);
+  }
+
+  Reals gap_input(const char* name, const Input& parameter) const {
+    const Reals array = input(name, parameter);
+    const bool has_steps =
+        request_.batch.rules.border > 0 && shape_.pairs > 0 && shape_.rows + shape_.columns > 0;
+    if (has_steps && is_empty(parameter.view().extents())) {
+      throw Error(std::string("the ") + name + " is empty, but the alignments have gaps");
+    }
+    return array;
+  }
+
+  Reals gap(const Input& parameter) const {
+    check_gap(parameter.value());
+    return gap_input("gap score", parameter);
+  }
+
+  Reals output(const char* name, const Output& view, const Shape& shape) {
+    if (view.data() == nullptr || is_empty(view.extents())) return {};
+    check_broadcasts(name, view.extents(), shape);
+    check_writable(name, view.extents(), view.strides());
+    has_outputs_ = true;
+    return borrow(view);
+  }
+
+  Reals exact_output(const char* name, const Output& view, const Shape& shape) {
+    if (!is_empty(view.extents())) check_extents(name, view.extents(), shape);
+    return output(name, view, shape);
+  }
+
+  /// The backward pass reads its inputs again after it has begun to write.
+  void check_not_written(const ByKind<Reals>& inputs) const {
+    const ByKind<Reals>& gradients = request_.batch.gradients;
+    for (const void* written : {gradients.match.data, gradients.open.data, gradients.extend.data}) {
+      for (const void* read : {inputs.match.data, inputs.open.data, inputs.extend.data}) {
+        if (read != nullptr && read == written) throw Error("an output cannot overwrite an input");
+      }
+    }
+  }
+
+  Shape shape_;
+  Request request_;
+  bool has_outputs_ = false;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,105 @@
+#include "plan/workspace.hpp"
+
+#include "passes/walker.hpp"
+#include "wavefront/lane_passes.hpp"
+#include "wavefront/team_sweep.hpp"
+
+namespace softsw::detail {
+namespace {
+
+std::int64_t stored_bytes(const Task& task) {
+  return task.goal == Goal::hessian_product ? sizeof(Wide<double, 1, true>) : sizeof(Wide<double>);
+}
+
+std::int64_t scratch_bytes(const Task& task, int side) {
+  const bool has_lanes = task.method == Method::lanes;
+  const std::int64_t lanes = has_lanes ? register_lanes<double> : 1;
+  const ScratchNeed need{smaller<std::int64_t>(side, task.longest.rows),
+                         smaller<std::int64_t>(side, task.longest.columns), task.states,
+                         lanes * stored_bytes(task), lanes * std::int64_t{sizeof(double)}};
+  if (!has_lanes) return need.backward(false) + need.strips(small_team);
+  if (task.goal == Goal::score) return lane_feed_bytes(need) + need.edges(true);
+  // A tile that is held whole is computed once less, as long as it stays in cache.
+  constexpr std::int64_t cached_bytes = 512 << 10;
+  constexpr int least_strip = 16;
+  return lane_feed_bytes(need) + need.backward(true) +
+         bigger(need.strips(least_strip), smaller(need.strips(side), cached_bytes));
+}
+
+constexpr std::int64_t alignment = 64;
+
+}  // namespace
+
+Workspace::Workspace(std::byte* block, const Task& task, const Cut& cut)
+    : block_(block), pairs_(cut.pairs), pairs_innermost_(is_by_cell(task.method)) {
+  const Tiling tiling(cut.side, task.longest);
+  nodes = take<PairLengths>(task.listed_pairs);
+  if (is_by_cell(task.method)) batch = take<Batch>(1);
+  if (task.method == Method::lanes) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
+  const std::int64_t each = divide_up(scratch_bytes(task, cut.side), alignment) * alignment;
+  scratch = {take(cut.crews, each), cut.crews, each};
+  take_forward(task, tiling);
+  if (task.goal != Goal::score) take_backward(task, tiling);
+}
+
+void Workspace::take_forward(const Task& task, const Tiling& tiling) {
+  const auto [rows, columns] = task.longest;
+  const std::int64_t number = stored_bytes(task);
+  const bool keeps_levels = task.goal != Goal::score;
+  // An edge is only stored where a tile lies beyond it, or where a path may end.
+  if (tiling.down() > 1) {
+    arrays.forward.columns =
+        take_slots(columns, task.states * number, keeps_levels ? tiling.down() - 1 : 1);
+  }
+  if (tiling.across() > 1 || keeps_levels) {
+    arrays.forward.rows =
+        take_slots(rows, (task.states + 2) * number, keeps_levels ? tiling.across() : 1);
+  }
+  if (tiling.tiles() > 1)
+    arrays.bands = take_slots(divide_up(columns, band_columns<float>), number);
+}
+
+void Workspace::take_backward(const Task& task, const Tiling& tiling) {
+  const auto [rows, columns] = task.longest;
+  const Shape& shape = task.shape;
+  const std::int64_t number = stored_bytes(task);
+  arrays.totals = take_slots(1, number);
+  arrays.walkers = take_slots(task.walkers, sizeof(Walker<Wide<double>>));
+  if (task.goal == Goal::samples || task.goal == Goal::best_path) return;
+
+  if (tiling.down() > 1) arrays.backward.columns = take_slots(columns, task.states * number);
+  if (tiling.across() > 1) arrays.backward.rows = take_slots(rows, (task.states + 1) * number);
+  if (task.keeps_tallies) {
+    arrays.row_tallies = take_slots(shape.rows + 1, sizeof(Tally<double>));
+    arrays.column_tallies = take_slots(shape.columns + 1, sizeof(Tally<double>));
+    arrays.pair_tallies = take_slots(1, sizeof(Tally<double>));
+    arrays.running_sums = take<Tally<double>>(bigger(shape.rows, shape.columns) + 1);
+  }
+  if (task.goal == Goal::accurate_path && shape.rows > 0 && shape.columns > 0) {
+    gains.data = take<double>(pairs_, shape.rows * shape.columns);
+    gains.strides = {shape.rows * shape.columns, shape.columns, 1};
+  }
+}
+
+template <class T>
+T* Workspace::take(std::int64_t count, std::int64_t length, std::int64_t item_bytes) {
+  const std::int64_t offset = bytes_;
+  if (double(bytes_) + double(count) * double(length) * double(item_bytes) >= too_many_bytes) {
+    bytes_ = too_many_bytes;
+    return nullptr;
+  }
+  bytes_ += divide_up(count * length * item_bytes, alignment) * alignment;
+  return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + offset);
+}
+
+Slots Workspace::take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels) {
+  std::byte* data = take(pairs_, levels * length, item_bytes);
+  if (data == nullptr) return {};
+  const std::int64_t level_items = levels > 1 ? length : 0;
+  if (pairs_innermost_) {
+    return {data, item_bytes, level_items * pairs_ * item_bytes, pairs_ * item_bytes};
+  }
+  return {data, levels * length * item_bytes, level_items * item_bytes, item_bytes};
+}
+
+}  // namespace softsw::detail

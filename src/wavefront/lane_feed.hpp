@@ -1,0 +1,142 @@
+#pragma once
+
+#include "passes/scratch.hpp"
+#include "passes/weigher.hpp"
+#include "sources/lane_rows.hpp"
+
+namespace softsw::detail {
+
+/// Gives a sweep the steps of several tiles, a row at a time, and takes their derivatives.
+template <class Number, int States>
+class LaneFeed {
+  using Real = typename Number::Real;
+  using Values = typename Number::Values;
+  static constexpr int lanes = Number::lanes;
+
+ public:
+  const Weigher<Number, States> weigher;
+
+  LaneFeed(const Batch& batch, const Tile* tiles, int count, int width, Scratch& scratch)
+      : weigher(batch, tiles, count),
+        batch_(batch),
+        rows_(batch.shape),
+        width_(width),
+        gaps_vary_(weigher.gaps_vary(batch)),
+        matches_(scratch.take<Number>(width)),
+        row_gaps_(scratch.take<GapSteps<Number, States>>(width)),
+        scores_(take_rows(scratch)),
+        direction_(take_rows(scratch)),
+        gradients_(take_rows(scratch)) {
+    const int border = batch.rules.border;
+    for (int lane = 0; lane < lanes; ++lane) {
+      // Lanes with nothing to do read along with the first.
+      const Tile& tile = tiles[lane < count ? lane : 0];
+      rows_.place(lane, {tile.pair, tile.first_row - border, tile.first_column - border,
+                         lane < count ? tile.rows : 0, tile.columns});
+    }
+    if (gaps_vary_ || width == 0) return;
+    read_gaps(0, 1);
+    gap_ = weigher.gap(at(scores_, 0), direction_at(0));
+    gap_steps_ = weigher.gap_steps(gap_);
+  }
+
+  /// The weights of one row.
+  struct RowSteps {
+    const Number* matches;
+    const GapSteps<Number, States>* gaps;
+    /// 0 if the gaps are the same all along.
+    int gap_stride;
+
+    SOFTSW_INLINE Steps<Number, States> operator()(int j) const {
+      const auto& gap = gaps[j * gap_stride];
+      return {matches[j], gap.down, gap.across};
+    }
+  };
+
+  /// Exponentials first: a short loop lets the processor overlap many of them.
+  __attribute__((noinline)) RowSteps load(int i) const {
+    const Weigher<Number, States> own = weigher;  // No store can alias a copy.
+    const int width = width_;
+    Number* matches = matches_;
+    const Values* scores = scores_.match;
+    const Values* direction = direction_.match;
+    rows_.read(batch_.scores.match, i, width, scores_.match);
+    if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
+    for (int j = 0; j < width; ++j) {
+      matches[j] = own.weight(scores[j], Number::is_dual ? direction[j] : Values{});
+    }
+    if (batch_.rules.border > 0) {
+      for (int j = 0; j < (i == 0 ? width : 1); ++j) matches[j] = own.on_border(matches[j], i, j);
+    }
+
+    if (!gaps_vary_ && !(batch_.rules.frees_rows && own.frame.has_free_steps(i))) {
+      return {matches, &gap_steps_, 0};
+    }
+    if (gaps_vary_) read_gaps(i, width);
+    for (int j = 0; j < width; ++j) {
+      row_gaps_[j] =
+          own.gap_steps(gaps_vary_ ? own.gap(at(scores_, j), direction_at(j)) : gap_, i, j);
+    }
+    return {matches, row_gaps_, 1};
+  }
+
+  [[nodiscard]] SOFTSW_INLINE ByKind<Values> scores(int /*i*/, int j) const {
+    const int gap = gaps_vary_ ? j : 0;
+    return {scores_.match[j], scores_.open[gap], scores_.extend[gap]};
+  }
+
+  SOFTSW_INLINE void put_match(int /*i*/, int j, Values value) const {
+    gradients_.match[j] = value;
+  }
+
+  SOFTSW_INLINE void put_gaps(int /*i*/, int j, Values opens, Values extensions) const {
+    gradients_.open[j] = opens;
+    gradients_.extend[j] = extensions;
+  }
+
+  /// Writes what was put for row i.
+  void flush(int i) const {
+    const ByKind<Reals>& arrays = batch_.gradients;
+    if (arrays.match.has_data()) rows_.write(arrays.match, i, width_, gradients_.match, false);
+    if (arrays.open.is_per_cell()) rows_.write(arrays.open, i, width_, gradients_.open, true);
+    if (arrays.extend.is_per_cell()) rows_.write(arrays.extend, i, width_, gradients_.extend, true);
+  }
+
+ private:
+  ByKind<Values*> take_rows(Scratch& scratch) const {
+    const std::int64_t whole_vectors = divide_up(width_, lanes) * lanes;
+    return {scratch.take<Values>(whole_vectors), scratch.take<Values>(whole_vectors),
+            scratch.take<Values>(whole_vectors)};
+  }
+
+  SOFTSW_INLINE static ByKind<Values> at(const ByKind<Values*>& rows, int j) {
+    return {Values{}, rows.open[j], rows.extend[j]};
+  }
+
+  [[nodiscard]] SOFTSW_INLINE ByKind<Values> direction_at(int j) const {
+    return Number::is_dual ? at(direction_, j) : ByKind<Values>{};
+  }
+
+  void read_gaps(int i, int width) const {
+    rows_.read(batch_.scores.open, i, width, scores_.open);
+    rows_.read(batch_.scores.extend, i, width, scores_.extend);
+    if constexpr (Number::is_dual) {
+      rows_.read(batch_.direction.open, i, width, direction_.open);
+      rows_.read(batch_.direction.extend, i, width, direction_.extend);
+    }
+  }
+
+  const Batch& batch_;
+  LaneRows<Real, lanes> rows_;
+  int width_;
+  bool gaps_vary_;
+  Number* matches_;
+  GapSteps<Number, States>* row_gaps_;
+  ByKind<Values*> scores_;
+  ByKind<Values*> direction_;
+  ByKind<Values*> gradients_;
+  typename Weigher<Number, States>::Gap gap_{};
+  GapSteps<Number, States> gap_steps_{};
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,44 @@
+#include "wavefront/lane_passes.hpp"
+
+// nvcc's pass for the device rejects vector types, even in code that only the host runs.
+#ifndef __CUDA_ARCH__
+
+#include "passes/passes.hpp"
+#include "wavefront/lane_crew.hpp"
+
+namespace softsw::detail {
+namespace {
+
+template <int States>
+void forward_in_single(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
+  constexpr int lanes = register_lanes<float>;
+  const LaneCrew<lanes> crew(batch, tiles, count);
+  // In the other modes, weights fade along the border faster than a float can follow.
+  const bool is_local = batch.rules.border == 0;
+  if (is_local && try_forward<Plain<float, lanes>, States>(batch, crew, scratch)) return;
+  if (try_forward<Narrow<float, lanes>, States>(batch, crew, scratch)) return;
+  for (int first = 0; first < count; first += lanes / 2) {
+    const LaneCrew<lanes / 2> half(batch, tiles + first, smaller(lanes / 2, count - first));
+    try_forward<Wide<float, lanes / 2>, States>(batch, half, scratch);
+  }
+}
+
+template <int States>
+void forward(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
+  if (batch.arithmetic() == Arithmetic::single_precision) {
+    forward_in_single<States>(batch, tiles, count, scratch);
+  } else {
+    const LaneCrew<register_lanes<double>> crew(batch, tiles, count);
+    run_pass<Pass::forward, States>(batch, crew, scratch);
+  }
+}
+
+}  // namespace
+
+void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
+  (batch.rules.states == 1 ? forward<1> : forward<3>)(batch, tiles, count, scratch);
+}
+
+}  // namespace softsw::detail
+
+#endif

@@ -1,0 +1,26 @@
+#pragma once
+
+// The passes in SIMD lanes. They are the same code for every host back end, and each is compiled in
+// a file of its own.
+
+#include "passes/batch.hpp"
+#include "passes/scratch.hpp"
+
+namespace softsw::detail {
+
+/// How many tiles the functions below take at most.
+inline int lanes_for(Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::single_precision ? register_lanes<float>
+                                                    : register_lanes<double>;
+}
+
+/// What a LaneFeed takes from the scratch.
+constexpr std::int64_t lane_feed_bytes(const ScratchNeed& need) {
+  return need.columns * (1 + 2 * need.states) * need.number_bytes +
+         9 * (need.columns + register_lanes<float>)*need.vector_bytes + 64;
+}
+
+void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch);
+void backward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch);
+
+}  // namespace softsw::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+// The models as the manual defines them, by listing every alignment. It shares no code with the
+// library.
+
+#include "jobs/job.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace softsw::test {
+
+/// Every combination of options that makes a difference.
+std::vector<Model> all_models();
+std::string describe(const Model& model);
+
+/// What one step earns.
+struct Earning {
+  enum Kind { match, open, extend } kind;
+  std::int64_t row;
+  std::int64_t column;
+};
+
+/// What an alignment's steps earn, or nothing if the model does not count it.
+std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, const Model& model,
+                                                const PairLengths& lengths);
+
+double sum_of(const std::vector<Earning>& earnings, std::int64_t pair,
+              const io::HostArray<double>& scores, const jobs::GapArrays<double>& gap);
+
+/// Those of one pair that have a score above -inf.
+std::vector<Alignment> all_alignments(const jobs::Inputs<double>& inputs, const Model& model,
+                                      std::int64_t pair);
+
+/// What Scorer::derivatives should give.
+jobs::Results<double> enumerated(const jobs::Inputs<double>& inputs, const Model& model,
+                                 const jobs::Direction<double>* direction = nullptr);
+
+}  // namespace softsw::test
