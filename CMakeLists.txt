@@ -4,7 +4,7 @@ project(SoftSW VERSION 0.1.0 DESCRIPTION "Smooth Smith-Waterman alignment" LANGU
 option(SOFTSW_BUILD_COMMAND "Build the softsw command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_BUILD_BENCHMARKS "Build softsw_bench (needs Google Benchmark)" ${PROJECT_IS_TOP_LEVEL})
-option(SOFTSW_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(SOFTSW_WARNINGS_AS_ERRORS "Fail on compiler warnings" "$ENV{SOFTSW_WARNINGS_AS_ERRORS}")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

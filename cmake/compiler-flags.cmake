@@ -29,3 +29,16 @@ elseif(SOFTSW_CPU)
 endif()
 # Without it, compilers split the multiply-adds of AVX-512 lanes in two.
 softsw_try_flag(-mprefer-vector-width=512)
+
+# Only nvcc_wrapper knows this flag. Files that do not include Kokkos then skip nvcc.
+check_cxx_compiler_flag(--host-only SOFTSW_HAS_HOST_ONLY)
+
+# Code that is free of Kokkos, though its target links it.
+function(softsw_host_code)
+  if(SOFTSW_HAS_HOST_ONLY)
+    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS --host-only)
+  endif()
+endfunction()
+
+# For code that full optimisation would take minutes over, to no gain.
+set(softsw_light_optimisation $<$<CONFIG:Release,RelWithDebInfo>:-O1>)

@@ -97,14 +97,14 @@ int main(int argc, char** argv) {
   Weights weights{};
   Weights velocity{};
   weights[gap_open] = weights[gap_extend] = -2;
-  for (int step = 0; step <= 800; ++step) {
+  for (int step = 0; step <= 1500; ++step) {
     const Matrices& posterior = layer.posterior(weights);
     double loss = 0;
     for (int cell = 0; cell < cells; ++cell) {
       error.data()[cell] = posterior.data()[cell] - target.data()[cell];
       loss += error.data()[cell] * error.data()[cell] / 2;
     }
-    if (step % 200 == 0) {
+    if (step % 300 == 0) {
       std::printf("step %3d  loss %.1e  match %5.2f  mismatch %5.2f  open %5.2f  extend %5.2f\n",
                   step, loss, weights[0], weights[1], weights[gap_open], weights[gap_extend]);
     }

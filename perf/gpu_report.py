@@ -18,6 +18,13 @@ TESTS_OF_TOOL = {
 }
 
 
+BENCHMARK_FLAGS = (
+    "--benchmark_filter=^score/linear/|/auto$",
+    "--benchmark_repetitions=5",
+    "--benchmark_min_time=0.1",
+)
+
+
 def check(name: str, command: list[str | Path], build: Path) -> tuple[bool, list[str]]:
     """Runs the test program. A run of no tests has failed."""
     print(f"running {name}", file=sys.stderr)
@@ -38,7 +45,7 @@ def benchmark(build: Path) -> tuple[bool, list[list[str]]]:
     print("running benchmarks", file=sys.stderr)
     repetitions: dict[str, list[Timing]] = defaultdict(list)
     try:
-        for timing in run_bench(build, "--benchmark_repetitions=5", "--benchmark_min_time=0.1"):
+        for timing in run_bench(build, *BENCHMARK_FLAGS):
             repetitions[timing.name].append(timing)
     except RuntimeError as error:
         return False, [["benchmarks", f"FAILED: {error}", "", ""]]

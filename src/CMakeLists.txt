@@ -1,15 +1,24 @@
-add_library(softsw
-  wavefront/cell_sweep.cpp
-  wavefront/lane_backward.cpp
-  wavefront/lane_forward.cpp
-  wavefront/team_sweep.cpp
+# The part of the library that is free of Kokkos, and so is never given to nvcc.
+set(lane_sources wavefront/lane_backward.cpp wavefront/lane_forward.cpp)
+set(host_sources ${lane_sources}
+  passes/cigar.cpp
   plan/checks.cpp
-  plan/engine.cpp
-  plan/plan.cpp
   plan/strategy.cpp
   plan/workspace.cpp
-  recurrence/presets.cpp
-  passes/cigar.cpp)
+  recurrence/presets.cpp)
+add_library(softsw_host OBJECT ${host_sources})
+target_include_directories(softsw_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(softsw_host PRIVATE cxx_std_17)
+target_link_libraries(softsw_host PRIVATE softsw_internal)
+softsw_host_code(${host_sources})
+set_property(SOURCE ${lane_sources} wavefront/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+             $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)
+
+add_library(softsw $<TARGET_OBJECTS:softsw_host>
+  plan/engine.cpp
+  plan/plan.cpp
+  wavefront/cell_sweep.cpp
+  wavefront/team_sweep.cpp)
 add_library(SoftSW::softsw ALIAS softsw)
 target_include_directories(softsw PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(softsw PUBLIC cxx_std_17)
@@ -17,23 +26,33 @@ target_compile_definitions(softsw PRIVATE SOFTSW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(softsw
   PUBLIC Kokkos::kokkos
   PRIVATE Kokkos::kokkoskernels $<BUILD_INTERFACE:softsw_internal>)
-set_target_properties(softsw PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(softsw softsw_host PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Vectorised copies of its scalar numbers would wait on the stores before them.
+set_property(SOURCE wavefront/cell_sweep.cpp PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
+# On the host, only tests run it. The level does not apply to a GPU's code.
+set_property(SOURCE wavefront/team_sweep.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
 # What the command, the benchmark and the tests share.
-add_library(softsw_tools STATIC EXCLUDE_FROM_ALL
-  jobs/job.cpp
-  jobs/session.cpp
+set(host_tools
   io/batch_files.cpp
   io/npy.cpp
   io/npy_header.cpp
   io/output_files.cpp
-  profiling/tool_events.cpp
   workloads/workloads.cpp)
+add_library(softsw_tools STATIC EXCLUDE_FROM_ALL ${host_tools}
+  jobs/job.cpp
+  jobs/session.cpp
+  profiling/tool_events.cpp)
 target_link_libraries(softsw_tools PUBLIC softsw softsw_internal)
+softsw_host_code(${host_tools})
+set_property(SOURCE jobs/job.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
 if(SOFTSW_BUILD_COMMAND)
   find_package(CLI11 2.1 REQUIRED)
-  add_executable(softsw_command cli/main.cpp cli/matrix.cpp cli/reference.cpp)
+  set(command_sources cli/main.cpp cli/matrix.cpp cli/reference.cpp)
+  add_executable(softsw_command ${command_sources})
   target_link_libraries(softsw_command PRIVATE softsw_tools CLI11::CLI11)
   set_target_properties(softsw_command PROPERTIES OUTPUT_NAME softsw)
+  set_property(SOURCE ${command_sources} PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
+  softsw_host_code(${command_sources})
 endif()

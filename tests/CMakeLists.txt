@@ -2,7 +2,15 @@ find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
-add_executable(softsw_tests
+# Each group is compiled as one file, since parsing GoogleTest and Kokkos is most of the work.
+function(softsw_test_group name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC softsw_tools GTest::gmock GTest::gtest Threads::Threads)
+  target_compile_options(${name} PRIVATE ${softsw_light_optimisation})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+softsw_test_group(softsw_host_tests
   support/definition.cpp
   support/main.cpp
   support/plain_loop.cpp
@@ -10,21 +18,25 @@ add_executable(softsw_tests
   derivatives_test.cpp
   determinism_test.cpp
   launches_test.cpp
-  memory_test.cpp
   models_test.cpp
   npy_test.cpp
   numbers_test.cpp
   numerics_test.cpp
   paths_test.cpp
-  plan_test.cpp
-  score_test.cpp
-  threads_test.cpp)
-target_link_libraries(softsw_tests PRIVATE softsw_tools GTest::gmock GTest::gtest Threads::Threads)
+  score_test.cpp)
+target_compile_options(softsw_host_tests PRIVATE $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
+softsw_test_group(softsw_view_tests memory_test.cpp plan_test.cpp threads_test.cpp)
+
+add_executable(softsw_tests)
+target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
-  target_sources(softsw_tests PRIVATE command_test.cpp)
-  set_source_files_properties(command_test.cpp PROPERTIES
-    COMPILE_DEFINITIONS SOFTSW_COMMAND="$<TARGET_FILE:softsw_command>")
+  target_sources(softsw_host_tests PRIVATE command_test.cpp)
+  # A header, since nvcc_wrapper mangles quotes in a definition.
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated-$<CONFIG>)
+  file(GENERATE OUTPUT ${generated}/command_path.hpp
+       CONTENT "#define SOFTSW_COMMAND \"$<TARGET_FILE:softsw_command>\"\n")
+  target_include_directories(softsw_host_tests PRIVATE ${generated})
   add_dependencies(softsw_tests softsw_command)
 endif()
 

@@ -1,5 +1,6 @@
 // Runs the softsw command through a shell, as a user does.
 
+#include "command_path.hpp"
 #include "io/npy.hpp"
 #include "support/batches.hpp"
 #include "support/files.hpp"

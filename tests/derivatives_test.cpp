@@ -123,7 +123,7 @@ TEST_P(Derivatives, ConfineNanToItsPair) {
                   Each(testing::IsNan()))
           << poisoned << " at T " << temperature;
       EXPECT_EQ(got.posterior.at(1, 3, 0), 0);
-      EXPECT_TRUE(std::equal(&got.posterior.values[0], &got.posterior.values[4UL * 130],
+      EXPECT_TRUE(std::equal(got.posterior.values.begin(), got.posterior.values.begin() + 4L * 130,
                              expected.posterior.values.begin()));
       EXPECT_EQ(got.d_extend.values[0], expected.d_extend.values[0]);
     }

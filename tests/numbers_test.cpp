@@ -16,7 +16,9 @@ long double worst_exp2_error() {
   for (int step = -5000; step <= 5000; ++step) {
     const Real x = Real(step) / 10000;
     const long double exact = 2 * std::exp2(static_cast<long double>(x));
-    worst = std::max(worst, std::abs(detail::twice_exp2<Real>(x) / exact - 1));
+    Real power[] = {x};
+    detail::twice_exp2<Real>(power);
+    worst = std::max(worst, std::abs(power[0] / exact - 1));
   }
   return worst / std::numeric_limits<Real>::epsilon();
 }

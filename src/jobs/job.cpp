@@ -156,8 +156,10 @@ void check(const Job<Real>& job) {
 
 template <class Real>
 std::unique_ptr<Runner<Real>> prepare(const Job<Real>& job) {
+  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define SOFTSW_PREPARE(Space, name) \
   if (SOFTSW_IS_CHOSEN(name)) return std::make_unique<RunnerOn<Real, Space>>(job);
+  // NOLINTEND(bugprone-macro-parentheses)
   SOFTSW_FOR_EACH_BACKEND(SOFTSW_PREPARE)
   throw Error("this build has no back end named " + job.backend);
 }

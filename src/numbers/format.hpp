@@ -14,6 +14,7 @@ struct Format {
   static constexpr int fraction_bits = std::numeric_limits<Real>::digits - 1;
   static constexpr Bits bias = std::numeric_limits<Real>::max_exponent - 1;
   static constexpr Bits exponent_field = (2 * bias + 1) << fraction_bits;
+  static constexpr Bits all_but_sign = std::numeric_limits<Bits>::max();
   static constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
   static constexpr Real infinity = std::numeric_limits<Real>::infinity();
 };

@@ -3,7 +3,7 @@
 // Operations that mean the same on a scalar and on a SIMD vector, so that numbers are written once.
 // The vectors are GCC's and Clang's own, which map to SSE, AVX2, AVX-512 or NEON.
 
-#include <Kokkos_Macros.hpp>
+#include "numbers/inlining.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -13,16 +13,6 @@
 
 #ifdef __FAST_MATH__
 #error "softsw needs exact rounding, infinities and NaN: compile it without -ffast-math"
-#endif
-
-#define SOFTSW_INLINE KOKKOS_INLINE_FUNCTION __attribute__((always_inline))
-#define SOFTSW_LAMBDA __attribute__((always_inline))
-
-// A function of its own on the host. On a GPU, a call would put its arguments in local memory.
-#ifdef __CUDA_ARCH__
-#define SOFTSW_OUTLINE SOFTSW_INLINE
-#else
-#define SOFTSW_OUTLINE KOKKOS_FUNCTION __attribute__((noinline))
 #endif
 
 namespace softsw::detail {
@@ -75,6 +65,11 @@ template <class To, class From>
 SOFTSW_INLINE To convert(From from) {
   if constexpr (std::is_arithmetic_v<From>) {
     return static_cast<To>(from);
+  } else if constexpr (std::is_same_v<To, Lanes<double, 4>> && sizeof(From) == 16) {
+    // g++ makes one instruction of this loop, and four of the built-in.
+    To to{};
+    for (int lane = 0; lane < int(sizeof(From) / sizeof(from[0])); ++lane) to[lane] = from[lane];
+    return to;
   } else {
     return __builtin_convertvector(from, To);
   }

@@ -35,6 +35,7 @@ struct MaxPlus {
   SOFTSW_INLINE friend MaxPlus sum_of(MaxPlus a, MaxPlus b, MaxPlus c) { return a + b + c; }
 
   [[nodiscard]] SOFTSW_INLINE MaxPlus normalised() const { return *this; }
+  [[nodiscard]] SOFTSW_INLINE MaxPlus checked(bool /*may_be_zero*/) const { return *this; }
 
   [[nodiscard]] SOFTSW_INLINE MaxPlus spoiled_by(MaxPlus other) const {
     return other.where(is_nan(other.score), *this);
@@ -45,7 +46,7 @@ struct MaxPlus {
     return {select(condition, score, otherwise.score)};
   }
 
-  [[nodiscard]] SOFTSW_INLINE Single lane(int index) const { return {lane_of(score, index)}; }
+  [[nodiscard]] SOFTSW_INLINE Single lane(int index) const { return Single{lane_of(score, index)}; }
   SOFTSW_INLINE void set(int index, Single single) { set_lane(score, index, single.score); }
 };
 

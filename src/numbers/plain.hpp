@@ -63,19 +63,15 @@ struct Plain {
 
   SOFTSW_INLINE friend Plain sum_of(Plain a, Plain b, Plain c) { return a + b + c; }
 
-  /// NaN where the weight has left the range.
-  [[nodiscard]] SOFTSW_INLINE Plain normalised() const {
+  [[nodiscard]] SOFTSW_INLINE Plain normalised() const { return *this; }
+
+  /// NaN where the weight has left the range. Without masks, only a gap's state can be 0.
+  [[nodiscard]] SOFTSW_INLINE Plain checked(bool may_be_zero) const {
     const Values value = value_of(mantissa);
-    auto has_left = (value < power_of_two<Real>(Limits::floor)) & (value > 0);
+    auto has_left = value < power_of_two<Real>(Limits::floor);
+    if (may_be_zero || takes_masks) has_left &= value > 0;
     if constexpr (takes_masks) has_left |= value > power_of_two<Real>(Limits::ceiling);
-    Plain result = *this;
-    const auto spoiled = bit_cast<Values>(bit_cast<decltype(has_left)>(value) | has_left);
-    if constexpr (IsDual) {
-      result.mantissa.value = spoiled;
-    } else {
-      result.mantissa = spoiled;
-    }
-    return result;
+    return {select(has_left, constant<Mantissa>(splat<Values>(Format<Real>::nan)), mantissa)};
   }
 
   /// A backward weight times its state is a probability. So one that is too small is negligible,

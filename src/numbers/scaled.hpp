@@ -79,6 +79,9 @@ struct Scaled {
             select(value_of(mantissa) > 0, exponent + shift, zero().exponent)};
   }
 
+  /// Its range needs no check within a tile.
+  [[nodiscard]] SOFTSW_INLINE Scaled checked(bool /*may_be_zero*/) const { return *this; }
+
   /// `normalised`, for the backward pass.
   [[nodiscard]] SOFTSW_INLINE Scaled trimmed() const { return normalised(); }
 

@@ -2,6 +2,7 @@
 
 // The way from scores to weights and back.
 
+#include "numbers/exp2.hpp"
 #include "numbers/max_plus.hpp"
 #include "numbers/plain.hpp"
 #include "numbers/scaled.hpp"
@@ -19,28 +20,6 @@ SOFTSW_INLINE bool is_valid_temperature(Real temperature) {
   return temperature >= Real(min_temperature) && temperature <= Real(max_temperature);
 }
 
-template <class Real, class Vector, class... Lower>
-SOFTSW_INLINE Vector twice_polynomial(Vector x, double highest, Lower... lower) {
-  auto sum = splat<Vector>(Real(2 * highest));
-  ((sum = multiply_add(sum, x, splat<Vector>(Real(2 * lower)))), ...);
-  return sum;
-}
-
-/// 2^(1 + x) for x in [-1/2, 1/2], to about an ulp and exact at 0.
-/// The coefficients are Chebyshev fits of (2^x - 1) / x.
-template <class Real, class Vector>
-SOFTSW_INLINE Vector twice_exp2(Vector x) {
-  if constexpr (std::is_same_v<Real, float>) {
-    return twice_polynomial<Real>(x, 1.545316295e-4, 1.339086336e-3, 9.618082557e-3, 5.550357114e-2,
-                                  0.2402265076, 0.6931471880, 1.0);
-  } else {
-    return twice_polynomial<Real>(
-        x, 4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07,
-        1.321544258792169e-06, 1.525273382983612e-05, 1.540353044173605e-04, 1.3333558146416936e-03,
-        9.618129107606888e-03, 5.55041086648216e-02, 0.24022650695910097, 0.6931471805599453, 1.0);
-  }
-}
-
 template <class Real>
 class Temperature {
  public:
@@ -51,35 +30,33 @@ class Temperature {
         score_per_bit_(is_valid_temperature(temperature) ? 1 / bits_per_score_
                                                          : Format<Real>::nan) {}
 
-  /// exp(score / T), or NaN if Number cannot hold that. It is zero for a mask. A dual number's
-  /// slope is the weight times `direction`.
-  template <class Number>
-  [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Values score,
-                                            typename Number::Values direction = {}) const {
-    using Values = typename Number::Values;
+  /// exp(score / T) for `Ways` scores, or NaN where Number cannot hold that. It is zero for a mask.
+  template <class Number, int Ways>
+  SOFTSW_INLINE void weigh(const typename Number::Values* scores, Number* weights) const {
     if constexpr (is_max_plus<Number>) {
-      return Number::of(score);
+      for (int way = 0; way < Ways; ++way) weights[way] = Number::of(scores[way]);
     } else {
-      const auto with_slope = [direction](Values value) SOFTSW_LAMBDA {
-        auto mantissa = constant<typename Number::Mantissa>(value);
-        if constexpr (Number::is_dual) mantissa.slope = select(value > 0, value * direction, value);
-        return mantissa;
-      };
-      const auto fits = bigger(score, -score) < Real(Number::Limits::step) * score_per_bit_;
-      const auto nan = splat<Values>(Format<Real>::nan);
-      const auto unfit = select(is_mask(score), Values{}, nan);
-      if constexpr (is_plain<Number>) {
-        const auto parts = split<Narrow<Real, Number::lanes>>(score, fits);
-        const auto power = power_of_two<Real, Values>(parts.exponent);
-        return {
-            with_slope(parts.mantissa * select(fits, power, Number::takes_masks ? unfit : nan))};
-      } else {
-        const auto parts =
-            split<Scaled<Real, typename Number::Integer, Number::lanes>>(score, fits);
-        return {with_slope(select(fits, parts.mantissa, unfit)),
-                select(fits, parts.exponent, Number::zero().exponent)};
+      using Full = typename SharedScale<Number>::Full;
+      typename Number::Values mantissas[Ways];
+      typename Full::Exponent exponents[Ways];
+      SOFTSW_UNROLL
+      for (int way = 0; way < Ways; ++way) {
+        split<Full>(select(fits<Number>(scores[way]), scores[way], typename Number::Values{}),
+                    mantissas[way], exponents[way]);
+      }
+      twice_exp2<Real>(mantissas);
+      SOFTSW_UNROLL
+      for (int way = 0; way < Ways; ++way) {
+        weights[way] = join<Number>(scores[way], mantissas[way], exponents[way]);
       }
     }
+  }
+
+  template <class Number>
+  [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Values score) const {
+    Number result;
+    weigh<Number, 1>(&score, &result);
+    return result;
   }
 
   /// Whether a score is -inf, or too low even for a Wide.
@@ -100,24 +77,45 @@ class Temperature {
   }
 
  private:
-  /// exp(score / T) as a Scaled, in the lanes where it fits.
-  template <class Number, class Condition>
-  [[nodiscard]] SOFTSW_INLINE Number split(typename Number::Values score, Condition fits) const {
-    using Values = typename Number::Values;
-    using Integer = typename Number::Integer;
+  template <class Number, class Values>
+  [[nodiscard]] SOFTSW_INLINE auto fits(Values score) const {
+    using Bits = Lanes<typename Format<Real>::Bits, Number::lanes>;
+    const auto size = bit_cast<Values>(bit_cast<Bits>(score) & Format<Real>::all_but_sign);
+    return size < Real(Number::Limits::step) * score_per_bit_;
+  }
+
+  /// score / T in bits, as 1 + fraction + exponent: a mantissa must be at least 1.
+  template <class Full, class Values>
+  SOFTSW_INLINE void split(Values score, Values& fraction,
+                           typename Full::Exponent& exponent) const {
+    using Integer = typename Full::Integer;
     using Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>;
-    using Carriers = Lanes<Carrier, Number::lanes>;
+    using Carriers = Lanes<Carrier, Full::lanes>;
 
     // Adding `rounder` leaves the nearest integer in the low bits. The product itself is never
     // rounded, which would break ties between paths at low temperatures.
     constexpr auto rounder = Carrier(Integer{3} << (Format<Carrier>::fraction_bits - 1));
-    const auto x = convert<Carriers>(select(fits, score, Values{}));
+    const auto x = convert<Carriers>(score);
     const auto factor = splat<Carriers>(Carrier(bits_per_score_));
     const Carriers rounded = multiply_add(x, factor, splat<Carriers>(rounder));
-    const auto fraction = convert<Values>(multiply_add(x, factor, rounder - rounded));
-    // One bit moves from the exponent to the mantissa, which must be at least 1.
-    return {twice_exp2<Real>(fraction),
-            bit_cast<typename Number::Exponent>(rounded) - (bit_cast<Integer>(rounder) + 1)};
+    fraction = convert<Values>(multiply_add(x, factor, rounder - rounded));
+    exponent = bit_cast<typename Full::Exponent>(rounded) - (bit_cast<Integer>(rounder) + 1);
+  }
+
+  template <class Number, class Values, class Exponent>
+  [[nodiscard]] SOFTSW_INLINE Number join(Values score, Values mantissa, Exponent exponent) const {
+    using Mantissa = typename Number::Mantissa;
+    const auto is_fit = fits<Number>(score);
+    const auto nan = splat<Values>(Format<Real>::nan);
+    const auto unfit = select(is_mask(score), Values{}, nan);
+    if constexpr (is_plain<Number>) {
+      const auto power = power_of_two<Real, Values>(exponent);
+      return {
+          constant<Mantissa>(mantissa * select(is_fit, power, Number::takes_masks ? unfit : nan))};
+    } else {
+      return {constant<Mantissa>(select(is_fit, mantissa, unfit)),
+              select(is_fit, exponent, Number::zero().exponent)};
+    }
   }
 
   Real bits_per_score_;

@@ -128,8 +128,8 @@ class Backward {
     Node<Number, States>* columns = edges_.columns;
 
     const auto retreat = [&](AdjointRow<Number, States>& row, int i, int j,
-                             const Steps<Number, States>& steps) SOFTSW_LAMBDA {
-      const auto is_inside = frame.has_row(i) & frame.has_column(j);
+                             const Steps<Number, States>& steps, auto has_column) SOFTSW_LAMBDA {
+      const auto is_inside = frame.has_row(i) & has_column;
       const Number ends = rules.border > 0 ? end.where(frame.is_last(i, j), Number::zero()) : end;
       const auto uses = row.retreat(strip.row_before(i, j), steps, strip.above(i, j), start,
                                     rules.ending, ends, is_inside, columns[j]);

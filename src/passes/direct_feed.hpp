@@ -39,6 +39,9 @@ class DirectFeed {
     return steps(i, j, read(batch_.scores.match, i, j));
   }
 
+  /// A single thread computes a weight again sooner than it would fetch it.
+  SOFTSW_INLINE void keep_matches(Number* /*rows*/, int /*first*/) {}
+
   /// Writes a node's derivative, unless the node is on the border.
   SOFTSW_INLINE void write(const Reals& array, int i, int j, double value, bool adds) const {
     if (weigher.frame.is_border(i, j)) return;

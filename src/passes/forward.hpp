@@ -89,18 +89,18 @@ class Forward {
     const Number start = batch_.rules.border > 0 ? Number::zero() : scale.start();
     const Ending ending = batch_.rules.ending;
     const auto& frame = feed.weigher.frame;
-    const auto widths = frame.widths();
     const auto advance = [=](Row<Number, States>& row, int i, int j,
-                             const Steps<Number, States>& steps) SOFTSW_LAMBDA {
+                             const Steps<Number, States>& steps, auto has_column) SOFTSW_LAMBDA {
       Cell* above = table + (i - first) * stride + j;
-      above[stride] = row.advance(steps, *above, start, ending, widths > j);
+      above[stride] = row.advance(steps, *above, start, ending, has_column);
     };
     for (int from = first; from < end; from += crew_.rows_at_once()) {
       const int to = smaller(from + crew_.rows_at_once(), end);
       crew_.template sweep<Pass::forward>(feed, from, to, edges.rows, right, advance);
       if constexpr (Number::may_fail) {
         const auto has_failed = [&](int k) {
-          return frame.has_row(from + k) & !is_held(right[from + k].sum);
+          const auto is_spoiled = !is_held(right[from + k].sum);
+          return frame.has_row(from + k) & is_spoiled;
         };
         if (crew_.any(to - from, has_failed)) return false;
       }

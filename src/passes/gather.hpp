@@ -13,7 +13,7 @@ struct StartWalkers {
 
   [[nodiscard]] std::int64_t items() const { return batch.shape.pairs * batch.targets.walkers; }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t pair = item / batch.targets.walkers;
     const int nth = int(item % batch.targets.walkers);
     if (batch.arithmetic() == Arithmetic::max_plus) {
@@ -34,7 +34,7 @@ struct EachRow {
     return job.batch.shape.pairs * (job.batch.shape.rows + 1) * threads_per_row;
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t line = item / threads_per_row;
     const std::int64_t lines = job.batch.shape.rows + 1;
     job.cells(line / lines, line % lines, item % threads_per_row, threads_per_row);
@@ -106,7 +106,7 @@ struct SumTallies {
 
   [[nodiscard]] std::int64_t items() const { return batch.shape.pairs; }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t pair) const {
+  SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
     Tally<double> sum{};
     for (std::int64_t row = 0; row < batch.nodes[pair].rows; ++row) {
       const auto& tally = batch.row_tallies.at<Tally<double>>(pair, row);
@@ -127,11 +127,13 @@ struct SumTallies {
   }
 };
 
+using TallyField = double Tally<double>::*;
+
 /// Writes one gradient that comes from the tallies, summed over the axes that it broadcasts.
 struct WriteGradient {
   Batch batch;
   Reals gradient;
-  double Tally<double>::*count;
+  TallyField count;
 
   /// Its rows, or columns, or for one that is per cell both: those get the border's steps.
   [[nodiscard]] SOFTSW_INLINE std::int64_t places() const {
@@ -144,7 +146,7 @@ struct WriteGradient {
     return places() * (gradient.strides.pairs != 0 ? batch.shape.pairs : 1);
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t place = item % places();
     const std::int64_t pair = item / places();
     if (gradient.is_per_cell()) {

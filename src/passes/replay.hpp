@@ -34,13 +34,14 @@ SOFTSW_INLINE bool replay(const Crew& crew, Forward<Crew, Number, States>& forwa
   using Cell = Node<Number, States>;
   const int height = crew.height();
   const int width = crew.width();
-  if (height == 0) return true;
+
   auto* spent = scratch.take<Row<Number, States>>(height);
-  const std::int64_t room = scratch.room_for<Cell>() / width;
+  const std::int64_t room = scratch.room_for<Number>() / width;
   int strip = height;
-  while (ScratchNeed::held_rows(height, strip) > room) --strip;
+  while (strip > 1 && ScratchNeed::held(height, strip, States) > room) --strip;
   const int last = (height - 1) / strip;
   Cell* table = scratch.take<Cell>((strip + 1 + last) * width);
+  auto* matches = scratch.take<Number>(strip * width);
   const auto top_of = [&](int nth) {
     return nth == 0 ? forward.edges.columns : table + (strip + nth) * width;
   };
@@ -51,6 +52,7 @@ SOFTSW_INLINE bool replay(const Crew& crew, Forward<Crew, Number, States>& forwa
     const int first = nth * strip;
     const int end = smaller(first + strip, height);
     crew.each(width, [&](int j) { table[j] = top_of(nth)[j]; });
+    forward.feed.keep_matches(matches, first);
     if (!forward.sweep(first, end, table, width, spent)) return false;
     if (turn < last) {
       crew.each(width, [&](int j) { top_of(nth + 1)[j] = table[strip * width + j]; });

@@ -2,6 +2,7 @@
 
 #include "numbers/lanes.hpp"
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,6 +18,7 @@ class Scratch {
     next_ += -reinterpret_cast<std::uintptr_t>(next_) % alignof(T);
     T* taken = reinterpret_cast<T*>(next_);
     next_ += count * std::int64_t(sizeof(T));
+    assert(next_ <= end_);
     return taken;
   }
 
@@ -56,14 +58,16 @@ struct ScratchNeed {
     return numbers * (number_bytes + (tries_plain ? number_bytes - vector_bytes : 0)) + 64;
   }
 
-  /// Rows of the tile that are held at once, when it is computed again in strips of this height.
-  [[nodiscard]] SOFTSW_INLINE static constexpr std::int64_t held_rows(std::int64_t height,
-                                                                      std::int64_t strip) {
-    return (strip < height ? strip : height) + (height + strip - 1) / strip;
+  /// The numbers held for each column, when a tile is computed again in strips of this height: the
+  /// strip's nodes and match weights, and the nodes above each strip.
+  [[nodiscard]] SOFTSW_INLINE static constexpr std::int64_t held(std::int64_t height,
+                                                                 std::int64_t strip,
+                                                                 std::int64_t states) {
+    return (strip < height ? strip : height) * (states + 1) + (height + strip - 1) / strip * states;
   }
 
   [[nodiscard]] constexpr std::int64_t strips(std::int64_t strip) const {
-    return held_rows(rows, strip) * columns * states * number_bytes + 64;
+    return held(rows, strip, states) * columns * number_bytes + 64;
   }
 
   /// Beside `strips`: the edges, the rows that a replay spends, the adjoint's edges, and tallies.

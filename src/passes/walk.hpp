@@ -31,7 +31,7 @@ class StripWalk {
 
   SOFTSW_INLINE void run() {
     if (i_ < strip_.first) return;
-    if (walker_.phase == State::seeking) seek_end();
+    if (walker_.phase == Phase::seeking) seek_end();
     bool has_started = false;
     while (!has_started && i_ >= strip_.first && j_ >= 0) {
       has_started = feed_.weigher.frame.is_origin(i_, j_) || step_back();
@@ -75,8 +75,8 @@ class StripWalk {
     }
     walker_.path.row_end = tile_.first_row + i_ + 1;
     walker_.path.column_end = tile_.first_column + j_ + 1;
-    walker_.phase = ending == Ending::any ? State::any : State::match;
-    if (ending == Ending::later_match) walker_.phase = State::later_match;
+    walker_.phase = ending == Ending::any ? Phase::any : Phase::match;
+    if (ending == Ending::later_match) walker_.phase = Phase::later_match;
   }
 
   /// Undoes the step into the walker's node. Returns whether it was a local path's first.
@@ -85,22 +85,22 @@ class StripWalk {
     const Cell upper = above();
     const auto before = row();
     const auto phase = walker_.phase;
-    walker_.phase = State::any;
-    Step step = phase == State::later_match ? match : Step(phase == State::any ? 0 : int(phase));
-    if (phase == State::any) step = Step(choose_among(before.arrivals(steps, upper, start_).state));
+    walker_.phase = Phase::any;
+    Step step = phase < Phase::any ? Step(phase) : match;
+    if (phase == Phase::any) step = Step(choose_among(before.arrivals(steps, upper, start_).state));
 
     if (step == match) {
       record_match();
       --i_;
       --j_;
       const Number origins[] = {start_, before.diagonal};
-      return phase != State::later_match && choose_among(origins) == 0;
+      return phase != Phase::later_match && choose_among(origins) == 0;
     }
     bool opens = true;
     if constexpr (States == 3) {
       const Cell ways = step == down ? steps.down * upper : steps.across * before.left;
       const int previous = choose_among(ways.state);
-      walker_.phase = typename State::Phase(previous);
+      walker_.phase = Phase(previous);
       opens = !batch_.rules.is_affine || previous == match ||
               (previous != step && batch_.rules.turn_opens);
     }

@@ -52,6 +52,9 @@ SOFTSW_INLINE std::int64_t choose(std::int64_t count, WeightOf weight_of, Random
   return option;
 }
 
+/// What is known of the step into a walker's node. The first three are those of Step.
+enum class Phase { match, down, across, any, later_match, seeking };
+
 struct WalkerKey {
   static constexpr std::int64_t finished = -1;
 
@@ -61,9 +64,6 @@ struct WalkerKey {
 
 template <class Number>
 struct Walker : WalkerKey {
-  /// What is known of the step into the walker's node.
-  enum Phase { match = Step::match, down, across, any, later_match, seeking };
-
   Phase phase;
   std::int64_t row;
   std::int64_t column;
@@ -137,7 +137,7 @@ SOFTSW_INLINE void start_walker(const Batch& batch, std::int64_t pair, int nth) 
   auto& walker = batch.walkers.at<Walker<Number>>(pair, nth);
   walker.random = Random(targets.seed, targets.first_pair + pair, targets.first_path + nth);
   walker.path = {0, nodes.rows - 1, 0, nodes.columns - 1, 0, 0};
-  walker.phase = Walker<Number>::any;
+  walker.phase = Phase::any;
   walker.row = nodes.rows - 1;
   walker.column = nodes.columns - 1;
 
@@ -154,7 +154,7 @@ SOFTSW_INLINE void start_walker(const Batch& batch, std::int64_t pair, int nth) 
     };
     const std::int64_t option = choose(1 + nodes.rows * bands, weight_of, walker.random);
     if (option == 0) return deliver(batch, pair, nth, {});
-    walker.phase = Walker<Number>::seeking;
+    walker.phase = Phase::seeking;
     walker.end_sum = threshold(weight_of(option), walker.random);
     walker.row = (option - 1) / bands;
     std::int64_t tile = (option - 1) % bands * tiles_per_band;

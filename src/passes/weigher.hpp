@@ -51,10 +51,24 @@ class Weigher {
         .where(frame.is_border(i, j), match);
   }
 
-  /// V(s, T) is homogeneous, so a rise of T acts as a fall of every score in proportion.
+  /// A dual weight's slope is T times its derivative. V is homogeneous in the scores and T, so a
+  /// rise of T acts as a fall of every score in proportion.
+  template <int Ways>
+  SOFTSW_INLINE void weigh(const Values* scores, const Values* direction, Number* weights) const {
+    temperature_.template weigh<Number, Ways>(scores, weights);
+    if constexpr (Number::is_dual) {
+      SOFTSW_UNROLL
+      for (int way = 0; way < Ways; ++way) {
+        auto& [value, slope] = weights[way].mantissa;
+        slope = select(value > 0, value * (direction[way] - scores[way] * warming_), value);
+      }
+    }
+  }
+
   [[nodiscard]] SOFTSW_INLINE Number weight(Values score, Values direction) const {
-    if constexpr (Number::is_dual) direction -= score * warming_;
-    return temperature_.template weight<Number>(score, direction);
+    Number result;
+    weigh<1>(&score, &direction, &result);
+    return result;
   }
 
   [[nodiscard]] SOFTSW_INLINE Gap gap(const ByKind<Values>& scores,

@@ -124,7 +124,7 @@ class Arguments {
     return array;
   }
 
-  Reals input(const char* name, const Input& parameter) const {
+  [[nodiscard]] Reals input(const char* name, const Input& parameter) const {
     const auto& view = parameter.view();
     if (!view.given()) return number(parameter.value());
     check_broadcasts(name, view.extents(), shape_);
@@ -134,12 +134,12 @@ class Arguments {
     return borrow(view);
   }
 
-  Reals scalar(const char* name, const Input& parameter) const {
+  [[nodiscard]] Reals scalar(const char* name, const Input& parameter) const {
     check_extents(name, parameter.view().extents(), {1, 1, 1});
     return input(name, parameter);
   }
 
-  Reals gap_input(const char* name, const Input& parameter) const {
+  [[nodiscard]] Reals gap_input(const char* name, const Input& parameter) const {
     const Reals array = input(name, parameter);
     const bool has_steps =
         request_.batch.rules.border > 0 && shape_.pairs > 0 && shape_.rows + shape_.columns > 0;
@@ -149,7 +149,7 @@ class Arguments {
     return array;
   }
 
-  Reals gap(const Input& parameter) const {
+  [[nodiscard]] Reals gap(const Input& parameter) const {
     check_gap(parameter.value());
     return gap_input("gap score", parameter);
   }

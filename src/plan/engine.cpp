@@ -158,7 +158,7 @@ void Engine<ExecutionSpace>::differentiate(const Batch& batch, const Workspace& 
   if (!batch.keeps_tallies()) return;
 
   launch("softsw::sum_tallies", SumTallies{batch});
-  const auto write = [&](const Reals& gradient, double Tally<double>::*count) {
+  const auto write = [&](const Reals& gradient, TallyField count) {
     if (gradient.has_data())
       launch("softsw::write_gradient", WriteGradient{batch, gradient, count});
   };

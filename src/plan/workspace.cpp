@@ -20,7 +20,7 @@ std::int64_t scratch_bytes(const Task& task, int side) {
   if (!has_lanes) return need.backward(false) + need.strips(small_team);
   if (task.goal == Goal::score) return lane_feed_bytes(need) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
-  constexpr std::int64_t cached_bytes = 512 << 10;
+  constexpr std::int64_t cached_bytes = 2400 << 10;
   constexpr int least_strip = 16;
   return lane_feed_bytes(need) + need.backward(true) +
          bigger(need.strips(least_strip), smaller(need.strips(side), cached_bytes));

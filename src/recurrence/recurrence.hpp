@@ -43,15 +43,18 @@ struct Row {
       zip(left, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
     }
 
-    // A sweep finds NaN by the row's sum, so that sees every state.
-    const Number all = left.total();
+    // A sweep finds NaN, and numbers out of range, by the row's sum. So that sees every state.
+    Cell checked;
+    zip(checked, left,
+        [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.checked(States > 1); });
+    const Number all = checked.total();
     if (ending == Ending::any) {
       sum = sum + all.where(is_inside, Number::zero());
     } else if (ending == Ending::corner) {
-      sum = all.where(is_inside, sum);
+      sum = all.spoiled_by(sum).where(is_inside, sum);
     } else {
       const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
-      sum = sum + last.normalised().spoiled_by(all).where(is_inside, Number::zero());
+      sum = sum + last.normalised().checked(true).spoiled_by(all).where(is_inside, Number::zero());
     }
     diagonal = above.total();
     return left;

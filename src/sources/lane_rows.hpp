@@ -95,7 +95,7 @@ class LaneRows {
       for (int lane = 0; lane < Count; ++lane) {
         const Stored* at = starts[lane] + (places_[lane].first_column + first);
         square[lane] = load(at);
-        prefetch(at, row_bytes);
+        prefetch_beyond(at, row_bytes);  // The lanes make more streams than the hardware follows.
       }
       transpose<Count>(square);
       for (int k = 0; k < Count; ++k) values[first + k] = square[k];
@@ -122,8 +122,7 @@ class LaneRows {
   template <class Stored>
   void write_to(const Reals& array, int i, int width, const Vector* values, bool adds) const {
     const auto starts = row_starts<Stored>(array, i);
-    const std::int64_t stride = array.strides.columns;
-    const std::int64_t row_bytes = array.strides.rows * std::int64_t(sizeof(Stored));
+    const Shape strides = array.strides;
     for (int first = 0; first < width; first += Count) {
       Vector square[Count];
       for (int k = 0; k < Count; ++k) square[k] = values[first + k];
@@ -131,28 +130,27 @@ class LaneRows {
       for (int lane = 0; lane < Count; ++lane) {
         const Rectangle& place = places_[lane];
         if (i >= place.rows || place.first_row + i < 0) continue;
-        const std::int64_t column = place.first_column + first;
-        if (stride == 1 && column >= 0 && first + Count <= place.columns) {
-          Stored* at = starts[lane] + column;
-          const auto stored =
-              convert<Lanes<Stored, Count>>(adds ? load(at) + square[lane] : square[lane]);
-          std::memcpy(at, &stored, sizeof stored);
-          prefetch(at, -row_bytes);
-          continue;
-        }
-        for (int k = column < 0 ? 1 : 0; k < Count && first + k < place.columns; ++k) {
-          Stored& at = starts[lane][(column + k) * stride];
-          at = Stored(adds ? at + square[lane][k] : square[lane][k]);
-        }
+        store(square[lane], starts[lane], strides, place.first_column + first,
+              place.columns - first, adds);
       }
     }
   }
 
-  /// The lanes make more streams than the hardware follows. The address may lie past the array,
-  /// which a prefetch tolerates and pointer arithmetic does not.
-  static void prefetch(const void* address, std::int64_t bytes_ahead) {
-    const auto next = reinterpret_cast<std::uintptr_t>(address) + bytes_ahead;
-    __builtin_prefetch(reinterpret_cast<const void*>(next));  // NOLINT(performance-no-int-to-ptr)
+  /// Up to `count` values, from a column that may be the one before the matrix.
+  template <class Stored>
+  SOFTSW_INLINE static void store(Vector values, Stored* row, const Shape& strides,
+                                  std::int64_t column, int count, bool adds) {
+    if (strides.columns == 1 && column >= 0 && count >= Count) {
+      const auto stored =
+          convert<Lanes<Stored, Count>>(adds ? load(row + column) + values : values);
+      std::memcpy(row + column, &stored, sizeof stored);
+      prefetch_beyond(row + column, -strides.rows * std::int64_t(sizeof(Stored)));
+      return;
+    }
+    for (int k = column < 0 ? 1 : 0; k < smaller(Count, count); ++k) {
+      Stored& at = row[(column + k) * strides.columns];
+      at = Stored(adds ? at + values[k] : values[k]);
+    }
   }
 
   Shape shape_;

@@ -8,6 +8,15 @@
 
 namespace softsw::detail {
 
+/// The address may lie past an array, which a prefetch tolerates and pointer arithmetic does not.
+SOFTSW_INLINE void prefetch_beyond([[maybe_unused]] const void* address,
+                                   [[maybe_unused]] std::int64_t bytes) {
+#ifndef __CUDA_ARCH__
+  const auto ahead = reinterpret_cast<std::uintptr_t>(address) + bytes;
+  __builtin_prefetch(reinterpret_cast<const void*>(ahead));  // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
 /// An array of the caller's, as pairs x rows x columns in any layout, or else one number. Its
 /// precision is run-time data, so that one kernel serves both.
 struct Reals {
@@ -52,6 +61,11 @@ struct Reals {
   SOFTSW_INLINE void add(std::int64_t pair, std::int64_t row, std::int64_t column,
                          double value) const {
     write(pair, row, column, read(pair, row, column) + value);
+  }
+
+  /// A hint to a CPU. The place may lie outside the array.
+  SOFTSW_INLINE void prefetch(std::int64_t pair, std::int64_t row, std::int64_t column) const {
+    prefetch_beyond(data, offset(pair, row, column) * (is_double ? 8 : 4));
   }
 
   /// The same array without its first pairs.

@@ -29,7 +29,7 @@ struct CellCrew : TileCrew {
   SOFTSW_INLINE void sweep(const Feed& feed, int /*first*/, int /*end*/, const RowState* entering,
                            RowState* leaving, Visit visit) const {
     RowState row = *entering;
-    visit(row, 0, 0, feed.steps(0, 0));
+    visit(row, 0, 0, feed.steps(0, 0), true);
     *leaving = row;
   }
 };
@@ -46,6 +46,8 @@ struct CellKernel {
     if (pair >= batch->shape.pairs || !diagonal.has(nth, batch->nodes[pair])) return;
     const CellCrew crew(*batch, diagonal.tile(nth, pair, batch->nodes[pair]));
     if (!has_work(*batch, crew.tile(0))) return;
+    // The next item is this cell of the next pair, which lies far away in memory.
+    batch->scores.match.prefetch(pair + 1, crew.tile(0).first_row, crew.tile(0).first_column);
 
     alignas(double) std::byte memory[CellCrew::scratch_bytes];
     const Scratch scratch(memory, sizeof memory);

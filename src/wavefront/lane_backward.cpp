@@ -1,8 +1,5 @@
 #include "wavefront/lane_passes.hpp"
 
-// nvcc's pass for the device rejects vector types, even in code that only the host runs.
-#ifndef __CUDA_ARCH__
-
 #include "passes/passes.hpp"
 #include "wavefront/lane_crew.hpp"
 
@@ -18,5 +15,3 @@ void backward_in_lanes(const Batch& batch, const Tile* tiles, int count, const S
 }
 
 }  // namespace softsw::detail
-
-#endif

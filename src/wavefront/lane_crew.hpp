@@ -51,14 +51,17 @@ class LaneCrew {
                            RowState* leaving, Visit visit) const {
     constexpr bool is_forward = Which == Pass::forward;
     const int width = width_;
+    const auto widths = feed.weigher.frame.widths();
     for (int nth = first; nth < end; ++nth) {
       const int i = is_forward ? nth : first + end - 1 - nth;
-      const auto steps = feed.load(i);
+      const auto steps = feed.template load<Which>(i);
       RowState row = entering[i];
       if constexpr (is_forward) {
-        for (int j = 0; j < width; ++j) visit(row, i, j, steps(j));
+        auto ahead = widths;
+        for (int j = 0; j < width; ++j, ahead -= 1) visit(row, i, j, steps(j), ahead > 0);
       } else {
-        for (int j = width - 1; j >= 0; --j) visit(row, i, j, steps(j));
+        auto ahead = widths - (width - 1);
+        for (int j = width - 1; j >= 0; --j, ahead += 1) visit(row, i, j, steps(j), ahead > 0);
         feed.flush(i);
       }
       leaving[i] = row;

@@ -53,30 +53,24 @@ class LaneFeed {
     }
   };
 
-  /// Exponentials first: a short loop lets the processor overlap many of them.
-  __attribute__((noinline)) RowSteps load(int i) const {
-    const Weigher<Number, States> own = weigher;  // No store can alias a copy.
-    const int width = width_;
-    Number* matches = matches_;
-    const Values* scores = scores_.match;
-    const Values* direction = direction_.match;
-    rows_.read(batch_.scores.match, i, width, scores_.match);
-    if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
-    for (int j = 0; j < width; ++j) {
-      matches[j] = own.weight(scores[j], Number::is_dual ? direction[j] : Values{});
-    }
-    if (batch_.rules.border > 0) {
-      for (int j = 0; j < (i == 0 ? width : 1); ++j) matches[j] = own.on_border(matches[j], i, j);
-    }
+  /// From now on the match weights of each row, from `first`, stay in `rows` for the way back.
+  void keep_matches(Number* rows, int first) {
+    matches_ = rows;
+    first_kept_ = first;
+    kept_stride_ = width_;
+  }
 
-    if (!gaps_vary_ && !(batch_.rules.frees_rows && own.frame.has_free_steps(i))) {
+  template <Pass Which>
+  [[nodiscard]] RowSteps load(int i) const {
+    Number* matches = matches_ + (i - first_kept_) * kept_stride_;
+    if (Which == Pass::forward || batch_.keeps_tallies()) {
+      rows_.read(batch_.scores.match, i, width_, scores_.match);
+    }
+    if (Which == Pass::forward) weigh_matches(i, matches);
+    if (!gaps_vary_ && !(batch_.rules.frees_rows && weigher.frame.has_free_steps(i))) {
       return {matches, &gap_steps_, 0};
     }
-    if (gaps_vary_) read_gaps(i, width);
-    for (int j = 0; j < width; ++j) {
-      row_gaps_[j] =
-          own.gap_steps(gaps_vary_ ? own.gap(at(scores_, j), direction_at(j)) : gap_, i, j);
-    }
+    weigh_gaps(i);
     return {matches, row_gaps_, 1};
   }
 
@@ -117,6 +111,32 @@ class LaneFeed {
     return Number::is_dual ? at(direction_, j) : ByKind<Values>{};
   }
 
+  /// In a short loop of their own, the processor overlaps many exponentials.
+  SOFTSW_OUTLINE void weigh_matches(int i, Number* matches) const {
+    const Weigher<Number, States> own = weigher;  // No store can alias a copy.
+    const int width = width_;
+    const Values* scores = scores_.match;
+    const Values* direction = direction_.match;
+    if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
+    constexpr int ways = 4;
+    int done = 0;
+    for (; done + ways <= width; done += ways) {
+      own.template weigh<ways>(scores + done, direction + done, matches + done);
+    }
+    for (; done < width; ++done)
+      own.template weigh<1>(scores + done, direction + done, matches + done);
+    if (batch_.rules.border == 0) return;
+    for (int j = 0; j < (i == 0 ? width : 1); ++j) matches[j] = weigher.on_border(matches[j], i, j);
+  }
+
+  SOFTSW_OUTLINE void weigh_gaps(int i) const {
+    if (gaps_vary_) read_gaps(i, width_);
+    for (int j = 0; j < width_; ++j) {
+      const auto gap = gaps_vary_ ? weigher.gap(at(scores_, j), direction_at(j)) : gap_;
+      row_gaps_[j] = weigher.gap_steps(gap, i, j);
+    }
+  }
+
   void read_gaps(int i, int width) const {
     rows_.read(batch_.scores.open, i, width, scores_.open);
     rows_.read(batch_.scores.extend, i, width, scores_.extend);
@@ -131,6 +151,8 @@ class LaneFeed {
   int width_;
   bool gaps_vary_;
   Number* matches_;
+  int first_kept_ = 0;
+  int kept_stride_ = 0;
   GapSteps<Number, States>* row_gaps_;
   ByKind<Values*> scores_;
   ByKind<Values*> direction_;

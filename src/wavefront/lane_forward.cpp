@@ -1,8 +1,5 @@
 #include "wavefront/lane_passes.hpp"
 
-// nvcc's pass for the device rejects vector types, even in code that only the host runs.
-#ifndef __CUDA_ARCH__
-
 #include "passes/passes.hpp"
 #include "wavefront/lane_crew.hpp"
 
@@ -40,5 +37,3 @@ void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Sc
 }
 
 }  // namespace softsw::detail
-
-#endif

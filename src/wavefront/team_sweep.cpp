@@ -71,7 +71,8 @@ class TeamCrew : public TileCrew {
       if (has_row && nth >= 0 && nth < columns) {
         const int i = row_of(rank);
         const int j = column_of(nth);
-        visit(row, i, j, feed.steps(i, j, staged[rank * staged_stride + step % staged_steps]));
+        visit(row, i, j, feed.steps(i, j, staged[rank * staged_stride + step % staged_steps]),
+              true);
       }
       team_.team_barrier();
     }

@@ -39,8 +39,8 @@ std::optional<Earning::Kind> gap_kind(char before, char step, const Model& model
 }
 
 /// Adds every way to go on from the end of `path`, legal or not, and the path itself.
-void extend(const Path& path, const std::string& steps,
-            const PairLengths& lengths,  // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion)
+void extend(const Path& path, const std::string& steps, const PairLengths& lengths,
             std::vector<Alignment>& found) {
   found.push_back({path, to_cigar(steps)});
   for (const char step : {'M', 'I', 'D'}) {

@@ -34,29 +34,34 @@ class Table {
 
   double score() {
     const auto [n, m] = lengths_;
-    const bool is_local = model_.mode == Mode::local;
-    std::vector<double> ends{model_.min_matches == 0 ? 0 : nothing};
     std::vector<Reached> above(m + 1);
     std::vector<Reached> row(m + 1);
     for (std::int64_t i = 0; i <= n; ++i, above = row) {
-      for (std::int64_t j = 0; j <= m; ++j) {
-        Reached& here = row[j] = {};
-        if (i == 0 && j == 0 && !is_local) here.match = 0;
-        if (is_local && (i == 0 || j == 0)) continue;
-        if (i > 0) here.down = gap_step(i, j, true, above[j]);
-        if (j > 0) here.across = gap_step(i, j, false, row[j - 1]);
-        if (i == 0 || j == 0) continue;
-        const double s = inputs_.batch.at(pair_, i - 1, j - 1);
-        const double extended = s + total(above[j - 1]);
-        here.match = is_local ? softmax({s, extended}, inputs_.temperature) : extended;
-        const double by_match = model_.min_matches == 2 ? extended : here.match;
-        ends.push_back(model_.end == End::any ? total(here) : by_match);
-      }
+      for (std::int64_t j = 0; j <= m; ++j) row[j] = reach(i, j, above, row);
     }
-    return is_local ? softmax(ends, inputs_.temperature) : total(row[m]);
+    if (model_.min_matches == 0) ends_.push_back(0);
+    return model_.mode == Mode::local ? softmax(ends_, inputs_.temperature) : total(row[m]);
   }
 
  private:
+  Reached reach(std::int64_t i, std::int64_t j, const std::vector<Reached>& above,
+                const std::vector<Reached>& row) {
+    const bool is_local = model_.mode == Mode::local;
+    Reached here;
+    if (is_local && (i == 0 || j == 0)) return here;
+    if (i == 0 && j == 0) here.match = 0;
+    if (i > 0) here.down = gap_step(i, j, true, above[j]);
+    if (j > 0) here.across = gap_step(i, j, false, row[j - 1]);
+    if (i == 0 || j == 0) return here;
+
+    const double s = inputs_.batch.at(pair_, i - 1, j - 1);
+    const double extended = s + total(above[j - 1]);
+    here.match = is_local ? softmax({s, extended}, inputs_.temperature) : extended;
+    const double by_match = model_.min_matches == 2 ? extended : here.match;
+    ends_.push_back(model_.end == End::any ? total(here) : by_match);
+    return here;
+  }
+
   [[nodiscard]] double total(const Reached& node) const {
     return softmax({node.match, node.down, node.across}, inputs_.temperature);
   }
@@ -83,6 +88,7 @@ class Table {
   Model model_;
   std::int64_t pair_;
   PairLengths lengths_;
+  std::vector<double> ends_;
 };
 
 }  // namespace
