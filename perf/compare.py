@@ -97,7 +97,8 @@ def compare(
         difference = check_agreement(results)
 
         # Taking turns spreads a noisy spell over all of them.
-        flags = (f"--benchmark_filter=^score/linear/file/({'|'.join(OURS)})$", "--benchmark_min_time=0.2")
+        names = f"^score/linear/file/({'|'.join(OURS)})$"
+        flags = (f"--benchmark_filter={names}", "--benchmark_min_time=0.2")
         for _ in range(options.rounds):
             for name, contender in contenders.items():
                 times[name].append(milliseconds(contender))

@@ -76,7 +76,7 @@ void add_derivatives(CLI::App& matrix, MatrixFlags& flags) {
 void add_matrix_flags(CLI::App& matrix, MatrixFlags& flags, Settings& settings) {
   matrix
       .add_option("SCORES", flags.scores,
-                  "pairs x n x m, or n x m. float64 is computed in double, all else in float")
+                  "pairs x n x m, or n x m. float64 gives results in double, all else in float")
       ->type_name("FILE")
       ->required();
   add_text(matrix, "--lengths", flags.lengths,
