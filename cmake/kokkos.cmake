@@ -32,6 +32,18 @@ function(softsw_build_kokkos result)
     set(flavour "sm_${SOFTSW_CUDA_ARCH}")
     list(APPEND flags ${cuda_flags})
   endif()
+  # Debian's other builds of OpenBLAS keep a pool of threads, or cannot be called from several.
+  find_library(SOFTSW_BLAS openblas PATH_SUFFIXES openblas-openmp)
+  if(SOFTSW_BLAS)
+    get_filename_component(blas_folder "${SOFTSW_BLAS}" DIRECTORY)
+    get_filename_component(blas_name "${SOFTSW_BLAS}" NAME)
+    string(MD5 blas_hash "${SOFTSW_BLAS}")
+    string(SUBSTRING ${blas_hash} 0 6 blas_hash)
+    string(APPEND flavour "-blas-${blas_hash}")
+    list(APPEND flags -DKokkosKernels_ENABLE_TPL_BLAS=ON -DKokkosKernels_ENABLE_TPL_LAPACK=OFF
+                      "-DBLAS_LIBRARY_DIRS=${blas_folder}" "-DBLAS_LIBRARIES=${blas_name}"
+                      "-DF77_BLAS_MANGLE=(name,NAME) name ## _")
+  endif()
   set(prefix "${SOFTSW_DEPS_DIR}/kokkos-${flavour}")
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env "CMAKE=${CMAKE_COMMAND}"

@@ -32,6 +32,7 @@ struct Case {
   std::string_view operation;
   bool is_affine;
   Schedule schedule;
+  std::string_view source = "matrices";
 };
 
 /// Made on first use, so that a filtered run pays only for what it times.
@@ -74,46 +75,60 @@ bool agree(const std::vector<Real>& scores, const std::vector<float>& expected) 
       [](double a, double b) { return std::abs(a - b) <= 1e-4 + 1e-5 * std::abs(b); });
 }
 
-/// `gradients` is the posterior with the derivatives by the gaps and T, and `vjp` has those too.
+/// `gradients` is the derivatives by the source, the gaps and T, and `vjp` has all their slopes.
 template <class Real>
 jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
-                        jobs::Direction<Real>& direction) {
+                        const io::HostBatch<float>& floats, jobs::Direction<Real>& direction) {
   const std::string_view operation = timed.operation;
   jobs::Job<Real> job{&inputs, {{}, timed.schedule}};
   if (operation == "best") job.decoding = {Decoder::best};
   if (operation == "accurate") job.decoding = {Decoder::accurate};
   if (operation == "sample") job.decoding = {Decoder::sample};
   if (operation == "score" || job.decoding) return job;
-  job.wanted.posterior = inputs.batch.shape;
+  const io::HostBatch<Real>& batch = inputs.batch;
+  if (operation == "posterior" || timed.source == "matrices") job.wanted.posterior = batch.shape;
   if (operation == "posterior") return job;
+  if (batch.sequences) job.wanted.d_table = batch.sequences->table.shape;
+  if (batch.embeddings) {
+    job.wanted.d_queries = batch.embeddings->queries.shape;
+    job.wanted.d_targets = batch.embeddings->targets.shape;
+  }
   job.wanted.d_open = job.wanted.d_temperature = Shape{1, 1, 1};
   if (timed.is_affine) job.wanted.d_extend = job.wanted.d_open;
   if (operation == "vjp") {
-    direction.scores = {inputs.batch.shape,
-                        {inputs.batch.values.rbegin(), inputs.batch.values.rend()}};
+    direction.scores = {batch.shape, {floats.values.rbegin(), floats.values.rend()}};
     job.direction = &direction;
   }
   return job;
+}
+
+/// With sequences and embeddings, a workload gives only its lengths.
+template <class Real>
+io::HostBatch<Real> batch_for(const Case& timed, const io::HostBatch<float>& floats) {
+  if (timed.source == "sequences") return workloads::proteins<Real>(floats);
+  if (timed.source == "embeddings") return workloads::embeddings<Real>(floats, 512);
+  return {{floats.shape, {floats.values.begin(), floats.values.end()}}, floats.lengths};
 }
 
 template <class Real>
 void time_library(benchmark::State& state, Workload& workload, const Case& timed) {
   using Gaps = jobs::GapArrays<Real>;
   const auto& floats = workload.batch();
-  const jobs::Inputs<Real> inputs{
-      {{floats.shape, {floats.values.begin(), floats.values.end()}}, floats.lengths},
-      timed.is_affine ? Gaps::affine(workloads::gap_open, workloads::gap_extend)
-                      : Gaps::linear(workloads::gap),
-      workloads::temperature};
+  const jobs::Inputs<Real> inputs{batch_for<Real>(timed, floats),
+                                  timed.is_affine
+                                      ? Gaps::affine(workloads::gap_open, workloads::gap_extend)
+                                      : Gaps::linear(workloads::gap),
+                                  workloads::temperature};
   jobs::Direction<Real> direction;
-  const auto job = job_for(timed, inputs, direction);
+  const auto job = job_for(timed, inputs, floats, direction);
   const auto runner = jobs::prepare(job);
   const auto events = profiling::count_events([&] { runner->run(); });
   time_calls(state, floats.cells(), [&] { runner->run(); });
   state.counters["launches"] = double(events.launches);
   state.counters["replays"] = double(events.graph_replays);
 
-  const bool has_yardstick = !timed.is_affine && !job.decoding && job.direction == nullptr;
+  const bool has_yardstick =
+      timed.source == "matrices" && !timed.is_affine && !job.decoding && job.direction == nullptr;
   if (has_yardstick && !agree(runner->take_results().score, workload.yardstick_scores())) {
     any_disagreed = true;
     state.SkipWithError("the scores differ from the yardstick's");
@@ -144,6 +159,10 @@ void add_workload(const std::string& name, std::function<io::HostBatch<float>()>
         add(stem + method, time_library<float>, Case{operation, is_affine, schedule});
       }
       add(stem + "double", time_library<double>, Case{operation, is_affine, Schedule::automatic});
+      for (const char* source : {"sequences", "embeddings"}) {
+        add(stem + source, time_library<float>,
+            Case{operation, is_affine, Schedule::automatic, source});
+      }
     }
   }
 }

@@ -3,11 +3,15 @@ set(lane_sources wavefront/lane_backward.cpp wavefront/lane_forward.cpp)
 set(host_sources ${lane_sources}
   passes/cigar.cpp
   plan/checks.cpp
+  plan/pairing.cpp
   plan/strategy.cpp
   plan/workspace.cpp
-  recurrence/presets.cpp)
+  recurrence/presets.cpp
+  sources/substitution.cpp)
 add_library(softsw_host OBJECT ${host_sources})
-target_include_directories(softsw_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+include(${PROJECT_SOURCE_DIR}/cmake/built-in-tables.cmake)
+softsw_embed_tables(${PROJECT_BINARY_DIR}/generated)
+target_include_directories(softsw_host PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/generated)
 target_compile_features(softsw_host PRIVATE cxx_std_17)
 target_link_libraries(softsw_host PRIVATE softsw_internal)
 softsw_host_code(${host_sources})
@@ -17,6 +21,7 @@ set_property(SOURCE ${lane_sources} wavefront/cell_sweep.cpp APPEND PROPERTY COM
 add_library(softsw $<TARGET_OBJECTS:softsw_host>
   plan/engine.cpp
   plan/plan.cpp
+  sources/products.cpp
   wavefront/cell_sweep.cpp
   wavefront/team_sweep.cpp)
 add_library(SoftSW::softsw ALIAS softsw)
@@ -32,26 +37,55 @@ set_property(SOURCE wavefront/cell_sweep.cpp PROPERTY COMPILE_OPTIONS -fno-tree-
 # On the host, only tests run it. The level does not apply to a GPU's code.
 set_property(SOURCE wavefront/team_sweep.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
+if(NOT (SOFTSW_BUILD_COMMAND OR SOFTSW_BUILD_TESTS OR SOFTSW_BUILD_BENCHMARKS))
+  return()
+endif()
+
 # What the command, the benchmark and the tests share.
+find_package(ZLIB REQUIRED)
 set(host_tools
+  align/aligner.cpp
+  align/cigar.cpp
+  align/packing.cpp
+  align/pair_stream.cpp
+  align/report.cpp
+  align/scoring.cpp
   io/batch_files.cpp
+  io/input_file.cpp
+  io/line_reader.cpp
   io/npy.cpp
   io/npy_header.cpp
   io/output_files.cpp
+  io/plain_text.cpp
+  io/sequence_file.cpp
+  io/sequence_reader.cpp
+  io/unpacker.cpp
   workloads/workloads.cpp)
 add_library(softsw_tools STATIC EXCLUDE_FROM_ALL ${host_tools}
   jobs/job.cpp
   jobs/session.cpp
   profiling/tool_events.cpp)
-target_link_libraries(softsw_tools PUBLIC softsw softsw_internal)
+target_link_libraries(softsw_tools PUBLIC softsw softsw_internal ZLIB::ZLIB)
 softsw_host_code(${host_tools})
 set_property(SOURCE jobs/job.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
 if(SOFTSW_BUILD_COMMAND)
   find_package(CLI11 2.1 REQUIRED)
-  set(command_sources cli/main.cpp cli/matrix.cpp cli/reference.cpp)
+  set(command_sources cli/align.cpp cli/main.cpp cli/matrix.cpp cli/reference.cpp)
+  find_path(SOFTSW_CAIRO_HEADERS cairo.h PATH_SUFFIXES cairo)
+  find_library(SOFTSW_CAIRO_LIBRARY cairo)
+  add_library(softsw_plots INTERFACE)
+  if(SOFTSW_CAIRO_HEADERS AND SOFTSW_CAIRO_LIBRARY)
+    list(APPEND command_sources cli/heat_map.cpp)
+    target_include_directories(softsw_plots SYSTEM INTERFACE ${SOFTSW_CAIRO_HEADERS})
+    target_link_libraries(softsw_plots INTERFACE ${SOFTSW_CAIRO_LIBRARY})
+    target_compile_definitions(softsw_plots INTERFACE SOFTSW_HAS_PLOTS=true)
+  else()
+    message(WARNING "Cairo was not found, so the command will refuse --plot")
+    target_compile_definitions(softsw_plots INTERFACE SOFTSW_HAS_PLOTS=false)
+  endif()
   add_executable(softsw_command ${command_sources})
-  target_link_libraries(softsw_command PRIVATE softsw_tools CLI11::CLI11)
+  target_link_libraries(softsw_command PRIVATE softsw_tools softsw_plots CLI11::CLI11)
   set_target_properties(softsw_command PROPERTIES OUTPUT_NAME softsw)
   set_property(SOURCE ${command_sources} PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
   softsw_host_code(${command_sources})

@@ -17,25 +17,31 @@ softsw_test_group(softsw_host_tests
   support/scorer.cpp
   derivatives_test.cpp
   determinism_test.cpp
+  embeddings_test.cpp
   launches_test.cpp
   models_test.cpp
   npy_test.cpp
   numbers_test.cpp
   numerics_test.cpp
   paths_test.cpp
-  score_test.cpp)
+  score_test.cpp
+  sequence_files_test.cpp
+  sequences_test.cpp
+  substitution_test.cpp)
 target_compile_options(softsw_host_tests PRIVATE $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
-softsw_test_group(softsw_view_tests memory_test.cpp plan_test.cpp threads_test.cpp)
+softsw_test_group(softsw_view_tests memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
 
 add_executable(softsw_tests)
 target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
-  target_sources(softsw_host_tests PRIVATE command_test.cpp)
+  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp)
+  target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
   # A header, since nvcc_wrapper mangles quotes in a definition.
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated-$<CONFIG>)
   file(GENERATE OUTPUT ${generated}/command_path.hpp
-       CONTENT "#define SOFTSW_COMMAND \"$<TARGET_FILE:softsw_command>\"\n")
+       CONTENT "#define SOFTSW_COMMAND \"$<TARGET_FILE:softsw_command>\"
+#define SOFTSW_SOURCE_DIR \"${PROJECT_SOURCE_DIR}\"\n")
   target_include_directories(softsw_host_tests PRIVATE ${generated})
   add_dependencies(softsw_tests softsw_command)
 endif()

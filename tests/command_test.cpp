@@ -1,16 +1,6 @@
-// Runs the softsw command through a shell, as a user does.
-
-#include "command_path.hpp"
-#include "io/npy.hpp"
+#include "support/command.hpp"
 #include "support/batches.hpp"
-#include "support/files.hpp"
 #include "support/published.hpp"
-
-#include <gmock/gmock.h>
-#include <sys/wait.h>
-
-#include <iterator>
-#include <map>
 
 namespace softsw::test {
 namespace {
@@ -18,22 +8,8 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-class Command : public testing::Test {
+class Command : public CommandTest {
  protected:
-  struct Outcome {
-    int status;
-    std::string out;
-    std::string err;
-  };
-
-  /// In the shell line, `softsw` is the command under test.
-  Outcome run(const std::string& line) {
-    const std::string script = "softsw() { '" SOFTSW_COMMAND "' \"$@\"; }; cd '" + folder_.path() +
-                               "' && { " + line + "; } >out 2>err";
-    const int status = std::system(script.c_str());
-    return {WEXITSTATUS(status), folder_.read("out"), folder_.read("err")};
-  }
-
   template <class Real>
   std::vector<Real> scores(const std::string& line) {
     const Outcome outcome = run(line);
@@ -51,48 +27,12 @@ class Command : public testing::Test {
     return values;
   }
 
-  /// Each column's cells, by its name.
-  std::map<std::string, std::vector<std::string>> table(const std::string& line) {
-    const Outcome outcome = run(line);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    std::istringstream text(outcome.out);
-    std::string header;
-    std::getline(text, header);
-    std::istringstream names_text(header);
-    const std::vector<std::string> names(std::istream_iterator<std::string>(names_text), {});
-    std::map<std::string, std::vector<std::string>> columns;
-    std::size_t nth = 0;
-    for (std::string cell; text >> cell; ++nth) columns[names[nth % names.size()]].push_back(cell);
-    return columns;
-  }
-
-  static std::vector<float> floats(const std::vector<std::string>& cells) {
-    std::vector<float> values;
-    values.reserve(cells.size());
-    for (const std::string& cell : cells) values.push_back(std::stof(cell));
-    return values;
-  }
-
-  std::vector<float> saved(const std::string& name, const std::vector<std::int64_t>& shape) {
-    io::NpyReader reader(folder_.path(name));
-    EXPECT_EQ(reader.header().shape, shape) << name;
-    return reader.read_values<float>();
-  }
-
-  void refuses(int status, const std::string& cause, const std::string& line) {
-    const Outcome outcome = run(line);
-    EXPECT_EQ(outcome.status, status) << line;
-    EXPECT_THAT(outcome.err, HasSubstr(cause));
-    EXPECT_EQ(outcome.out, "");
-  }
-
   void SetUp() override {
     folder_.write("f.npy", npy("<f4", "(3, 4, 6)", bytes_of(floats_.values)));
     folder_.write("d.npy", npy("<f8", "(4, 6)", bytes_of(doubles_.values)));
     folder_.write("l.npy", npy("<i8", "(3, 2)", bytes_of(floats_.lengths)));
   }
 
-  TemporaryFolder folder_;
   const io::HostBatch<float> floats_ = noise<float>({{4, 6}, {0, 2}, {3, 3}});
   const io::HostBatch<double> doubles_ = noise<double>({{4, 6}});
   const Scorer library_ = all_scorers().front();
@@ -186,6 +126,31 @@ TEST_F(Command, LeavesItsFilesAsTheyWereWhenItRefuses) {
   refuses(1, "nan.npy: the weight of pair 0", line + "--weights nan.npy");
   EXPECT_EQ(folder_.read("p.npy"), "precious");
   EXPECT_EQ(run("ls -A | grep softsw").out, "");
+}
+
+TEST_F(Command, TakesEmbeddingsAndWritesTheirGradients) {
+  const auto batch = embedded<float>({{4, 6}, {0, 2}, {3, 3}}, 5, true);
+  const auto& [queries, targets] = *batch.embeddings;
+  folder_.write("a.npy", npy("<f4", "(3, 4, 5)", bytes_of(queries.values)));
+  folder_.write("b.npy", npy("<f4", "(6, 5)", bytes_of(targets.values)));
+  auto columns = table(
+      "softsw embeddings a.npy b.npy --lengths l.npy --gap -1 --posterior p.npy --query-gradient "
+      "da.npy --target-gradient db.npy --cotangent 1 --query-vjp ra.npy --target-vjp rb.npy");
+
+  const jobs::Inputs<float> inputs{batch, jobs::GapArrays<float>::linear(-1)};
+  const auto first = library_.derivatives(inputs, {});
+  EXPECT_EQ(floats(columns["score"]), first.score);
+  EXPECT_EQ(saved("p.npy", {3, 4, 6}), first.posterior.values);
+  EXPECT_EQ(saved("da.npy", {3, 4, 5}), first.d_queries.values);
+  EXPECT_EQ(saved("db.npy", {6, 5}), first.d_targets.values);
+  const jobs::Direction<float> direction{io::HostArray<float>::number(1)};
+  const auto second = library_.derivatives(inputs, {}, &direction);
+  EXPECT_EQ(saved("ra.npy", {3, 4, 5}), second.d_queries.values);
+  EXPECT_EQ(saved("rb.npy", {6, 5}), second.d_targets.values);
+
+  refuses(1, "a.npy: the embedding at pair 1, row 0", "softsw embeddings a.npy b.npy");
+  refuses(1, "a.npy and d.npy: the queries have 5 features", "softsw embeddings a.npy d.npy");
+  refuses(2, "--cotangent", "softsw embeddings a.npy b.npy --query-vjp r.npy");
 }
 
 TEST_F(Command, ReadsAPipe) {

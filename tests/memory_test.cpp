@@ -12,18 +12,6 @@ namespace {
 
 using Space = Kokkos::DefaultExecutionSpace;
 
-/// The size that the refusal of a tiny limit names.
-std::size_t least_memory(jobs::Job<float> job) {
-  job.options.memory_limit = 1;
-  try {
-    jobs::check(job);
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    return std::stoull(message.substr(message.rfind(": ") + 2));
-  }
-  return 0;
-}
-
 using Limited = EachScorer;
 SOFTSW_FOR_EACH_SCORER(Limited);
 

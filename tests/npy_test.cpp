@@ -139,7 +139,7 @@ TEST_F(Npy, RefusesHugeShapesWithoutAllocating) {
   refuses("too large", npy("<f4", "(2147483648, 2147483648, 4)", ""));
   refuses("cut short", npy("<f4", "(1000000, 1000000, 4)", ""));
   refuses("an extent", npy("<f4", "(99999999999999999999, 1)", ""));
-  refuses("no scores", npy("<f4", "(1000000000, 0, 4)", ""));
+  refuses("no values", npy("<f4", "(1000000000, 0, 4)", ""));
   refuses("longer than 2^32", npy("<f4", "(0, 4294967296)", ""));
   refuses("claims 4294967295 bytes", std::string("\x93NUMPY\x02\x00\xff\xff\xff\xff", 12));
 }

@@ -103,7 +103,7 @@ TEST_P(PlanOf, LaunchesNothingForASkippedOutputOrARefusal) {
   const Results too_short("too short", 2);
   const StridedView<float*, Memory> overlapping(results_.data(), Kokkos::LayoutStride(3, 0));
   using Given = std::vector<PairLengths>;
-  const auto refuses = [&](const char* cause, const Plan<float>::Matrices& matrices,
+  const auto refuses = [&](const char* cause, const Plan<float>::Source& matrices,
                            const Plan<float>::Parameters& parameters,
                            const Plan<float>::Outputs& outputs) {
     EXPECT_THAT([&] { plan_.run(matrices, parameters, outputs); },

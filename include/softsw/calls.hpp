@@ -1,6 +1,6 @@
 #pragma once
 
-// One-call functions. Each takes a View of pairs x rows x columns, allocates, runs and waits.
+// One-call functions. Each takes Matrices, Sequences or Embeddings, and allocates, runs and waits.
 // In a loop, use a Plan.
 
 #include <softsw/plan.hpp>
@@ -13,8 +13,12 @@
 namespace softsw {
 namespace detail {
 
+template <class ExecutionSpace, class Source>
+using PlanFor = Plan<typename Source::real_type, ExecutionSpace>;
+
 template <class ExecutionSpace, class View>
-using PlanFor = Plan<typename View::non_const_value_type, ExecutionSpace>;
+using MatricesFor =
+    Matrices<typename View::non_const_value_type, typename ExecutionSpace::memory_space>;
 
 template <class Data, class ExecutionSpace, class... Extents>
 auto new_result(const char* label, Extents... extents) {
@@ -25,25 +29,26 @@ auto new_result(const char* label, Extents... extents) {
 }  // namespace detail
 
 /// The smooth alignment score of each pair.
-template <class ExecutionSpace, class View, class Plan = detail::PlanFor<ExecutionSpace, View>>
-auto score(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<ExecutionSpace, Source>>
+auto score(const ExecutionSpace& instance, const Source& source,
            const typename Plan::Parameters& parameters = {}, const Options& options = {}) {
-  using Real = typename View::non_const_value_type;
-  Plan plan(instance, shape_of(scores), options);
-  auto result = detail::new_result<Real*, ExecutionSpace>("softsw::score", scores.extent(0));
-  plan.run({scores, lengths}, parameters, {result});
+  const Capacity shape = source.capacity();
+  Plan plan(instance, shape, options);
+  auto result =
+      detail::new_result<typename Source::real_type*, ExecutionSpace>("softsw::score", shape.pairs);
+  plan.run(source, parameters, {result});
   return result;
 }
 
-/// The probability of each match, in the shape of `scores`.
-template <class ExecutionSpace, class View, class Plan = detail::PlanFor<ExecutionSpace, View>>
-auto posterior(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+/// The probability of each match, as pairs x rows x columns.
+template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<ExecutionSpace, Source>>
+auto posterior(const ExecutionSpace& instance, const Source& source,
                const typename Plan::Parameters& parameters = {}, const Options& options = {}) {
-  using Real = typename View::non_const_value_type;
-  Plan plan(instance, shape_of(scores), options, Operations::gradients);
-  auto result = detail::new_result<Real***, ExecutionSpace>("softsw::posterior", scores.extent(0),
-                                                            scores.extent(1), scores.extent(2));
-  plan.run({scores, lengths}, parameters, {{}, result});
+  const Capacity shape = source.capacity();
+  Plan plan(instance, shape, options, Operations::gradients);
+  auto result = detail::new_result<typename Source::real_type***, ExecutionSpace>(
+      "softsw::posterior", shape.pairs, shape.rows, shape.columns);
+  plan.run(source, parameters, {{}, result});
   return result;
 }
 
@@ -65,14 +70,13 @@ std::vector<Alignment> to_alignments(const PathView& paths, const StepView& step
 }
 
 /// `count` alignments of each pair, on the host, with those of the first pair first.
-template <class ExecutionSpace, class View, class Plan = detail::PlanFor<ExecutionSpace, View>>
-std::vector<Alignment> decode(const ExecutionSpace& instance, const View& scores,
-                              const Lengths& lengths = {},
+template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<ExecutionSpace, Source>>
+std::vector<Alignment> decode(const ExecutionSpace& instance, const Source& source,
                               const typename Plan::Parameters& parameters = {},
                               const Options& options = {}, const Decoding& decoding = {},
                               std::int64_t count = 1) {
   if (count < 0) throw Error("the count of alignments is negative");
-  const Shape shape = shape_of(scores);
+  const Capacity shape = source.capacity();
   const std::int64_t room = shape.rows + shape.columns;
   Plan plan(instance, shape, options,
             decoding.decoder == Decoder::accurate ? Operations::accurate_paths : Operations::paths);
@@ -80,10 +84,35 @@ std::vector<Alignment> decode(const ExecutionSpace& instance, const View& scores
       detail::new_result<Path**, ExecutionSpace>("softsw::paths", shape.pairs, count);
   const auto steps =
       detail::new_result<char***, ExecutionSpace>("softsw::steps", shape.pairs, count, room);
-  plan.decode({scores, lengths}, parameters, decoding, {paths, steps});
+  plan.decode(source, parameters, decoding, {paths, steps});
   instance.fence();
-
   return to_alignments(paths, steps);
+}
+
+// The same for a View of pairs x rows x columns, and its lengths.
+
+template <class ExecutionSpace, class View,
+          class Source = detail::MatricesFor<ExecutionSpace, View>>
+auto score(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+           const typename detail::PlanFor<ExecutionSpace, Source>::Parameters& parameters = {},
+           const Options& options = {}) {
+  return score(instance, Source{scores, lengths}, parameters, options);
+}
+
+template <class ExecutionSpace, class View,
+          class Source = detail::MatricesFor<ExecutionSpace, View>>
+auto posterior(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+               const typename detail::PlanFor<ExecutionSpace, Source>::Parameters& parameters = {},
+               const Options& options = {}) {
+  return posterior(instance, Source{scores, lengths}, parameters, options);
+}
+
+template <class ExecutionSpace, class View,
+          class Source = detail::MatricesFor<ExecutionSpace, View>>
+auto decode(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+            const typename detail::PlanFor<ExecutionSpace, Source>::Parameters& parameters = {},
+            const Options& options = {}, const Decoding& decoding = {}, std::int64_t count = 1) {
+  return decode(instance, Source{scores, lengths}, parameters, options, decoding, count);
 }
 
 }  // namespace softsw

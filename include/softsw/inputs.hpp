@@ -6,13 +6,6 @@
 
 namespace softsw {
 
-/// A batch of score matrices: scores(pair, i, j) is for matching row i with column j.
-template <class Real, class MemorySpace>
-struct Matrices {
-  StridedView<const Real***, MemorySpace> scores;
-  Lengths lengths = {};
-};
-
 /// A number, or a borrowed View that the kernels read when they run, so that a value learned on
 /// the device never visits the host.
 template <class Real, class MemorySpace>

@@ -14,6 +14,14 @@ struct GapGradients {
   Broadcast<Real, MemorySpace> extend = {};
 };
 
+/// The posterior at one cell of each row, such as those of a path, with no matrix to hold it all.
+template <class Real, class MemorySpace>
+struct Probes {
+  /// Pairs x rows. A column outside the pair, such as -1, gives 0.
+  StridedView<const std::int64_t**, MemorySpace> columns = {};
+  StridedView<Real**, MemorySpace> posterior = {};
+};
+
 /// Where a call writes. An empty View means "skip it".
 template <class Real, class MemorySpace>
 struct Outputs {
@@ -24,8 +32,14 @@ struct Outputs {
   GapGradients<Real, MemorySpace> d_gap = {};
   /// The entropy in nats: one a pair, or their sum if there is room for just one.
   StridedView<Real*, MemorySpace> d_temperature = {};
-  /// One factor a pair for all of the above but `score`, such as a loss's derivative by that score.
+  /// One factor a pair for every output but `score`, such as a loss's derivative by that score.
   StridedView<const Real*, MemorySpace> weights = {};
+  /// For Sequences: the expected count of each substitution, summed over the pairs.
+  StridedView<Real**, MemorySpace> d_table = {};
+  /// For Embeddings, in their shapes. One that pairs share gets the sum.
+  Broadcast<Real, MemorySpace> d_queries = {};
+  Broadcast<Real, MemorySpace> d_targets = {};
+  Probes<Real, MemorySpace> probes = {};
 };
 
 /// Where decoding writes.

@@ -21,6 +21,9 @@ struct Decoding {
   std::uint64_t seed = 0;
   /// The number of the batch's first pair, for a batch that is part of a larger one.
   std::int64_t first_pair = 0;
+  /// For Decoder::accurate: what each row and each column that the path spans takes from its sum.
+  /// At 0, a local path reaches as far as there is any probability at all.
+  double span_cost = 0;
 };
 
 /// Where an alignment lies: rows [row_begin, row_end) and columns [column_begin, column_end).
@@ -30,8 +33,8 @@ struct Path {
   std::int64_t column_begin = 0;
   std::int64_t column_end = 0;
   std::int64_t steps = 0;
-  /// Its score, or for Decoder::accurate its sum of posteriors. With no steps, -inf means that the
-  /// pair has no alignment, and NaN that its input has NaN.
+  /// Its score, or for Decoder::accurate its sum of posteriors less its cost. With no steps, -inf
+  /// means that the pair has no alignment, and NaN that its input has NaN.
   double score = 0;
 };
 

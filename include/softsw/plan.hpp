@@ -5,6 +5,7 @@
 #include <softsw/inputs.hpp>
 #include <softsw/options.hpp>
 #include <softsw/outputs.hpp>
+#include <softsw/sources.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -21,14 +22,14 @@ class Plan {
 
  public:
   using memory_space = typename ExecutionSpace::memory_space;
-  using Matrices = softsw::Matrices<Real, memory_space>;
+  using Source = softsw::Source<Real, memory_space>;
   using Parameters = softsw::Parameters<Real, memory_space>;
   using Direction = softsw::Direction<Real, memory_space>;
   using Outputs = softsw::Outputs<Real, memory_space>;
   using Paths = softsw::Paths<memory_space>;
 
   /// A plan for any batch that is no larger than `capacity` along any axis.
-  Plan(const ExecutionSpace& instance, const Shape& capacity, const Options& options = {},
+  Plan(const ExecutionSpace& instance, const Capacity& capacity, const Options& options = {},
        Operations operations = Operations::score);
 
   Plan(Plan&& other) noexcept;
@@ -39,19 +40,19 @@ class Plan {
   ~Plan();
 
   /// The bytes of `memory_space` that such a plan would allocate.
-  static std::size_t workspace_bytes(const Shape& capacity, const Options& options = {},
+  static std::size_t workspace_bytes(const Capacity& capacity, const Options& options = {},
                                      Operations operations = Operations::score);
 
   /// Scores and their derivatives. Like the calls below, it queues the work on the plan's instance:
   /// fence that before reading the outputs, and keep every View alive until then.
-  void run(const Matrices& matrices, const Parameters& parameters, const Outputs& outputs);
+  void run(const Source& source, const Parameters& parameters, const Outputs& outputs);
 
   /// The derivative, along `direction`, of everything that `run` writes.
-  void hessian_product(const Matrices& matrices, const Parameters& parameters,
+  void hessian_product(const Source& source, const Parameters& parameters,
                        const Direction& direction, const Outputs& outputs);
 
   /// Alignments: as many for each pair as `paths` has room for.
-  void decode(const Matrices& matrices, const Parameters& parameters, const Decoding& decoding,
+  void decode(const Source& source, const Parameters& parameters, const Decoding& decoding,
               const Paths& paths);
 
  private:

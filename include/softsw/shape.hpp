@@ -13,35 +13,73 @@ struct Shape {
   std::int64_t columns = 0;
 };
 
+/// The largest batch that a plan takes. Any plan takes matrices.
+struct Capacity : Shape {
+  Capacity(const Shape& shape = {}) : Shape(shape) {}
+  Capacity(std::int64_t most_pairs, std::int64_t most_rows, std::int64_t most_columns)
+      : Shape{most_pairs, most_rows, most_columns} {}
+
+  /// To take sequences: the side of their table.
+  std::int64_t letters = 0;
+  /// To take embeddings: their width.
+  std::int64_t features = 0;
+};
+
+/// Borrows values in host memory. A call has read them when it returns.
+template <class T>
+class HostList {
+ public:
+  HostList() = default;
+
+  HostList(const T* data, std::int64_t size) : data_(data), size_(size), given_(true) {}
+
+  /// From a std::vector, a std::array or the like.
+  template <
+      class Container,
+      std::enable_if_t<
+          std::is_convertible_v<decltype(&*std::declval<Container&>().begin()), const T*>, int> = 0>
+  HostList(const Container& values) : HostList(values.data(), std::int64_t(values.size())) {}
+
+  [[nodiscard]] bool given() const { return given_; }
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  const T& operator[](std::int64_t nth) const { return data_[nth]; }
+
+ private:
+  const T* data_ = nullptr;
+  std::int64_t size_ = 0;
+  bool given_ = false;
+};
+
 /// The part of a pair's matrix that counts. The rest is padding, and may hold anything.
 struct PairLengths {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
 };
 
-/// Borrows one PairLengths a pair, in host memory. A call has read them when it returns.
-class Lengths {
- public:
-  /// No padding: every pair fills its matrix.
-  Lengths() = default;
+/// If none are given, every pair fills its matrix.
+using Lengths = HostList<PairLengths>;
 
-  Lengths(const PairLengths* data, std::int64_t size) : data_(data), size_(size), given_(true) {}
-
-  /// From a std::vector, a std::array or the like.
-  template <class Container,
-            std::enable_if_t<std::is_convertible_v<decltype(&*std::declval<Container&>().begin()),
-                                                   const PairLengths*>,
-                             int> = 0>
-  Lengths(const Container& lengths) : Lengths(lengths.data(), std::int64_t(lengths.size())) {}
-
-  [[nodiscard]] bool given() const { return given_; }
-  [[nodiscard]] std::int64_t size() const { return size_; }
-  const PairLengths& operator[](std::int64_t pair) const { return data_[pair]; }
-
- private:
-  const PairLengths* data_ = nullptr;
-  std::int64_t size_ = 0;
-  bool given_ = false;
+/// Which query and which target make a pair.
+struct PairIndex {
+  std::int64_t query = 0;
+  std::int64_t target = 0;
 };
 
+namespace detail {
+
+/// Where the sequences of each pair lie among the packed letters.
+struct Pairing {
+  HostList<std::int64_t> query_offsets;
+  HostList<std::int64_t> target_offsets;
+  HostList<PairIndex> pairs;
+
+  /// Refuses pairs and offsets that point outside so many letters.
+  [[nodiscard]] Shape checked_shape(std::int64_t query_letters, std::int64_t target_letters) const;
+
+  [[nodiscard]] PairIndex index(std::int64_t pair) const;
+  [[nodiscard]] PairIndex starts(std::int64_t pair) const;
+  [[nodiscard]] PairLengths lengths(std::int64_t pair) const;
+};
+
+}  // namespace detail
 }  // namespace softsw

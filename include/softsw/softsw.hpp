@@ -12,4 +12,6 @@
 #include <softsw/path.hpp>
 #include <softsw/plan.hpp>
 #include <softsw/shape.hpp>
+#include <softsw/sources.hpp>
+#include <softsw/substitution.hpp>
 #include <softsw/version.hpp>

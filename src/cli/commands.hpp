@@ -7,6 +7,7 @@
 namespace softsw::cli {
 
 void run_matrix(const MatrixFlags& flags, const Settings& settings);
-void run_reference(const Settings& settings);
+void run_align(const AlignFlags& flags, const Settings& settings);
+void run_reference(const NoFlags& flags, const Settings& settings);
 
 }  // namespace softsw::cli

@@ -35,10 +35,25 @@ inline CLI::Option* add_text(CLI::App& command, const std::string& name, Text& t
       ->check(check, "");
 }
 
+inline CLI::Option* add_number(CLI::App& command, const std::string& name,
+                               std::optional<double>& number, const std::string& help) {
+  const auto set = [&number](const std::string& given) { number = to_number(given); };
+  return command.add_option_function<std::string>(name, set, help)
+      ->type_name("NUMBER")
+      ->check(is_number());
+}
+
+inline CLI::Option* add_span_cost(CLI::App& command, double& cost) {
+  return command
+      .add_option("--span-cost", cost,
+                  "What an accurate path pays for each position that it spans, up to 0.5")
+      ->check(is_number())
+      ->capture_default_str();
+}
+
 template <class Value, class Target>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target,
-                        const std::vector<std::pair<std::string, Value>>& choices,
-                        const std::string& help) {
+                        const Names<Value>& choices, const std::string& help) {
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
@@ -53,30 +68,27 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
 /// CLI11 applies options in the order of their definition, so the others override the preset.
 inline void add_model(CLI::App& command, Model& model) {
   command.option_defaults()->group("Model");
-  std::vector<std::pair<std::string, Model>> presets;
+  Names<Model> presets;
   for (const std::string& name : preset_names()) presets.emplace_back(name, preset(name));
   add_choice(command, "--preset", model, presets,
              "A published tool's model; other flags override it");
-  add_choice<Mode>(command, "--mode", model.mode,
-                   {{"local", Mode::local},
-                    {"global", Mode::global},
-                    {"fit", Mode::fit},
-                    {"overlap", Mode::overlap}},
-                   "fit puts the whole query inside the target; overlap frees all end gaps");
-  add_choice<Turns>(
-      command, "--turns", model.turns,
-      {{"both", Turns::both}, {"one", Turns::one}, {"none", Turns::none}},
-      "Whether one kind of gap may follow the other at once; one allows only D then I");
+  add_choice(command, "--mode", model.mode, mode_names,
+             "fit puts the whole query inside the target; overlap frees all end gaps");
+  add_choice(command, "--turns", model.turns, turns_names,
+             "Whether one kind of gap may follow the other at once; one allows only D then I");
   add_choice<TurnCost>(command, "--turn-cost", model.turn_cost,
                        {{"open", TurnCost::open}, {"extend", TurnCost::extend}},
                        "What the step after a turn scores");
-  add_choice<End>(command, "--end", model.end, {{"any", End::any}, {"match", End::match}},
-                  "The last step of a local alignment");
+  add_choice(command, "--end", model.end, end_names, "The last step of a local alignment");
   add_choice<int>(command, "--min-matches", model.min_matches, {{"1", 1}, {"0", 0}, {"2", 2}},
                   "Of a local alignment; 0 counts the empty one, and 2 needs --end match");
 }
 
-inline void add_settings(CLI::App& command, Settings& settings, bool takes_files) {
+/// What the gap flags take. Optional ones have defaults, so one may come without the other.
+enum class Gaps { numbers, numbers_or_files, optional_numbers };
+
+inline void add_settings(CLI::App& command, Settings& settings, Gaps gaps) {
+  const bool takes_files = gaps == Gaps::numbers_or_files;
   add_model(command, settings.options.model);
   const auto add_gap = [&](const std::string& name, Text& gap, const std::string& help) {
     return add_text(command, name, gap, help, takes_files ? "NUMBER|FILE" : "NUMBER")
@@ -86,13 +98,13 @@ inline void add_settings(CLI::App& command, Settings& settings, bool takes_files
       add_gap("--gap", settings.gap.linear, "Added for each gap step, so negative ones penalise");
   auto* open = add_gap("--gap-open", settings.gap.open, "Added for the first step of a gap");
   auto* extend = add_gap("--gap-extend", settings.gap.extend, "Added for each later step");
-  open->needs(extend)->excludes(linear);
-  extend->needs(open)->excludes(linear);
-  command
-      .add_option("--temperature", settings.temperature,
-                  "The lower, the more the best alignment dominates; at 0 it alone counts")
-      ->check(is_number())
-      ->capture_default_str();
+  linear->excludes(open, extend);
+  if (gaps != Gaps::optional_numbers) {
+    open->needs(extend);
+    extend->needs(open);
+  }
+  add_number(command, "--temperature", settings.temperature,
+             "The lower, the more the best alignment dominates; at 0 it alone counts");
 
   command.option_defaults()->group("Computation");
   add_choice(command, "--schedule", settings.options.schedule, jobs::schedule_names,

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/table.hpp"
 #include "io/batch_files.hpp"
+#include "io/errors.hpp"
 #include "io/npy_header.hpp"
 #include "io/output_files.hpp"
 #include "jobs/job.hpp"
@@ -32,14 +33,14 @@ class MatrixCommand {
 
  public:
   MatrixCommand(const MatrixFlags& flags, const Settings& settings, io::HostBatch<Real> batch,
-                Extents extents, io::OutputFiles& files)
+                io::BatchExtents extents, io::OutputFiles& files)
       : flags_(flags),
         settings_(settings),
         files_(files),
         extents_(std::move(extents)),
         inputs_{std::move(batch)} {
     inputs_.gap = read_gaps(settings.gap, "gap score", true, open_extents_, extend_extents_);
-    inputs_.temperature = settings.temperature;
+    inputs_.temperature = settings.temperature.value_or(1);
     if (flags.weights) inputs_.weights = io::read_weights<Real>(*flags.weights, shape().pairs);
     Extents ignored;
     direction_ = {read(flags.cotangent, "cotangent", false, ignored),
@@ -48,14 +49,19 @@ class MatrixCommand {
   }
 
   void run() {
-    add_derivatives(nullptr, flags_.posterior, flags_.gradients ? "d_" : "", flags_.gap_gradient);
-    if (flags_.has_direction()) add_derivatives(&direction_, flags_.vjp, "vjp_", flags_.gap_vjp);
+    add_derivatives(nullptr, flags_.posterior, flags_.gradients ? "d_" : "", flags_.gap_gradient,
+                    flags_.embedding_gradients);
+    if (flags_.has_direction()) {
+      add_derivatives(&direction_, flags_.vjp, "vjp_", flags_.gap_vjp, flags_.embedding_vjps);
+    }
     if (flags_.decoder) add_decoding();
 
     const jobs::Session session;
-    for (const auto& step : steps_) io::about_file(flags_.scores, [&] { jobs::check(step.first); });
+    const std::string name =
+        inputs_.batch.embeddings ? flags_.queries + " and " + flags_.targets : flags_.scores;
+    for (const auto& step : steps_) io::about_file(name, [&] { jobs::check(step.first); });
     for (const auto& step : steps_) {
-      step.second(io::about_file(flags_.scores, [&] { return results_of(step.first); }));
+      step.second(io::about_file(name, [&] { return results_of(step.first); }));
     }
     files_.commit();
     table_.print();
@@ -89,19 +95,21 @@ class MatrixCommand {
 
   void save(const Text& path, const io::HostArray<Real>& array, const Extents& extents) const {
     if (!path) return;
-    const std::string_view data(reinterpret_cast<const char*>(array.values.data()),
-                                array.values.size() * sizeof(Real));
-    files_.write(*path, {io::npy_preamble(sizeof(Real), extents), data});
+    files_.write(*path, io::npy_preamble(sizeof(Real), extents));
+    files_.write_values(*path, array.values);
   }
 
   /// With no prefix, there are no columns. Columns and files sum the gaps' derivatives in different
   /// ways, so to have both takes two jobs.
   void add_derivatives(const jobs::Direction<Real>* direction, const Text& matrix,
-                       const std::string& prefix, const GapFlags& gap_files) {
+                       const std::string& prefix, const GapFlags& gap_files,
+                       const EmbeddingFiles& embeddings) {
     const bool is_affine = inputs_.gap.extend.has_value();
     Job job{&inputs_, settings_.options, settings_.backend, {}, direction};
     Job for_files = job;
     if (matrix) job.wanted.posterior = shape();
+    if (embeddings.queries) job.wanted.d_queries = inputs_.batch.embeddings->queries.shape;
+    if (embeddings.targets) job.wanted.d_targets = inputs_.batch.embeddings->targets.shape;
     if (!prefix.empty()) {
       job.wanted.d_open = job.wanted.d_temperature = Shape{shape().pairs, 1, 1};
       if (is_affine) job.wanted.d_extend = job.wanted.d_open;
@@ -115,10 +123,12 @@ class MatrixCommand {
       save(gap_files.extend, results.d_extend, extend_extents_);
     };
     steps_.emplace_back(
-        job, [this, direction, matrix, prefix, is_affine, save_gaps](Results results) {
+        job, [this, direction, matrix, prefix, embeddings, is_affine, save_gaps](Results results) {
           auto& columns = table_.columns;
           if (direction == nullptr) columns.emplace_back("score", std::move(results.score));
-          save(matrix, results.posterior, extents_);
+          save(matrix, results.posterior, extents_.scores);
+          save(embeddings.queries, results.d_queries, extents_.queries);
+          save(embeddings.targets, results.d_targets, extents_.targets);
           if (prefix.empty()) return save_gaps(results);
           columns.emplace_back(prefix + (is_affine ? "gap_open" : "gap"), results.d_open.values);
           if (is_affine) columns.emplace_back(prefix + "gap_extend", results.d_extend.values);
@@ -129,7 +139,7 @@ class MatrixCommand {
 
   void add_decoding() {
     Job job{&inputs_, settings_.options, settings_.backend};
-    job.decoding = Decoding{*flags_.decoder, flags_.seed};
+    job.decoding = Decoding{*flags_.decoder, flags_.seed, 0, flags_.span_cost};
     job.paths_per_pair = flags_.samples;
     table_.has_alignments = true;
     table_.numbers_samples = flags_.decoder == Decoder::sample;
@@ -140,7 +150,7 @@ class MatrixCommand {
   const MatrixFlags& flags_;
   const Settings& settings_;
   io::OutputFiles& files_;
-  Extents extents_;
+  io::BatchExtents extents_;
   Extents open_extents_;
   Extents extend_extents_;
   jobs::Inputs<Real> inputs_;
@@ -158,18 +168,23 @@ void run_matrix(const MatrixFlags& flags, const Settings& settings) {
   for (const Text& score : {gap.linear, gap.open, gap.extend}) {
     detail::check_gap(to_number(score.value_or("0")).value_or(0));
   }
-  detail::check_temperature(settings.temperature);
+  detail::check_temperature(settings.temperature.value_or(1));
+  detail::check_span_cost(flags.span_cost);
   detail::check_model(settings.options.model);
   io::OutputFiles files(
       given({flags.posterior, flags.gap_gradient.first(), flags.gap_gradient.extend, flags.vjp,
-             flags.gap_vjp.first(), flags.gap_vjp.extend},
+             flags.gap_vjp.first(), flags.gap_vjp.extend, flags.embedding_gradients.queries,
+             flags.embedding_gradients.targets, flags.embedding_vjps.queries,
+             flags.embedding_vjps.targets},
             false),
-      given({flags.scores, flags.lengths, flags.weights, gap.first(), gap.extend, flags.cotangent,
-             flags.gap_cotangent.first(), flags.gap_cotangent.extend},
+      given({flags.scores, flags.queries, flags.targets, flags.lengths, flags.weights, gap.first(),
+             gap.extend, flags.cotangent, flags.gap_cotangent.first(), flags.gap_cotangent.extend},
             true));
 
-  Extents extents;
-  io::AnyBatch any = io::read_batch(flags.scores, flags.lengths, &extents);
+  io::BatchExtents extents;
+  io::AnyBatch any = flags.queries.empty() ? io::read_batch(flags.scores, flags.lengths, &extents)
+                                           : io::read_embeddings(flags.queries, flags.targets,
+                                                                 flags.lengths, &extents);
   std::visit(
       [&](auto& batch) { MatrixCommand(flags, settings, std::move(batch), extents, files).run(); },
       any);

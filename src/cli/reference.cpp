@@ -32,9 +32,9 @@ jobs::GapArrays<float> gaps_of(const GapFlags& gap) {
 
 }  // namespace
 
-void run_reference(const Settings& settings) {
+void run_reference(const NoFlags& /*flags*/, const Settings& settings) {
   const jobs::Inputs<float> inputs{workloads::reference(), gaps_of(settings.gap),
-                                   settings.temperature};
+                                   settings.temperature.value_or(1)};
   const jobs::Session session;
   const auto runner = jobs::prepare<float>({&inputs, settings.options, settings.backend});
   const auto seconds = time_calls(*runner);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "align/aligner.hpp"
+
 #include <softsw/options.hpp>
 #include <softsw/path.hpp>
 
@@ -7,10 +9,31 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace softsw::cli {
 
 using Text = std::optional<std::string>;
+
+template <class Value>
+using Names = std::vector<std::pair<std::string, Value>>;
+
+inline const Names<Mode> mode_names{{"local", Mode::local},
+                                    {"global", Mode::global},
+                                    {"fit", Mode::fit},
+                                    {"overlap", Mode::overlap}};
+inline const Names<Turns> turns_names{
+    {"both", Turns::both}, {"one", Turns::one}, {"none", Turns::none}};
+inline const Names<End> end_names{{"any", End::any}, {"match", End::match}};
+
+template <class Value>
+std::string name_of(Value value, const Names<Value>& names) {
+  for (const auto& [name, named] : names) {
+    if (named == value) return name;
+  }
+  return {};
+}
 
 /// One flag for linear gaps, or two for affine ones.
 struct GapFlags {
@@ -26,33 +49,64 @@ struct GapFlags {
 struct Settings {
   /// Numbers, or for `matrix` files too.
   GapFlags gap;
-  double temperature = 1;
+  std::optional<double> temperature;
   Options options;
   std::string backend;
 };
 
+struct NoFlags {};
+
+struct EmbeddingFiles {
+  Text queries;
+  Text targets;
+};
+
 struct MatrixFlags {
+  /// Either the first, or the other two.
   std::string scores;
+  std::string queries;
+  std::string targets;
   Text lengths;
   Text weights;
 
   Text posterior;
   bool gradients = false;
   GapFlags gap_gradient;
+  EmbeddingFiles embedding_gradients;
 
   Text cotangent;
   GapFlags gap_cotangent;
   std::optional<double> temperature_cotangent;
   Text vjp;
   GapFlags gap_vjp;
+  EmbeddingFiles embedding_vjps;
 
   std::optional<Decoder> decoder;
   std::int64_t samples = 1;
   std::uint64_t seed = 0;
+  double span_cost = 0;
 
   [[nodiscard]] bool has_direction() const {
     return cotangent || gap_cotangent.any() || temperature_cotangent;
   }
+};
+
+struct SequenceFlags {
+  /// Settings has the gaps and the temperature.
+  align::Choices choices;
+  std::optional<Decoder> decoder;
+  double span_cost = align::Aligner::default_span_cost;
+  bool is_score_only = false;
+};
+
+struct AlignFlags {
+  std::string queries;
+  std::string targets;
+  bool is_paired = false;
+  SequenceFlags sequences;
+  bool is_readable = false;
+  Text posterior;
+  Text plot;
 };
 
 /// The number that the whole text spells, if it does.
@@ -61,6 +115,15 @@ inline std::optional<double> to_number(const std::string& text) {
   const double number = std::strtod(text.c_str(), &end);
   if (text.empty() || *end != '\0') return {};
   return number;
+}
+
+inline align::Choices choices_of(const SequenceFlags& flags, const Settings& settings) {
+  align::Choices choices = flags.choices;
+  choices.gap = to_number(settings.gap.linear.value_or(""));
+  choices.gap_open = to_number(settings.gap.open.value_or(""));
+  choices.gap_extend = to_number(settings.gap.extend.value_or(""));
+  choices.temperature = settings.temperature;
+  return choices;
 }
 
 }  // namespace softsw::cli

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <softsw/error.hpp>
+#include "jobs/job.hpp"
+
 #include <softsw/path.hpp>
 
 #include <iostream>
@@ -11,14 +12,10 @@
 
 namespace softsw::cli {
 
-/// Refuses what the library gives for a pair beyond its range.
 template <class Real>
 void check_in_range(const std::vector<Real>& scores) {
   for (std::size_t pair = 0; pair < scores.size(); ++pair) {
-    if (scores[pair] < std::numeric_limits<Real>::infinity()) continue;
-    throw Error("the score of pair " + std::to_string(pair) +
-                " is out of range: it must be finite, and under 9e13 times the temperature. "
-                "Scale the scores down, or raise the temperature or set it to 0");
+    jobs::check_in_range(scores[pair], [pair] { return "pair " + std::to_string(pair); });
   }
 }
 

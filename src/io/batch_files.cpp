@@ -1,5 +1,6 @@
 #include "io/batch_files.hpp"
 
+#include "io/errors.hpp"
 #include "io/npy.hpp"
 #include "plan/checks.hpp"
 
@@ -10,11 +11,13 @@
 namespace softsw::io {
 namespace {
 
-Shape batch_shape(const NpyHeader& header) {
+bool holds_doubles(const NpyHeader& header) { return header.kind == 'f' && header.item_bytes == 8; }
+
+Shape batch_shape(const NpyHeader& header, const std::string& form) {
   const auto& extents = header.shape;
   if (extents.size() != 2 && extents.size() != 3) {
-    throw Error("its shape is " + header.shape_text() +
-                ", but scores must be (pairs, rows, columns) or (rows, columns)");
+    throw Error("its shape is " + header.shape_text() + ", but must be (pairs, " + form + ") or (" +
+                form + ")");
   }
   // Kokkos 3 would silently cut such an extent short.
   if (*std::max_element(extents.begin(), extents.end()) > UINT32_MAX) {
@@ -24,7 +27,7 @@ Shape batch_shape(const NpyHeader& header) {
   // Nothing in such a file bounds the memory and output that its pairs would take.
   constexpr std::int64_t max_empty_pairs = 1 << 20;
   if ((extents[1] == 0 || extents[2] == 0) && extents[0] > max_empty_pairs) {
-    throw Error("its shape " + header.shape_text() + " has over a million pairs, but no scores");
+    throw Error("its shape " + header.shape_text() + " has over a million pairs, but no values");
   }
   return {extents[0], extents[1], extents[2]};
 }
@@ -55,6 +58,10 @@ std::vector<PairLengths> read_lengths(const std::string& path, const Shape& shap
   return lengths;
 }
 
+std::vector<PairLengths> read_lengths_file(const std::string& path, const Shape& shape) {
+  return about_file(path, [&] { return read_lengths(path, shape); });
+}
+
 template <class Real>
 void check_values(const HostArray<Real>& array, const std::vector<PairLengths>& lengths,
                   const std::string& what, bool takes_masks) {
@@ -80,31 +87,88 @@ void check_values(const HostArray<Real>& array, const std::vector<PairLengths>& 
 
 template <class Real>
 AnyBatch read_scores(NpyReader& reader) {
-  const Shape shape = batch_shape(reader.header());
+  const Shape shape = batch_shape(reader.header(), "rows, columns");
   auto scores = reader.read_values<Real>();
   return HostBatch<Real>{{shape, std::move(scores)},
                          std::vector<PairLengths>(shape.pairs, {shape.rows, shape.columns})};
 }
 
+template <class Real>
+HostArray<Real> read_vectors(const std::string& path, NpyReader& reader) {
+  return about_file(path, [&] {
+    const Shape shape = batch_shape(reader.header(), "length, features");
+    return HostArray<Real>{shape, reader.read_values<Real>()};
+  });
+}
+
+/// `side` picks the length that belongs to these embeddings.
+template <class Real>
+void check_vectors(const HostArray<Real>& vectors, const std::vector<PairLengths>& lengths,
+                   std::int64_t PairLengths::*side) {
+  std::vector<PairLengths> used(vectors.shape.pairs, {0, vectors.shape.columns});
+  for (std::size_t pair = 0; pair < lengths.size(); ++pair) {
+    std::int64_t& rows = used[used.size() == 1 ? 0 : pair].rows;
+    rows = std::max(rows, lengths[pair].*side);
+  }
+  check_values(vectors, used, "embedding", false);
+}
+
+template <class Real>
+AnyBatch read_embeddings_as(const std::string& queries_path, NpyReader& queries_file,
+                            const std::string& targets_path, NpyReader& targets_file,
+                            const std::optional<std::string>& lengths_path) {
+  HostBatch<Real> batch;
+  auto& [queries, targets] = batch.embeddings.emplace(
+      HostEmbeddings<Real>{read_vectors<Real>(queries_path, queries_file),
+                           read_vectors<Real>(targets_path, targets_file)});
+  about_file(queries_path + " and " + targets_path, [&batch] {
+    detail::check_embeddings(batch.embeddings->queries.shape, batch.embeddings->targets.shape);
+  });
+  const std::int64_t pairs = queries.shape.pairs == 1 ? targets.shape.pairs : queries.shape.pairs;
+  batch.shape = {pairs, queries.shape.rows, targets.shape.rows};
+  batch.lengths.assign(pairs, {batch.shape.rows, batch.shape.columns});
+  if (lengths_path) batch.lengths = read_lengths_file(*lengths_path, batch.shape);
+  about_file(queries_path, [&batch] {
+    check_vectors(batch.embeddings->queries, batch.lengths, &PairLengths::rows);
+  });
+  about_file(targets_path, [&batch] {
+    check_vectors(batch.embeddings->targets, batch.lengths, &PairLengths::columns);
+  });
+  return batch;
+}
+
 }  // namespace
 
 AnyBatch read_batch(const std::string& scores_path, const std::optional<std::string>& lengths_path,
-                    std::vector<std::int64_t>* extents) {
+                    BatchExtents* extents) {
   AnyBatch any = about_file(scores_path, [&] {
     NpyReader reader(scores_path);
-    if (extents != nullptr) *extents = reader.header().shape;
-    const bool is_double = reader.header().kind == 'f' && reader.header().item_bytes == 8;
-    return is_double ? read_scores<double>(reader) : read_scores<float>(reader);
+    if (extents != nullptr) *extents = {reader.header().shape};
+    return holds_doubles(reader.header()) ? read_scores<double>(reader)
+                                          : read_scores<float>(reader);
   });
   std::visit(
       [&](auto& batch) {
-        if (lengths_path) {
-          batch.lengths =
-              about_file(*lengths_path, [&] { return read_lengths(*lengths_path, batch.shape); });
-        }
+        if (lengths_path) batch.lengths = read_lengths_file(*lengths_path, batch.shape);
         about_file(scores_path, [&] { check_values(batch, batch.lengths, "score", true); });
       },
       any);
+  return any;
+}
+
+AnyBatch read_embeddings(const std::string& queries_path, const std::string& targets_path,
+                         const std::optional<std::string>& lengths_path, BatchExtents* extents) {
+  NpyReader queries = about_file(queries_path, [&] { return NpyReader(queries_path); });
+  NpyReader targets = about_file(targets_path, [&] { return NpyReader(targets_path); });
+  const bool is_double = holds_doubles(queries.header()) || holds_doubles(targets.header());
+  AnyBatch any = (is_double ? read_embeddings_as<double>
+                            : read_embeddings_as<float>)(queries_path, queries, targets_path,
+                                                         targets, lengths_path);
+  const Shape shape = std::visit([](const auto& batch) { return batch.shape; }, any);
+  *extents = {
+      {shape.pairs, shape.rows, shape.columns}, queries.header().shape, targets.header().shape};
+  if (extents->queries.size() + extents->targets.size() == 4)
+    extents->scores = {shape.rows, shape.columns};
   return any;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace softsw::io {
@@ -36,10 +37,34 @@ struct HostArray {
   }
 };
 
-/// Score matrices with their lengths.
+/// Queries and targets, packed together.
+template <class Real>
+struct HostSequences {
+  std::vector<std::uint8_t> letters;
+  std::vector<std::int64_t> offsets;
+  std::vector<PairIndex> pairs;
+  HostArray<Real> table;
+};
+
+template <class Real>
+struct HostEmbeddings {
+  HostArray<Real> queries;
+  HostArray<Real> targets;
+};
+
+/// Score matrices with their lengths. If they come from another source, there are no values.
 template <class Real>
 struct HostBatch : HostArray<Real> {
   std::vector<PairLengths> lengths;
+  std::optional<HostSequences<Real>> sequences = {};
+  std::optional<HostEmbeddings<Real>> embeddings = {};
+
+  [[nodiscard]] Capacity capacity() const {
+    Capacity needed = this->shape;
+    if (sequences) needed.letters = sequences->table.shape.rows;
+    if (embeddings) needed.features = embeddings->queries.shape.columns;
+    return needed;
+  }
 
   /// A batch of zeros with no padding.
   static HostBatch zeros(const Shape& shape) {

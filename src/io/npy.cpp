@@ -1,26 +1,19 @@
 #include "io/npy.hpp"
 
+#include "io/errors.hpp"
 #include "io/memory.hpp"
-
-#include <softsw/error.hpp>
 
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <system_error>
 
 namespace softsw::io {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-
-[[noreturn]] void refuse_with_errno(const std::string& action) {
-  throw Error("cannot " + action + " it: " + std::generic_category().message(errno));
-}
 
 [[noreturn]] void refuse_format(const std::string& start) {
   if (start.empty()) throw Error("the file is empty");

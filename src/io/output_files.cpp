@@ -1,12 +1,16 @@
 #include "io/output_files.hpp"
 
+#include "io/memory.hpp"
+
 #include <softsw/error.hpp>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <random>
 #include <set>
 #include <system_error>
 
@@ -51,32 +55,66 @@ OutputFiles::OutputFiles(const std::vector<std::string>& paths,
 }
 
 OutputFiles::~OutputFiles() {
-  for (const Pending& file : pending_) std::remove(file.temporary.c_str());
+  for (const auto& [path, pending] : pending_) {
+    std::fclose(pending.file);
+    if (!pending.temporary.empty()) std::remove(pending.temporary.c_str());
+  }
 }
 
-void OutputFiles::write(const std::string& path, const std::vector<std::string_view>& parts) {
-  std::string target = path;
-  if (!is_stream(path)) {
-    const fs::path place = place_of(path);
-    const auto name = ".softsw-" + std::to_string(getpid()) + "-" + std::to_string(pending_.size());
-    target = place.parent_path() / name;
-    pending_.push_back({target, place});
+void OutputFiles::check_room(const std::string& path, double bytes) {
+  std::error_code error;
+  const auto room = double(fs::space(place_of(path).parent_path(), error).available);
+  if (error || is_stream(path) || bytes <= room) return;
+  throw Error(path + ": it would take " + gigabytes(bytes) + ", and its disk has " +
+              gigabytes(room) + " free");
+}
+
+/// Where the file system allows, the file has no name yet, so that a killed process leaves nothing.
+OutputFiles::Pending OutputFiles::open(const std::string& path) {
+  Pending pending;
+  int descriptor = -1;
+  if (is_stream(path)) {
+    descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    const fs::path folder = place_of(path).parent_path();
+    pending.temporary = folder / (".softsw-" + std::to_string(std::random_device()()));
+#ifdef O_TMPFILE
+    if (access("/proc/self/fd", X_OK) == 0) {
+      descriptor = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    }
+#endif
+    if (descriptor < 0) {
+      descriptor = ::open(pending.temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    }
   }
-  std::FILE* file = std::fopen(target.c_str(), "wb");
-  if (file == nullptr) refuse_write(path, errno);
-  int error = 0;
-  for (const std::string_view part : parts) {
-    if (!part.empty() && std::fwrite(part.data(), 1, part.size(), file) != part.size())
-      error = errno;
+  if (descriptor >= 0) pending.file = fdopen(descriptor, "wb");
+  if (pending.file == nullptr) refuse_write(path, errno);
+  return pending;
+}
+
+void OutputFiles::write(const std::string& path, std::string_view bytes) {
+  if (pending_.count(path) == 0) pending_[path] = open(path);
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, pending_[path].file) != 1) {
+    refuse_write(path, errno);
   }
-  if (std::fclose(file) != 0) error = errno;
-  if (error != 0) refuse_write(path, error);
 }
 
 void OutputFiles::commit() {
-  for (; !pending_.empty(); pending_.pop_back()) {
-    const auto& [temporary, place] = pending_.back();
-    if (std::rename(temporary.c_str(), place.c_str()) != 0) refuse_write(place, errno);
+  for (const auto& [path, pending] : pending_) {
+    if (std::fflush(pending.file) != 0) refuse_write(path, errno);
+    if (pending.temporary.empty()) continue;
+    const char* name = pending.temporary.c_str();
+    const std::string handle = "/proc/self/fd/" + std::to_string(fileno(pending.file));
+    if (fsync(fileno(pending.file)) != 0 ||
+        (access(name, F_OK) != 0 &&
+         linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)) {
+      refuse_write(path, errno);
+    }
+  }
+  for (const auto& [path, pending] : pending_) {
+    if (pending.temporary.empty()) continue;
+    if (std::rename(pending.temporary.c_str(), place_of(path).c_str()) != 0)
+      refuse_write(path, errno);
   }
 }
 

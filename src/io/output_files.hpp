@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdio>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,16 +18,29 @@ class OutputFiles {
   OutputFiles& operator=(const OutputFiles&) = delete;
   ~OutputFiles();
 
-  void write(const std::string& path, const std::vector<std::string_view>& parts);
+  /// Refuses a file of this size if its disk has no room for it.
+  static void check_room(const std::string& path, double bytes);
+
+  /// Adds to what has been written for that path.
+  void write(const std::string& path, std::string_view bytes);
+
+  template <class T>
+  void write_values(const std::string& path, const std::vector<T>& values) {
+    write(path, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+  }
+
   void commit();
 
  private:
   struct Pending {
+    std::FILE* file = nullptr;
+    /// Empty for a device or a pipe.
     std::string temporary;
-    std::string place;
   };
 
-  std::vector<Pending> pending_;
+  static Pending open(const std::string& path);
+
+  std::map<std::string, Pending> pending_;
 };
 
 }  // namespace softsw::io

@@ -19,8 +19,9 @@ Operations operations_of(const Job<Real>& job) {
   }
   if (job.direction != nullptr) return Operations::hessian_product;
   const Wanted& wanted = job.wanted;
-  const bool differentiates =
-      wanted.posterior || wanted.d_open || wanted.d_extend || wanted.d_temperature;
+  const bool differentiates = wanted.posterior || wanted.d_open || wanted.d_extend ||
+                              wanted.d_temperature || wanted.d_table || wanted.d_queries ||
+                              wanted.d_targets || wanted.probed_columns;
   return differentiates ? Operations::gradients : Operations::score;
 }
 
@@ -28,9 +29,10 @@ Operations operations_of(const Job<Real>& job) {
 template <class Real>
 double array_bytes(const Job<Real>& job) {
   const Shape& shape = job.inputs->batch.shape;
-  const auto bytes = double(job.inputs->batch.values.size() * sizeof(Real));
+  const double cells = double(shape.pairs) * double(shape.rows) * double(shape.columns);
   const auto path_bytes = double(shape.rows + shape.columns + sizeof(Path) + sizeof(Alignment));
-  return bytes * (job.wanted.posterior ? 2 : 1) +
+  return (double(job.inputs->batch.values.size()) + (job.wanted.posterior ? cells : 0)) *
+             sizeof(Real) +
          (job.decoding ? double(shape.pairs) * double(job.paths_per_pair) * path_bytes : 0);
 }
 
@@ -43,9 +45,9 @@ class RunnerOn : public Runner<Real> {
   explicit RunnerOn(const Job<Real>& job)
       : job_(job),
         shape_(job.inputs->batch.shape),
-        plan_({}, shape_, job.options, operations_of(job)) {
+        source_(send_source(job.inputs->batch)),
+        plan_({}, job.inputs->batch.capacity(), job.options, operations_of(job)) {
     const Inputs<Real>& inputs = *job.inputs;
-    matrices_ = {send(inputs.batch), inputs.batch.lengths};
     parameters_ = {send(inputs.gap), inputs.temperature};
     if (job.direction != nullptr) {
       direction_ = {parameter(job.direction->scores), send(job.direction->gap),
@@ -58,29 +60,38 @@ class RunnerOn : public Runner<Real> {
       return;
     }
     weights_ = {{std::int64_t(inputs.weights.size()), 1, 1}, inputs.weights};
-    const Wanted& wanted = job.wanted;
+    const Wanted& wanted = job_.wanted;
     outputs_ = {
         first_axis(receive(scores_, Shape{shape_.pairs, 1, 1})),
         receive(results_.posterior, wanted.posterior),
         {receive(results_.d_open, wanted.d_open), receive(results_.d_extend, wanted.d_extend)},
         first_axis(receive(results_.d_temperature, wanted.d_temperature)),
-        first_axis(send(weights_))};
+        first_axis(send(weights_)),
+        two_axes(receive(results_.d_table, wanted.d_table), 1),
+        receive(results_.d_queries, wanted.d_queries),
+        receive(results_.d_targets, wanted.d_targets)};
+    if (wanted.probed_columns) {
+      probed_columns_ =
+          Kokkos::create_mirror_view_and_copy(Memory(), borrow(*wanted.probed_columns));
+      outputs_.probes = {two_axes(probed_columns_, 0),
+                         two_axes(receive(results_.probed, wanted.probed_columns->shape), 0)};
+    }
   }
 
   static void check(const Job<Real>& job) {
     const std::size_t bytes =
-        JobPlan::workspace_bytes(job.inputs->batch.shape, job.options, operations_of(job));
+        JobPlan::workspace_bytes(job.inputs->batch.capacity(), job.options, operations_of(job));
     io::check_memory("the job",
                      array_bytes(job) + (detail::runs_on_host<Space> ? double(bytes) : 0));
   }
 
   void run() override {
     if (job_.decoding) {
-      plan_.decode(matrices_, parameters_, *job_.decoding, {paths_, steps_});
+      plan_.decode(source_, parameters_, *job_.decoding, {paths_, steps_});
     } else if (job_.direction != nullptr) {
-      plan_.hessian_product(matrices_, parameters_, direction_, outputs_);
+      plan_.hessian_product(source_, parameters_, direction_, outputs_);
     } else {
-      plan_.run(matrices_, parameters_, outputs_);
+      plan_.run(source_, parameters_, outputs_);
     }
     Space().fence();
   }
@@ -93,16 +104,40 @@ class RunnerOn : public Runner<Real> {
   }
 
  private:
-  template <class Where>
-  using Array = Kokkos::View<Real***, Kokkos::LayoutRight, Where>;
+  template <class Where, class Value = Real>
+  using Array = Kokkos::View<Value***, Kokkos::LayoutRight, Where>;
 
-  static Array<Kokkos::HostSpace> borrow(const io::HostArray<Real>& array) {
+  template <class Value>
+  static Array<Kokkos::HostSpace, Value> borrow(const io::HostArray<Value>& array) {
     const auto [pairs, rows, columns] = array.shape;
-    return Array<Kokkos::HostSpace>(const_cast<Real*>(array.values.data()), pairs, rows, columns);
+    return Array<Kokkos::HostSpace, Value>(const_cast<Value*>(array.values.data()), pairs, rows,
+                                           columns);
   }
 
   static StridedView<Real*, Memory> first_axis(const Array<Memory>& array) {
     return StridedView<Real*, Memory>(array.data(), Kokkos::LayoutStride(array.size(), 1));
+  }
+
+  /// The other axis has extent 1.
+  template <class Value>
+  static StridedView<Value**, Memory> two_axes(const Array<Memory, Value>& array, int first) {
+    const std::size_t width = array.extent(first + 1);
+    return StridedView<Value**, Memory>(array.data(),
+                                        Kokkos::LayoutStride(array.extent(first), width, width, 1));
+  }
+
+  typename JobPlan::Source send_source(const io::HostBatch<Real>& batch) {
+    if (batch.embeddings) {
+      return Embeddings<Real, Memory>{send(batch.embeddings->queries),
+                                      send(batch.embeddings->targets), batch.lengths};
+    }
+    if (!batch.sequences) return {send(batch), batch.lengths};
+    const auto& [letters, offsets, pairs, table] = *batch.sequences;
+    letters_ = Kokkos::create_mirror_view_and_copy(
+        Memory(), Kokkos::View<std::uint8_t*, Kokkos::HostSpace>(
+                      const_cast<std::uint8_t*>(letters.data()), letters.size()));
+    return Sequences<Real, Memory>{
+        {letters_, offsets}, {letters_, offsets}, two_axes(send(table), 1), pairs};
   }
 
   /// A copy on a device, and borrowed on the host.
@@ -136,7 +171,9 @@ class RunnerOn : public Runner<Real> {
   std::vector<std::pair<Array<Kokkos::HostSpace>, Array<Memory>>> received_;
   Kokkos::View<Path**, Kokkos::LayoutRight, Memory> paths_;
   Kokkos::View<char***, Kokkos::LayoutRight, Memory> steps_;
-  typename JobPlan::Matrices matrices_;
+  Kokkos::View<std::uint8_t*, Memory> letters_;
+  Array<Memory, std::int64_t> probed_columns_;
+  typename JobPlan::Source source_;
   typename JobPlan::Parameters parameters_;
   typename JobPlan::Direction direction_;
   typename JobPlan::Outputs outputs_;

@@ -5,9 +5,11 @@
 
 #include "io/host_batch.hpp"
 
+#include <softsw/error.hpp>
 #include <softsw/options.hpp>
 #include <softsw/path.hpp>
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -49,6 +51,11 @@ struct Wanted {
   std::optional<Shape> d_open = {};
   std::optional<Shape> d_extend = {};
   std::optional<Shape> d_temperature = {};
+  std::optional<Shape> d_table = {};
+  std::optional<Shape> d_queries = {};
+  std::optional<Shape> d_targets = {};
+  /// Pairs x rows x 1: where to probe the posterior.
+  std::optional<io::HostArray<std::int64_t>> probed_columns = {};
 };
 
 template <class Real>
@@ -72,6 +79,10 @@ struct Results {
   io::HostArray<Real> d_open;
   io::HostArray<Real> d_extend;
   io::HostArray<Real> d_temperature;
+  io::HostArray<Real> d_table;
+  io::HostArray<Real> d_queries;
+  io::HostArray<Real> d_targets;
+  io::HostArray<Real> probed;
   std::vector<Alignment> alignments;
 };
 
@@ -90,6 +101,15 @@ class Runner {
 /// Refuses a job whose options are wrong, or that needs more memory than its limit or the machine.
 template <class Real>
 void check(const Job<Real>& job);
+
+/// Refuses what the library gives for a pair beyond its range.
+template <class Real, class NameOfPair>
+void check_in_range(Real score, NameOfPair name_of_pair) {
+  if (score < std::numeric_limits<Real>::infinity()) return;
+  throw Error("the score of " + name_of_pair() +
+              " is out of range: it must be finite, and under 9e13 times the temperature. "
+              "Scale the scores down, or raise the temperature or set it to 0");
+}
 
 /// The job's inputs must outlive the runner.
 template <class Real>

@@ -35,7 +35,7 @@ std::vector<std::string> backend_names() {
 
 int backend_threads(const std::string& backend) {
 #define SOFTSW_THREADS(Space, name) \
-  if (backend == (name)) return Space().concurrency();
+  if (backend.empty() || backend == (name)) return Space().concurrency();
   SOFTSW_FOR_EACH_BACKEND(SOFTSW_THREADS)
   return 0;
 }

@@ -122,7 +122,7 @@ class Backward {
     const Rules rules = batch_.rules;
     const Number start = rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
     const auto per_temperature = splat<Values>(1 / batch_.temperature.read());
-    const bool keeps_posterior = batch_.gradients.match.has_data();
+    const bool keeps_posterior = batch_.wants_posterior();
     const bool keeps_tallies = batch_.keeps_tallies();
     const auto& frame = forward_.feed.weigher.frame;
     Node<Number, States>* columns = edges_.columns;

@@ -3,6 +3,7 @@
 #include "numbers/temperature.hpp"
 #include "passes/frontier.hpp"
 #include "recurrence/rules.hpp"
+#include "sources/letters.hpp"
 #include "sources/reals.hpp"
 
 #include <softsw/path.hpp>
@@ -47,6 +48,19 @@ struct PathTargets {
   std::int64_t first_path = 0;
   /// For each pair. The gradients at T = 0 follow one too.
   int walkers = 1;
+  double span_cost = 0;
+};
+
+/// One cell of each row, at which the posterior is wanted.
+struct ProbedCells {
+  const std::int64_t* columns = nullptr;
+  Shape strides;
+  Reals posterior;
+
+  [[nodiscard]] SOFTSW_INLINE bool given() const { return posterior.has_data(); }
+  [[nodiscard]] SOFTSW_INLINE std::int64_t column(std::int64_t pair, std::int64_t row) const {
+    return columns[pair * strides.pairs + row * strides.rows];
+  }
 };
 
 /// What the passes keep in the workspace.
@@ -61,6 +75,11 @@ struct Arrays {
   Slots pair_tallies;
   /// For each element of a gradient that is summed over all pairs, its sum over the pieces so far.
   Tally<double>* running_sums = nullptr;
+  /// For a table's gradient: the posterior, summed by the target's letter for each row, then by the
+  /// query's too for each pair, and then over the pieces so far.
+  Slots row_counts;
+  Slots pair_counts;
+  double* running_counts = nullptr;
 };
 
 /// Everything that the kernels of one piece of a call read and write.
@@ -75,6 +94,7 @@ struct Batch : Arrays {
   Tiling tiling;
 
   ByKind<Reals> scores;
+  Letters letters;
   Reals temperature;
   ByKind<Reals> direction;
   Reals temperature_direction;
@@ -83,6 +103,8 @@ struct Batch : Arrays {
   Reals score;
   ByKind<Reals> gradients;
   Reals temperature_gradient;
+  Reals table_gradient;
+  ProbedCells probes;
   PathTargets targets;
 
   [[nodiscard]] SOFTSW_INLINE bool decodes() const { return goal >= Goal::best_path; }
@@ -104,6 +126,26 @@ struct Batch : Arrays {
   }
 
   [[nodiscard]] SOFTSW_INLINE bool keeps_tallies() const { return row_tallies.data != nullptr; }
+
+  [[nodiscard]] SOFTSW_INLINE bool wants_posterior() const {
+    return gradients.match.has_data() || table_gradient.has_data() || probes.given();
+  }
+
+  /// For a cell within the pair's lengths.
+  template <class Real = double>
+  [[nodiscard]] SOFTSW_INLINE Real match_score(std::int64_t pair, std::int64_t row,
+                                               std::int64_t column) const {
+    if (!letters.given()) return scores.match.read<Real>(pair, row, column);
+    return letters.look_up<Real>(scores.match, letters.of_row(pair, row),
+                                 letters.of_column(pair, column));
+  }
+
+  /// The same. A letter beyond the table has made the whole pair NaN, so any count will do for it.
+  [[nodiscard]] SOFTSW_INLINE double& count_of(std::int64_t pair, std::int64_t row,
+                                               std::int64_t column) const {
+    return row_counts.at<double>(pair, smaller(letters.of_column(pair, column), letters.count - 1),
+                                 row);
+  }
 
   /// The diagonal of a pass's nth launch.
   [[nodiscard]] SOFTSW_INLINE Diagonal diagonal(std::int64_t launch) const {

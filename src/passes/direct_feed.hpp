@@ -20,13 +20,17 @@ class DirectFeed {
         first_gap_(gaps_vary_ ? Gap{} : gap(0, 0)) {}
 
   [[nodiscard]] SOFTSW_INLINE Real read(const Reals& array, int i, int j) const {
-    return array.read<Real>(tile_.pair, batch_.cell(tile_.first_row + i),
-                            batch_.cell(tile_.first_column + j));
+    return array.read<Real>(tile_.pair, row_of(i), column_of(j));
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Real match_score(int i, int j) const {
+    if (weigher.frame.is_border(i, j)) return 0;
+    return batch_.match_score<Real>(tile_.pair, row_of(i), column_of(j));
   }
 
   [[nodiscard]] SOFTSW_INLINE ByKind<Real> scores(int i, int j) const {
     const auto& arrays = batch_.scores;
-    return {read(arrays.match, i, j), read(arrays.open, i, j), read(arrays.extend, i, j)};
+    return {match_score(i, j), read(arrays.open, i, j), read(arrays.extend, i, j)};
   }
 
   [[nodiscard]] SOFTSW_INLINE Steps<Number, States> steps(int i, int j, Real score) const {
@@ -36,7 +40,7 @@ class DirectFeed {
   }
 
   [[nodiscard]] SOFTSW_INLINE Steps<Number, States> steps(int i, int j) const {
-    return steps(i, j, read(batch_.scores.match, i, j));
+    return steps(i, j, match_score(i, j));
   }
 
   /// A single thread computes a weight again sooner than it would fetch it.
@@ -45,14 +49,20 @@ class DirectFeed {
   /// Writes a node's derivative, unless the node is on the border.
   SOFTSW_INLINE void write(const Reals& array, int i, int j, double value, bool adds) const {
     if (weigher.frame.is_border(i, j)) return;
-    const std::int64_t row = batch_.cell(tile_.first_row + i);
-    const std::int64_t column = batch_.cell(tile_.first_column + j);
-    if (adds) value += array.read(tile_.pair, row, column);
-    array.write(tile_.pair, row, column, value);
+    if (adds) value += array.read(tile_.pair, row_of(i), column_of(j));
+    array.write(tile_.pair, row_of(i), column_of(j), value);
   }
 
   SOFTSW_INLINE void put_match(int i, int j, double value) const {
-    write(batch_.gradients.match, i, j, value, false);
+    if (weigher.frame.is_border(i, j)) return;
+    const std::int64_t pair = tile_.pair;
+    const std::int64_t row = row_of(i);
+    const std::int64_t column = column_of(j);
+    if (batch_.gradients.match.has_data()) batch_.gradients.match.write(pair, row, column, value);
+    if (batch_.table_gradient.has_data()) batch_.count_of(pair, row, column) += value;
+    if (batch_.probes.given() && batch_.probes.column(pair, row) == column) {
+      batch_.probes.posterior.write(pair, row, 0, value);
+    }
   }
 
   SOFTSW_INLINE void put_gaps(int i, int j, double opens, double extensions) const {
@@ -63,6 +73,14 @@ class DirectFeed {
 
  private:
   using Gap = typename Weigher<Number, States>::Gap;
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t row_of(int i) const {
+    return batch_.cell(tile_.first_row + i);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t column_of(int j) const {
+    return batch_.cell(tile_.first_column + j);
+  }
 
   [[nodiscard]] SOFTSW_INLINE Real direction(const Reals& array, int i, int j) const {
     return Number::is_dual ? read(array, i, j) : 0;

@@ -81,21 +81,49 @@ struct ClearOutputs {
     if (batch.gradients.match.has_data()) clear(batch.gradients.match, walks);
     clear_gap(batch.gradients.open);
     clear_gap(batch.gradients.extend);
+
+    for (auto letter = first; batch.table_gradient.has_data() && letter < batch.letters.count;
+         letter += step) {
+      batch.row_counts.at<double>(pair, letter, row) = used > 0 ? blank : 0;
+    }
+    if (batch.probes.given() && first == 0) {
+      const std::int64_t column = batch.probes.column(pair, row);
+      batch.probes.posterior.write(pair, row, 0, column >= 0 && column < used ? blank : 0);
+    }
   }
 };
 
-/// Keeps the path of maximum expected accuracy, whose scores are the posterior, out of masked
-/// cells.
-struct MaskPosterior {
+/// For a gradient that is a sum over no pairs.
+struct ClearArray {
+  Reals array;
+  PairLengths extents;
+
+  [[nodiscard]] std::int64_t items() const { return extents.rows * extents.columns; }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    array.write(0, item / extents.columns, item % extents.columns, 0);
+  }
+};
+
+/// Turns the posterior into the scores of the path of maximum expected accuracy, which must pay for
+/// its span and keep out of masked cells.
+struct PosteriorToGains {
   Batch batch;
+  double span_cost;
 
   SOFTSW_INLINE void cells(std::int64_t pair, std::int64_t row, std::int64_t first,
                            int step) const {
     const Temperature<double> temperature(batch.temperature.read());
-    for (std::int64_t j = first; row < batch.shape.rows && j < batch.shape.columns; j += step) {
-      const bool is_spoiled = is_nan(batch.gradients.match.read(pair, row, j));
-      if (is_spoiled || !temperature.is_mask(batch.scores.match.read(pair, row, j))) continue;
-      batch.gradients.match.write(pair, row, j, -Format<double>::infinity);
+    const PairLengths nodes = batch.nodes[pair];
+    const std::int64_t columns = nodes.columns - batch.rules.border;
+    if (row >= nodes.rows - batch.rules.border || columns == 0) return;
+    const Reals& array = batch.gradients.match;
+    double* gains = static_cast<double*>(array.data) + array.offset(pair, row, 0);
+    const double cost = 2 * span_cost;
+    for (std::int64_t j = first; j < columns; j += step) {
+      // A masked cell has no probability.
+      const bool is_masked = gains[j] == 0 && temperature.is_mask(batch.match_score(pair, row, j));
+      gains[j] = is_masked ? -Format<double>::infinity : gains[j] - cost;
     }
   }
 };

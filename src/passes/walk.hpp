@@ -123,18 +123,20 @@ class StripWalk {
 
   SOFTSW_INLINE void record_match() {
     record('M');
-    walker_.path.score += feed_.read(summed().match, i_, j_);
-    if (batch_.goal == Goal::gradients && batch_.gradients.match.has_data()) {
-      feed_.put_match(i_, j_, batch_.weights.read(tile_.pair));
-    }
+    walker_.path.score += batch_.goal == Goal::hessian_product
+                              ? feed_.read(batch_.direction.match, i_, j_)
+                              : feed_.match_score(i_, j_);
+    if (batch_.goal == Goal::gradients) feed_.put_match(i_, j_, batch_.weights.read(tile_.pair));
   }
 
   SOFTSW_INLINE void record_gap(Step step, bool opens) {
     record(step == down ? 'I' : 'D');
     const auto& frame = feed_.weigher.frame;
     const bool is_free = step == down ? frame.is_free_column(j_) : frame.is_free_row(i_);
-    if (is_free || batch_.goal == Goal::accurate_path) return;
-    walker_.path.score += feed_.read(opens ? summed().open : summed().extend, i_, j_);
+    if (is_free) return;
+    walker_.path.score += batch_.goal == Goal::accurate_path
+                              ? -batch_.targets.span_cost
+                              : feed_.read(opens ? summed().open : summed().extend, i_, j_);
     if (batch_.goal != Goal::gradients || !batch_.keeps_tallies()) return;
 
     const Reals& gradient = opens ? batch_.gradients.open : batch_.gradients.extend;

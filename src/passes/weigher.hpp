@@ -32,6 +32,7 @@ class Weigher {
       : frame(batch.rules, tiles, count),
         rules_(batch.rules),
         temperature_(batch.temperature.read<Real>()),
+        span_cost_(Real(batch.targets.span_cost)),
         gaps_only_forbid_(batch.goal == Goal::accurate_path) {
     if constexpr (Number::is_dual) {
       warming_ = batch.temperature_direction.read() / batch.temperature.read();
@@ -96,7 +97,8 @@ class Weigher {
   [[nodiscard]] SOFTSW_INLINE Number gap_weight(Values score, Values direction) const {
     if constexpr (is_max_plus<Number>) {
       if (gaps_only_forbid_) {
-        return Number::zero().where(temperature_.is_mask(score), Number::one());
+        return Number::zero().where(temperature_.is_mask(score),
+                                    Number{splat<Values>(0 - span_cost_)});
       }
     }
     return weight(score, direction);
@@ -117,6 +119,7 @@ class Weigher {
   Rules rules_;
   Temperature<Real> temperature_;
   Real warming_ = 0;
+  Real span_cost_;
   bool gaps_only_forbid_;
 };
 

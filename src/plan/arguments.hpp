@@ -8,6 +8,7 @@
 #include <softsw/error.hpp>
 #include <softsw/inputs.hpp>
 #include <softsw/outputs.hpp>
+#include <softsw/sources.hpp>
 
 #include <string>
 
@@ -19,16 +20,17 @@ class Arguments {
   using Output = Broadcast<Real, MemorySpace>;
 
  public:
-  Arguments(const Model& model, const Matrices<Real, MemorySpace>& matrices,
+  Arguments(const Model& model, const Capacity& capacity, const Source<Real, MemorySpace>& source,
             const Parameters<Real, MemorySpace>& parameters)
-      : shape_(shape_of(matrices.scores)) {
-    check_lengths(matrices.lengths, shape_);
-    request_.lengths = matrices.lengths;
+      : shape_(source.capacity()) {
+    check_fits(shape_, capacity);
     Batch& batch = request_.batch;
     batch.shape = shape_;
     batch.rules = Rules::of(model, parameters.gap.is_affine());
-    batch.scores = {input("View of the scores", matrices.scores), gap(parameters.gap.open()),
-                    gap(parameters.gap.extend())};
+    std::visit([this](const auto& kind) { take(kind); }, source.kind);
+    check_lengths(request_.lengths, shape_);
+    batch.scores.open = gap(parameters.gap.open());
+    batch.scores.extend = gap(parameters.gap.extend());
     batch.temperature = scalar("temperature", parameters.temperature);
     if (!batch.temperature.has_data()) check_temperature(batch.temperature.number);
     batch.weights.number = 1;
@@ -47,6 +49,8 @@ class Arguments {
                        output("gap extension's gradient", outputs.d_gap.extend, shape_)};
     batch.temperature_gradient =
         output("temperature's gradient", per_pair(outputs.d_temperature), each_pair);
+    add_source_gradients(outputs);
+    add(outputs.probes);
     if (has_outputs_) batch.goal = Goal::gradients;
     batch.score = exact_output("score output", per_pair(outputs.score), each_pair);
     if (batch.gradients.extend.has_data() && !batch.rules.is_affine) {
@@ -76,6 +80,7 @@ class Arguments {
   void add(const Decoding& decoding, const Paths<MemorySpace>& outputs) {
     Batch& batch = request_.batch;
     batch.goal = goal_of(decoding.decoder);
+    check_span_cost(decoding.span_cost);
     const Broadcast<Path, MemorySpace> paths(outputs.paths);
     const Broadcast<char, MemorySpace> steps(outputs.steps);
     const std::int64_t count = paths.extents().columns;
@@ -96,9 +101,63 @@ class Arguments {
                      steps.strides(),
                      decoding.seed,
                      decoding.first_pair};
+    batch.targets.span_cost = decoding.span_cost;
   }
 
  private:
+  void take(const Matrices<Real, MemorySpace>& matrices) {
+    request_.lengths = matrices.lengths;
+    request_.batch.scores.match = input("View of the scores", matrices.scores);
+  }
+
+  void take(const Sequences<Real, MemorySpace>& sequences) {
+    const Broadcast<const Real, MemorySpace> table(sequences.table);
+    check_table(table.extents());
+    request_.pairing = sequences.pairing();
+    request_.batch.scores.match = borrow_input("table", table);
+    request_.batch.letters = {sequences.queries.letters.data(), sequences.targets.letters.data(),
+                              nullptr, int(shape_.letters)};
+  }
+
+  void take(const Embeddings<Real, MemorySpace>& embeddings) {
+    if (!embeddings.queries.given() || !embeddings.targets.given()) {
+      throw Error("embeddings need a View of the queries and one of the targets");
+    }
+    check_embeddings(embeddings.queries.extents(), embeddings.targets.extents());
+    request_.lengths = embeddings.lengths;
+    request_.batch.scores.match = number(0);
+    request_.factors.features = shape_.features;
+    request_.factors.queries = borrow_input("View of the queries", embeddings.queries);
+    request_.factors.targets = borrow_input("View of the targets", embeddings.targets);
+  }
+
+  void add_source_gradients(const Outputs<Real, MemorySpace>& outputs) {
+    if (outputs.d_table.size() > 0 && shape_.letters == 0) {
+      throw Error("only sequences have a gradient for a table");
+    }
+    request_.batch.table_gradient =
+        exact_output("table's gradient", outputs.d_table, {1, shape_.letters, shape_.letters});
+    const auto by_embedding = [this](const char* name, const Output& view, std::int64_t rows) {
+      if (view.data() == nullptr) return Reals();
+      if (shape_.features == 0) throw Error(std::string("only embeddings have a ") + name);
+      const bool is_shared = view.extents().pairs == 1;
+      return exact_output(name, view, {is_shared ? 1 : shape_.pairs, rows, shape_.features});
+    };
+    Factors& factors = request_.factors;
+    factors.query_gradient = by_embedding("gradient for queries", outputs.d_queries, shape_.rows);
+    factors.target_gradient =
+        by_embedding("gradient for targets", outputs.d_targets, shape_.columns);
+  }
+
+  void add(const Probes<Real, MemorySpace>& probes) {
+    if (probes.posterior.size() == 0) return;
+    const Shape each_row{shape_.pairs, shape_.rows, 1};
+    const Broadcast<const std::int64_t, MemorySpace> columns(per_row(probes.columns));
+    check_extents("View of the probed columns", columns.extents(), each_row);
+    request_.batch.probes = {columns.data(), columns.strides(),
+                             exact_output("probed posterior", per_row(probes.posterior), each_row)};
+  }
+
   static Goal goal_of(Decoder decoder) {
     if (decoder == Decoder::best) return Goal::best_path;
     if (decoder == Decoder::accurate) return Goal::accurate_path;
@@ -124,14 +183,18 @@ class Arguments {
     return array;
   }
 
-  [[nodiscard]] Reals input(const char* name, const Input& parameter) const {
-    const auto& view = parameter.view();
-    if (!view.given()) return number(parameter.value());
-    check_broadcasts(name, view.extents(), shape_);
+  static Reals borrow_input(const char* name, const Broadcast<const Real, MemorySpace>& view) {
     if (view.data() == nullptr && !is_empty(view.extents())) {
       throw Error(std::string("the ") + name + " has no memory");
     }
     return borrow(view);
+  }
+
+  [[nodiscard]] Reals input(const char* name, const Input& parameter) const {
+    const auto& view = parameter.view();
+    if (!view.given()) return number(parameter.value());
+    check_broadcasts(name, view.extents(), shape_);
+    return borrow_input(name, view);
   }
 
   [[nodiscard]] Reals scalar(const char* name, const Input& parameter) const {
@@ -170,14 +233,18 @@ class Arguments {
   /// The backward pass reads its inputs again after it has begun to write.
   void check_not_written(const ByKind<Reals>& inputs) const {
     const ByKind<Reals>& gradients = request_.batch.gradients;
-    for (const void* written : {gradients.match.data, gradients.open.data, gradients.extend.data}) {
-      for (const void* read : {inputs.match.data, inputs.open.data, inputs.extend.data}) {
+    const Factors& factors = request_.factors;
+    for (const void* written : {gradients.match.data, gradients.open.data, gradients.extend.data,
+                                request_.batch.table_gradient.data, factors.query_gradient.data,
+                                factors.target_gradient.data}) {
+      for (const void* read : {inputs.match.data, inputs.open.data, inputs.extend.data,
+                               factors.queries.data, factors.targets.data}) {
         if (read != nullptr && read == written) throw Error("an output cannot overwrite an input");
       }
     }
   }
 
-  Shape shape_;
+  Capacity shape_;
   Request request_;
   bool has_outputs_ = false;
 };

@@ -1,9 +1,11 @@
 #include "plan/checks.hpp"
 
 #include "numbers/temperature.hpp"
+#include "sources/letters.hpp"
 
 #include <softsw/error.hpp>
 
+#include <algorithm>
 #include <limits>
 #include <locale>
 #include <ostream>
@@ -40,9 +42,13 @@ void check_model(const Model& model) {
   }
 }
 
-void check_capacity(const Shape& capacity, const Strategy& strategy) {
-  if (capacity.pairs < 0 || capacity.rows < 0 || capacity.columns < 0) {
+void check_capacity(const Capacity& capacity, const Strategy& strategy) {
+  if (std::min({capacity.pairs, capacity.rows, capacity.columns, capacity.letters,
+                capacity.features}) < 0) {
     refuse("the shape ", capacity, " has a negative extent");
+  }
+  if (capacity.letters > max_letters) {
+    refuse("a table has at most ", max_letters, " letters, not ", capacity.letters);
   }
   // In double, which cannot overflow here.
   const auto extent = [](std::int64_t length) { return double(length) + 1; };
@@ -64,11 +70,41 @@ void check_capacity(const Shape& capacity, const Strategy& strategy) {
   }
 }
 
-void check_fits(const Shape& shape, const Shape& capacity) {
+void check_fits(const Capacity& shape, const Capacity& capacity) {
   if (shape.pairs > capacity.pairs || shape.rows > capacity.rows ||
       shape.columns > capacity.columns) {
     refuse("the scores are ", shape, ", but the plan was made for at most ", capacity);
   }
+  if (shape.letters > capacity.letters) {
+    refuse("the table has ", shape.letters, " letters, but the plan's capacity has ",
+           capacity.letters);
+  }
+  if (shape.features > capacity.features) {
+    refuse("the embeddings have ", shape.features, " features, but the plan's capacity has ",
+           capacity.features);
+  }
+}
+
+void check_table(const Shape& extents) {
+  if (extents.rows == 0 || extents.rows != extents.columns) {
+    refuse("the table is ", extents.rows, " x ", extents.columns,
+           ", but must be square and not empty");
+  }
+}
+
+void check_embeddings(const Shape& queries, const Shape& targets) {
+  if (queries.columns != targets.columns || queries.columns == 0) {
+    refuse("the queries have ", queries.columns, " features and the targets ", targets.columns,
+           ", but they must have the same number, and at least one");
+  }
+  if (queries.pairs != targets.pairs && queries.pairs != 1 && targets.pairs != 1) {
+    refuse("there are ", queries.pairs, " queries and ", targets.pairs,
+           " targets, but there must be as many of each, or one that serves all");
+  }
+}
+
+void check_span_cost(double cost) {
+  if (!(cost >= 0 && cost <= 0.5)) refuse("the span cost must lie between 0 and 0.5, not ", cost);
 }
 
 void check_lengths(const Lengths& lengths, const Shape& shape) {

@@ -12,8 +12,11 @@
 namespace softsw::detail {
 
 void check_model(const Model& model);
-void check_capacity(const Shape& capacity, const Strategy& strategy);
-void check_fits(const Shape& shape, const Shape& capacity);
+void check_capacity(const Capacity& capacity, const Strategy& strategy);
+void check_fits(const Capacity& shape, const Capacity& capacity);
+void check_table(const Shape& extents);
+void check_embeddings(const Shape& queries, const Shape& targets);
+void check_span_cost(double cost);
 void check_lengths(const Lengths& lengths, const Shape& shape);
 
 void check_extents(const char* name, const Shape& extents, const Shape& wanted);

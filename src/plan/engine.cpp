@@ -1,6 +1,8 @@
 #include "plan/engine.hpp"
 
+#include "passes/counts.hpp"
 #include "passes/gather.hpp"
+#include "sources/products.hpp"
 #include "wavefront/backends.hpp"
 #include "wavefront/cell_sweep.hpp"
 #include "wavefront/lane_sweep.hpp"
@@ -29,12 +31,15 @@ Batch piece_of(Batch batch, std::int64_t first, std::int64_t count) {
   batch.shape.pairs = count;
   batch.is_first_piece = first == 0;
   batch.nodes += first;
+  if (batch.letters.given()) batch.letters.starts += first;
+  if (batch.probes.given()) batch.probes.columns += first * batch.probes.strides.pairs;
   for (ByKind<Reals>* kinds : {&batch.scores, &batch.direction, &batch.gradients}) {
     for (Reals* array : {&kinds->match, &kinds->open, &kinds->extend}) {
       *array = array->from_pair(first);
     }
   }
-  for (Reals* array : {&batch.weights, &batch.score, &batch.temperature_gradient}) {
+  for (Reals* array :
+       {&batch.weights, &batch.score, &batch.temperature_gradient, &batch.probes.posterior}) {
     *array = array->from_pair(first);
   }
   PathTargets& targets = batch.targets;
@@ -50,15 +55,16 @@ constexpr int threads_per_row = runs_on_host<ExecutionSpace> ? 1 : 32;
 }  // namespace
 
 template <class ExecutionSpace>
-Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const Shape& capacity,
+Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const Capacity& capacity,
                                const Model& model, const Strategy& strategy, const PlanSize& size)
     : instance_(instance),
-      capacity_(capacity.pairs),
+      capacity_(capacity),
       strategy_(strategy),
       size_(size),
       memory_(allocate<MemorySpace>(size.bytes)),
-      fixed_(memory_.data(), {strategy.method, Goal::score, capacity.pairs, {}, {}}, {1, 0, 0}) {
-  if (!runs_on_host<ExecutionSpace>) sent_nodes_.assign(capacity.pairs, {-1, -1});
+      fixed_(memory_.data(), {strategy.method, Goal::score, capacity, {}, {}}, {1, 0, 0}),
+      nodes_(fixed_.nodes, capacity.pairs),
+      starts_(fixed_.starts, capacity.pairs) {
   if (strategy.method == Method::recorded_cells && capacity.pairs > 0) {
     const int border = Rules::of(model, false).border;
     const Tiling tiling(1, {capacity.rows + border, capacity.columns + border});
@@ -72,34 +78,18 @@ Engine<ExecutionSpace>::~Engine() {
 }
 
 template <class ExecutionSpace>
-PairLengths* Engine<ExecutionSpace>::nodes_on_host() {
-  return runs_on_host<ExecutionSpace> ? fixed_.nodes : sent_nodes_.data();
-}
-
-template <class ExecutionSpace>
-PairLengths Engine<ExecutionSpace>::store_nodes(const Request& request) {
-  constexpr bool on_host = runs_on_host<ExecutionSpace>;
-  const Shape& shape = request.batch.shape;
+PairLengths Engine<ExecutionSpace>::store_pairs(const Request& request) {
+  const std::int64_t pairs = request.batch.shape.pairs;
   const int border = request.batch.rules.border;
-  PairLengths* stored = nodes_on_host();
   PairLengths longest;
-  bool must_send = false;
-  for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {
-    const auto [rows, columns] =
-        request.lengths.given() ? request.lengths[pair] : PairLengths{shape.rows, shape.columns};
-    const PairLengths next{rows + border, columns + border};
-    must_send |=
-        !on_host && (stored[pair].rows != next.rows || stored[pair].columns != next.columns);
-    stored[pair] = next;
-    longest = {bigger(longest.rows, next.rows), bigger(longest.columns, next.columns)};
-  }
-  if constexpr (!on_host) {
-    // CUDA has staged pageable memory when the copy returns, so the next call may overwrite it.
-    if (must_send) {
-      Kokkos::deep_copy(instance_,
-                        Kokkos::View<PairLengths*, MemorySpace>(fixed_.nodes, shape.pairs),
-                        Kokkos::View<PairLengths*, Kokkos::HostSpace>(stored, shape.pairs));
-    }
+  nodes_.fill(instance_, pairs, [&](std::int64_t pair) {
+    const PairLengths lengths = request.lengths_of(pair);
+    const PairLengths nodes{lengths.rows + border, lengths.columns + border};
+    longest = {bigger(longest.rows, nodes.rows), bigger(longest.columns, nodes.columns)};
+    return nodes;
+  });
+  if (request.batch.letters.given()) {
+    starts_.fill(instance_, pairs, [&](std::int64_t pair) { return request.pairing.starts(pair); });
   }
   return longest;
 }
@@ -119,32 +109,75 @@ Task Engine<ExecutionSpace>::task_of(const Request& request, const PairLengths& 
   task.keeps_tallies = gradients.open.has_data() || gradients.extend.has_data() ||
                        batch.temperature_gradient.has_data();
   task.is_double = batch.scores.match.is_double;
+  task.letters = batch.letters.count;
+  task.keeps_counts = batch.table_gradient.has_data();
+  task.holds_products = request.factors.features > 0;
+  task.holds_posterior = request.factors.has_gradients() && !gradients.match.has_data();
   return task;
 }
 
 template <class ExecutionSpace>
 void Engine<ExecutionSpace>::run(const Request& request) {
   const std::int64_t pairs = request.batch.shape.pairs;
-  if (pairs == 0) return;
-  const Task task = task_of(request, store_nodes(request));
-  const Cut cut = choose_cut(strategy_, task, {nodes_on_host(), pairs}, size_.bytes);
+  if (pairs == 0) return clear_sums(request);
+  const Task task = task_of(request, store_pairs(request));
+  const Cut cut = choose_cut(strategy_, task, {nodes_.for_host(), pairs}, size_.bytes);
   const Workspace workspace(memory_.data(), task, cut);
   if (workspace.bytes() > size_.bytes) throw Error("the call does not fit the plan's workspace");
 
   Batch whole = request.batch;
   static_cast<Arrays&>(whole) = workspace.arrays;
   whole.nodes = workspace.nodes;
+  whole.letters.starts = workspace.starts;
   whole.tiling = Tiling(cut.side, task.longest);
   for (std::int64_t first = 0; first < pairs; first += cut.pairs) {
-    const Batch piece = piece_of(whole, first, smaller(cut.pairs, pairs - first));
-    if (piece.goal == Goal::score) {
-      sweep(piece, Pass::forward, workspace);
-    } else if (piece.decodes()) {
-      decode(piece, workspace, request.paths_per_pair);
-    } else {
-      differentiate(piece, workspace);
-    }
+    Batch piece = piece_of(whole, first, smaller(cut.pairs, pairs - first));
+    if (task.holds_products) piece.scores.match = workspace.products;
+    if (task.holds_posterior) piece.gradients.match = workspace.posterior;
+    run_piece(request, piece, first, workspace);
   }
+}
+
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::clear_sums(const Request& request) const {
+  const auto clear = [this](const Reals& sum, std::int64_t rows, std::int64_t columns) {
+    const PairLengths extents{sum.strides.rows != 0 ? rows : 1,
+                              sum.strides.columns != 0 ? columns : 1};
+    if (sum.has_data()) launch("softsw::clear_sum", ClearArray{sum, extents});
+  };
+  const Batch& batch = request.batch;
+  for (const Reals& sum :
+       {batch.gradients.open, batch.gradients.extend, batch.temperature_gradient}) {
+    clear(sum, batch.shape.rows, batch.shape.columns);
+  }
+  clear(batch.table_gradient, batch.letters.count, batch.letters.count);
+  clear(request.factors.query_gradient, batch.shape.rows, request.factors.features);
+  clear(request.factors.target_gradient, batch.shape.columns, request.factors.features);
+}
+
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::run_piece(const Request& request, const Batch& piece,
+                                       std::int64_t first, const Workspace& workspace) const {
+  const Factors& factors = request.factors;
+  const Reals queries = factors.queries.from_pair(first);
+  const Reals targets = factors.targets.from_pair(first);
+  const auto multiply_if_wanted = [&](const Products& products) {
+    if (factors.features == 0 || !products.result.has_data()) return;
+    multiply(instance_, products,
+             {piece.shape, factors.features, piece.nodes, nodes_.for_host() + first,
+              piece.rules.border, piece.is_first_piece});
+  };
+  multiply_if_wanted(
+      {queries, transposed(targets), piece.scores.match, Axis::query, Axis::target, Axis::feature});
+  if (piece.goal == Goal::score) return sweep(piece, Pass::forward, workspace);
+  if (piece.decodes()) return decode(piece, workspace, request.paths_per_pair);
+
+  differentiate(piece, workspace);
+  const Reals& posterior = piece.gradients.match;
+  multiply_if_wanted({posterior, targets, factors.query_gradient.from_pair(first), Axis::query,
+                      Axis::feature, Axis::target});
+  multiply_if_wanted({transposed(posterior), queries, factors.target_gradient.from_pair(first),
+                      Axis::target, Axis::feature, Axis::query});
 }
 
 template <class ExecutionSpace>
@@ -155,6 +188,10 @@ void Engine<ExecutionSpace>::differentiate(const Batch& batch, const Workspace& 
     launch("softsw::start_walkers", StartWalkers{batch});
   }
   sweep(batch, Pass::backward, workspace);
+  if (batch.table_gradient.has_data()) {
+    launch("softsw::sum_row_counts", SumRowCounts{batch});
+    launch("softsw::write_table_gradient", WriteTableGradient{batch});
+  }
   if (!batch.keeps_tallies()) return;
 
   launch("softsw::sum_tallies", SumTallies{batch});
@@ -176,9 +213,11 @@ void Engine<ExecutionSpace>::decode(Batch batch, const Workspace& workspace,
     posterior.gradients.match = workspace.gains;
     posterior.targets = {};
     differentiate(posterior, workspace);
-    launch("softsw::mask_posterior",
-           EachRow<MaskPosterior>{{posterior}, threads_per_row<ExecutionSpace>});
+    launch("softsw::posterior_to_gains",
+           EachRow<PosteriorToGains>{{posterior, batch.targets.span_cost},
+                                     threads_per_row<ExecutionSpace>});
     batch.scores.match = workspace.gains;
+    batch.letters = {};
   }
   sweep(batch, Pass::forward, workspace);
   PathTargets& targets = batch.targets;

@@ -22,7 +22,7 @@ void check_kokkos() {
 }
 
 template <class ExecutionSpace>
-detail::Strategy checked_strategy(const Shape& capacity, const Options& options) {
+detail::Strategy checked_strategy(const Capacity& capacity, const Options& options) {
   check_kokkos<ExecutionSpace>();
   const auto strategy = detail::choose_strategy(
       options.schedule, detail::runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency());
@@ -51,19 +51,18 @@ template <class Real, class ExecutionSpace>
 struct Plan<Real, ExecutionSpace>::State {
   using Arguments = detail::Arguments<Real, memory_space>;
 
-  Shape capacity;
+  Capacity capacity;
   Model model;
   Operations operations;
   detail::Engine<ExecutionSpace> engine;
 
   /// `complete` adds what is special to the call.
   template <class Complete>
-  static void call(State* state, const Matrices& matrices, const Parameters& parameters,
+  static void call(State* state, const Source& source, const Parameters& parameters,
                    Complete complete) {
     if (state == nullptr) throw Error("this plan has been moved from");
     check_kokkos<ExecutionSpace>();
-    detail::check_fits(shape_of(matrices.scores), state->capacity);
-    Arguments arguments(state->model, matrices, parameters);
+    Arguments arguments(state->model, state->capacity, source, parameters);
     complete(arguments);
     check_prepared(state->operations, arguments.request().batch.goal);
     if (arguments.has_outputs()) state->engine.run(arguments.request());
@@ -71,10 +70,11 @@ struct Plan<Real, ExecutionSpace>::State {
 };
 
 template <class Real, class ExecutionSpace>
-Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Shape& capacity,
+Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Capacity& capacity,
                                  const Options& options, Operations operations) {
   const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
-  const auto size = detail::size_plan(strategy, capacity, options, operations);
+  const auto size =
+      detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>);
   state_.reset(new State{
       capacity, options.model, operations, {instance, capacity, options.model, strategy, size}});
 }
@@ -89,34 +89,34 @@ template <class Real, class ExecutionSpace>
 Plan<Real, ExecutionSpace>::~Plan() = default;
 
 template <class Real, class ExecutionSpace>
-std::size_t Plan<Real, ExecutionSpace>::workspace_bytes(const Shape& capacity,
+std::size_t Plan<Real, ExecutionSpace>::workspace_bytes(const Capacity& capacity,
                                                         const Options& options,
                                                         Operations operations) {
   const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
-  return detail::size_plan(strategy, capacity, options, operations).bytes;
+  return detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>)
+      .bytes;
 }
 
 template <class Real, class ExecutionSpace>
-void Plan<Real, ExecutionSpace>::run(const Matrices& matrices, const Parameters& parameters,
+void Plan<Real, ExecutionSpace>::run(const Source& source, const Parameters& parameters,
                                      const Outputs& outputs) {
-  State::call(state_.get(), matrices, parameters, [&](auto& arguments) { arguments.add(outputs); });
+  State::call(state_.get(), source, parameters, [&](auto& arguments) { arguments.add(outputs); });
 }
 
 template <class Real, class ExecutionSpace>
-void Plan<Real, ExecutionSpace>::hessian_product(const Matrices& matrices,
-                                                 const Parameters& parameters,
+void Plan<Real, ExecutionSpace>::hessian_product(const Source& source, const Parameters& parameters,
                                                  const Direction& direction,
                                                  const Outputs& outputs) {
-  State::call(state_.get(), matrices, parameters, [&](auto& arguments) {
+  State::call(state_.get(), source, parameters, [&](auto& arguments) {
     arguments.add(outputs);
     arguments.add(direction);
   });
 }
 
 template <class Real, class ExecutionSpace>
-void Plan<Real, ExecutionSpace>::decode(const Matrices& matrices, const Parameters& parameters,
+void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& parameters,
                                         const Decoding& decoding, const Paths& paths) {
-  State::call(state_.get(), matrices, parameters,
+  State::call(state_.get(), source, parameters,
               [&](auto& arguments) { arguments.add(decoding, paths); });
 }
 

@@ -116,15 +116,18 @@ Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& length
   return cut;
 }
 
-PlanSize size_plan(const Strategy& strategy, const Shape& capacity, const Options& options,
-                   Operations operations) {
+PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Options& options,
+                   Operations operations, bool is_double) {
   const Rules rules = Rules::of(options.model, true);
   Task task{strategy.method,
             Goal::score,
-            capacity.pairs,
+            capacity,
             capacity,
             {capacity.rows + rules.border, capacity.columns + rules.border}};
   task.max_pairs = bigger<std::int64_t>(capacity.pairs, 1);
+  task.is_double = is_double;
+  task.letters = capacity.letters;
+  task.holds_products = capacity.features > 0;
 
   PlanSize size{0, task.max_pairs};
   for (const auto& [operation, goal] :
@@ -136,6 +139,8 @@ PlanSize size_plan(const Strategy& strategy, const Shape& capacity, const Option
     if ((operations | operation) != operations) continue;
     task.goal = goal;
     task.keeps_tallies = goal == Goal::gradients || goal == Goal::hessian_product;
+    task.keeps_counts = task.keeps_tallies && task.letters > 0;
+    task.holds_posterior = task.keeps_tallies && task.holds_products;
     task.walkers = goal == Goal::samples || goal == Goal::accurate_path ? max_walkers : 1;
     std::size_t bytes = options.memory_limit;
     if (bytes == std::numeric_limits<std::size_t>::max()) {

@@ -40,7 +40,7 @@ struct PlanSize {
 };
 
 /// Enough for any call within the capacity. Refuses a limit that not even one pair fits.
-PlanSize size_plan(const Strategy& strategy, const Shape& capacity, const Options& options,
-                   Operations operations);
+PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Options& options,
+                   Operations operations, bool is_double);
 
 }  // namespace softsw::detail

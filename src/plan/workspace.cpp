@@ -18,11 +18,11 @@ std::int64_t scratch_bytes(const Task& task, int side) {
                          smaller<std::int64_t>(side, task.longest.columns), task.states,
                          lanes * stored_bytes(task), lanes * std::int64_t{sizeof(double)}};
   if (!has_lanes) return need.backward(false) + need.strips(small_team);
-  if (task.goal == Goal::score) return lane_feed_bytes(need) + need.edges(true);
+  if (task.goal == Goal::score) return lane_feed_bytes(need, task.letters) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
   constexpr std::int64_t cached_bytes = 2400 << 10;
   constexpr int least_strip = 16;
-  return lane_feed_bytes(need) + need.backward(true) +
+  return lane_feed_bytes(need, task.letters) + need.backward(true) +
          bigger(need.strips(least_strip), smaller(need.strips(side), cached_bytes));
 }
 
@@ -33,11 +33,14 @@ constexpr std::int64_t alignment = 64;
 Workspace::Workspace(std::byte* block, const Task& task, const Cut& cut)
     : block_(block), pairs_(cut.pairs), pairs_innermost_(is_by_cell(task.method)) {
   const Tiling tiling(cut.side, task.longest);
-  nodes = take<PairLengths>(task.listed_pairs);
+  nodes = take<PairLengths>(task.capacity.pairs);
+  if (task.capacity.letters > 0) starts = take<PairIndex>(task.capacity.pairs);
   if (is_by_cell(task.method)) batch = take<Batch>(1);
   if (task.method == Method::lanes) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
   const std::int64_t each = divide_up(scratch_bytes(task, cut.side), alignment) * alignment;
   scratch = {take(cut.crews, each), cut.crews, each};
+  if (task.holds_products) products = take_matrices(task.shape, task.is_double);
+  if (task.holds_posterior) posterior = take_matrices(task.shape, task.is_double);
   take_forward(task, tiling);
   if (task.goal != Goal::score) take_backward(task, tiling);
 }
@@ -75,10 +78,18 @@ void Workspace::take_backward(const Task& task, const Tiling& tiling) {
     arrays.pair_tallies = take_slots(1, sizeof(Tally<double>));
     arrays.running_sums = take<Tally<double>>(bigger(shape.rows, shape.columns) + 1);
   }
-  if (task.goal == Goal::accurate_path && shape.rows > 0 && shape.columns > 0) {
-    gains.data = take<double>(pairs_, shape.rows * shape.columns);
-    gains.strides = {shape.rows * shape.columns, shape.columns, 1};
+  if (task.keeps_counts) {
+    arrays.row_counts = take_slots(task.letters, sizeof(double), shape.rows);
+    arrays.pair_counts = take_slots(task.letters, sizeof(double), task.letters);
+    arrays.running_counts = take<double>(task.letters, task.letters);
   }
+  if (task.goal == Goal::accurate_path) gains = take_matrices(shape, true);
+}
+
+Reals Workspace::take_matrices(const Shape& shape, bool is_double) {
+  const std::int64_t cells = shape.rows * shape.columns;
+  if (cells == 0) return {nullptr, {}, 0, is_double};
+  return {take(pairs_, cells, is_double ? 8 : 4), {cells, shape.columns, 1}, 0, is_double};
 }
 
 template <class T>

@@ -17,12 +17,11 @@ inline bool is_by_cell(Method method) {
 /// More paths than this for a pair take several backward passes.
 inline constexpr int max_walkers = 64;
 
-/// What a call needs memory for. The defaults need the most.
+/// What a call needs memory for.
 struct Task {
   Method method;
   Goal goal;
-  /// The plan's capacity.
-  std::int64_t listed_pairs;
+  Capacity capacity;
   Shape shape;
   /// The greatest extents of any pair's nodes.
   PairLengths longest;
@@ -32,6 +31,12 @@ struct Task {
   int walkers = max_walkers;
   bool keeps_tallies = true;
   bool is_double = true;
+  /// For sequences, the side of the table.
+  std::int64_t letters = 0;
+  bool keeps_counts = false;
+  /// For embeddings: whether the workspace holds their products, and a posterior.
+  bool holds_products = false;
+  bool holds_posterior = false;
 };
 
 /// How a call is cut up.
@@ -52,8 +57,9 @@ class Workspace {
   [[nodiscard]] std::size_t bytes() const { return std::size_t(bytes_); }
   static constexpr std::int64_t too_many_bytes = std::int64_t{1} << 60;
 
-  // These two come first, so they lie in the same place for every call.
+  // These three come first, so they lie in the same place for every call.
   PairLengths* nodes = nullptr;
+  PairIndex* starts = nullptr;
   Batch* batch = nullptr;
 
   Tile* tiles = nullptr;
@@ -61,6 +67,8 @@ class Workspace {
   Arrays arrays;
   /// The posterior that the path of maximum expected accuracy is found in.
   Reals gains;
+  Reals products;
+  Reals posterior;
 
  private:
   template <class T = std::byte>
@@ -69,6 +77,7 @@ class Workspace {
   /// A single level serves as all of them.
   Slots take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels = 1);
 
+  Reals take_matrices(const Shape& shape, bool is_double);
   void take_forward(const Task& task, const Tiling& tiling);
   void take_backward(const Task& task, const Tiling& tiling);
 

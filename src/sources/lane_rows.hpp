@@ -9,21 +9,21 @@
 
 namespace softsw::detail {
 
+/// The cells of one lane. It may start one row and one column before the matrix.
+struct Rectangle {
+  std::int64_t pair;
+  std::int64_t first_row;
+  std::int64_t first_column;
+  int rows;
+  int columns;
+};
+
 /// Moves rows between the caller's arrays and vectors, for `Count` rectangles side by side.
 template <class Real, int Count>
 class LaneRows {
   using Vector = Lanes<Real, Count>;
 
  public:
-  /// It may start one row and one column before the matrix.
-  struct Rectangle {
-    std::int64_t pair;
-    std::int64_t first_row;
-    std::int64_t first_column;
-    int rows;
-    int columns;
-  };
-
   explicit LaneRows(const Shape& shape) : shape_(shape) {}
 
   /// Every lane must be given a rectangle, if only an empty one.
@@ -32,6 +32,8 @@ class LaneRows {
     first_loadable_ = bigger(first_loadable_, -rectangle.first_column);
     loadable_ = smaller(loadable_, shape_.columns - rectangle.first_column);
   }
+
+  [[nodiscard]] const std::array<Rectangle, Count>& places() const { return places_; }
 
   /// Puts the values at (i, j) into values[j], for j up to `width` rounded up to whole vectors.
   /// Outside the array, a lane gets the nearest value.

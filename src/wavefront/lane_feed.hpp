@@ -2,6 +2,7 @@
 
 #include "passes/scratch.hpp"
 #include "passes/weigher.hpp"
+#include "sources/lane_letters.hpp"
 #include "sources/lane_rows.hpp"
 
 namespace softsw::detail {
@@ -34,6 +35,7 @@ class LaneFeed {
       rows_.place(lane, {tile.pair, tile.first_row - border, tile.first_column - border,
                          lane < count ? tile.rows : 0, tile.columns});
     }
+    if (batch.letters.given()) copy_table(scratch);
     if (gaps_vary_ || width == 0) return;
     read_gaps(0, 1);
     gap_ = weigher.gap(at(scores_, 0), direction_at(0));
@@ -63,9 +65,7 @@ class LaneFeed {
   template <Pass Which>
   [[nodiscard]] RowSteps load(int i) const {
     Number* matches = matches_ + (i - first_kept_) * kept_stride_;
-    if (Which == Pass::forward || batch_.keeps_tallies()) {
-      rows_.read(batch_.scores.match, i, width_, scores_.match);
-    }
+    if (Which == Pass::forward ? table_weights_ == nullptr : batch_.keeps_tallies()) read_scores(i);
     if (Which == Pass::forward) weigh_matches(i, matches);
     if (!gaps_vary_ && !(batch_.rules.frees_rows && weigher.frame.has_free_steps(i))) {
       return {matches, &gap_steps_, 0};
@@ -94,9 +94,52 @@ class LaneFeed {
     if (arrays.match.has_data()) rows_.write(arrays.match, i, width_, gradients_.match, false);
     if (arrays.open.is_per_cell()) rows_.write(arrays.open, i, width_, gradients_.open, true);
     if (arrays.extend.is_per_cell()) rows_.write(arrays.extend, i, width_, gradients_.extend, true);
+    if (batch_.table_gradient.has_data() || batch_.probes.given()) count_and_probe(i);
   }
 
  private:
+  /// Such a weight is one value, so a table of them saves all other exponentials.
+  static constexpr bool looks_up_weights = is_plain<Number> && !Number::is_dual;
+
+  SOFTSW_OUTLINE void copy_table(Scratch& scratch) {
+    letters_ = {batch_.letters, rows_.places(), width_,
+                scratch.take<std::uint16_t>(width_ * lanes)};
+    const std::int64_t vectors = letters_.table_vectors(batch_.letters.count);
+    table_ = scratch.take<Values>(vectors);
+    letters_.copy(batch_.scores.match, table_);
+    if constexpr (looks_up_weights) {
+      table_weights_ = scratch.take<Values>(vectors);
+      for (std::int64_t nth = 0; nth < vectors; ++nth) {
+        table_weights_[nth] = weigher.weight(table_[nth], Values{}).mantissa;
+      }
+    }
+  }
+
+  void read_scores(int i) const {
+    if (table_ != nullptr) {
+      letters_.read(table_, i, scores_.match);
+    } else {
+      rows_.read(batch_.scores.match, i, width_, scores_.match);
+    }
+  }
+
+  SOFTSW_OUTLINE void count_and_probe(int i) const {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const auto [pair, first_row, first_column, rows, columns] = rows_.places()[lane];
+      const std::int64_t row = first_row + i;
+      if (i >= rows || row < 0) continue;
+      const int first = first_column < 0 ? 1 : 0;
+      for (int j = columns - 1; batch_.table_gradient.has_data() && j >= first; --j) {
+        batch_.count_of(pair, row, first_column + j) += gradients_.match[j][lane];
+      }
+      if (!batch_.probes.given()) continue;
+      const std::int64_t column = batch_.probes.column(pair, row);
+      if (column >= first_column + first && column < first_column + columns) {
+        batch_.probes.posterior.write(pair, row, 0, gradients_.match[column - first_column][lane]);
+      }
+    }
+  }
+
   ByKind<Values*> take_rows(Scratch& scratch) const {
     const std::int64_t whole_vectors = divide_up(width_, lanes) * lanes;
     return {scratch.take<Values>(whole_vectors), scratch.take<Values>(whole_vectors),
@@ -120,6 +163,10 @@ class LaneFeed {
     if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
     constexpr int ways = 4;
     int done = 0;
+    if (table_weights_ != nullptr) {
+      letters_.read(table_weights_, i, reinterpret_cast<Values*>(matches));
+      done = width;
+    }
     for (; done + ways <= width; done += ways) {
       own.template weigh<ways>(scores + done, direction + done, matches + done);
     }
@@ -148,6 +195,9 @@ class LaneFeed {
 
   const Batch& batch_;
   LaneRows<Real, lanes> rows_;
+  LaneLetters<Real, lanes> letters_;
+  Values* table_ = nullptr;
+  Values* table_weights_ = nullptr;
   int width_;
   bool gaps_vary_;
   Number* matches_;

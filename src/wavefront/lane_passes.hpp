@@ -15,8 +15,11 @@ inline int lanes_for(Arithmetic arithmetic) {
 }
 
 /// What a LaneFeed takes from the scratch.
-constexpr std::int64_t lane_feed_bytes(const ScratchNeed& need) {
-  return need.columns * (1 + 2 * need.states) * need.number_bytes +
+constexpr std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters) {
+  const std::int64_t for_letters = need.columns * register_lanes<float> * 2 +
+                                   2 * ((letters + 1) * (letters + 1) * 8 + 2 * vector_bytes);
+  return (letters > 0 ? for_letters : 0) +
+         need.columns * (1 + 2 * need.states) * need.number_bytes +
          9 * (need.columns + register_lanes<float>)*need.vector_bytes + 64;
 }
 

@@ -63,8 +63,7 @@ class TeamCrew : public TileCrew {
           const int ahead = item % staged_steps;
           const int nth = step + ahead - reader;
           if (nth < 0 || nth >= columns) return;
-          staged[reader * staged_stride + ahead] =
-              feed.read(batch_.scores.match, row_of(reader), column_of(nth));
+          staged[reader * staged_stride + ahead] = feed.match_score(row_of(reader), column_of(nth));
         });
       }
       const int nth = step - rank;

@@ -1,5 +1,7 @@
 #include "workloads/workloads.hpp"
 
+#include <softsw/substitution.hpp>
+
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -67,5 +69,48 @@ io::HostBatch<float> ragged() {
   for (PairLengths& lengths : batch.lengths) lengths = {length(), length()};
   return batch;
 }
+
+template <class Real>
+io::HostBatch<Real> proteins(const io::HostBatch<float>& like) {
+  const auto blosum = SubstitutionTable::built_in("BLOSUM62");
+  const auto side = std::int64_t(blosum.letters().size());
+  io::HostSequences<Real> packed{{}, {0}, {}, {{1, side, side}, {}}};
+  for (const double score : blosum.scores())
+    packed.table.values.push_back(Real(score * std::log(2) / 2));
+  std::mt19937 engine(0);
+  for (const auto& [rows, columns] : like.lengths) {
+    const auto first = std::int64_t(packed.offsets.size()) - 1;
+    packed.pairs.push_back({first, first + 1});
+    for (const std::int64_t length : {rows, columns}) {
+      for (std::int64_t nth = 0; nth < length; ++nth) packed.letters.push_back(engine() % 20);
+      packed.offsets.push_back(std::int64_t(packed.letters.size()));
+    }
+  }
+  return {{like.shape}, like.lengths, packed};
+}
+
+template <class Real>
+io::HostBatch<Real> embeddings(const io::HostBatch<float>& like, std::int64_t features) {
+  std::mt19937 engine(0);
+  const double reach = std::sqrt(3 / std::sqrt(double(features)));
+  std::uniform_real_distribution<Real> uniform(-reach, reach);
+  // The first feature gives the mean.
+  const auto vectors = [&](std::int64_t length, Real first) {
+    auto array = io::HostArray<Real>::filled({like.shape.pairs, length, features}, first);
+    for (std::size_t nth = 0; nth < array.values.size(); ++nth) {
+      if (nth % features != 0) array.values[nth] = uniform(engine);
+    }
+    return array;
+  };
+  return {{like.shape},
+          like.lengths,
+          {},
+          {{vectors(like.shape.rows, 1), vectors(like.shape.columns, -0.5)}}};
+}
+
+template io::HostBatch<float> proteins(const io::HostBatch<float>&);
+template io::HostBatch<double> proteins(const io::HostBatch<float>&);
+template io::HostBatch<float> embeddings(const io::HostBatch<float>&, std::int64_t);
+template io::HostBatch<double> embeddings(const io::HostBatch<float>&, std::int64_t);
 
 }  // namespace softsw::workloads

@@ -23,4 +23,12 @@ io::HostBatch<float> normal(const Shape& shape);
 /// Scores from normal(-0.5, 1), with each side's length uniform in 20..600.
 io::HostBatch<float> ragged();
 
+/// Random proteins of a batch's lengths, scored by BLOSUM62 in nats.
+template <class Real>
+io::HostBatch<Real> proteins(const io::HostBatch<float>& like);
+
+/// Random embeddings of a batch's lengths, whose products are near normal(-0.5, 1).
+template <class Real>
+io::HostBatch<Real> embeddings(const io::HostBatch<float>& like, std::int64_t features);
+
 }  // namespace softsw::workloads

@@ -73,6 +73,27 @@ jobs::Inputs<Real> noisy_inputs(const std::vector<PairLengths>& lengths, const S
   return inputs;
 }
 
+/// Random embeddings, padded with NaN.
+template <class Real>
+io::HostBatch<Real> embedded(const std::vector<PairLengths>& lengths, std::int64_t features,
+                             bool shares_target) {
+  auto batch = constant_batch<Real>(lengths, 0);
+  batch.values.clear();
+  const auto [pairs, rows, columns] = batch.shape;
+  auto& [queries, targets] = batch.embeddings.emplace(io::HostEmbeddings<Real>{
+      noise_array<Real>({pairs, rows, features}, -0.2, 7),
+      noise_array<Real>({shares_target ? 1 : pairs, columns, features}, 0.2, 8)});
+  const auto pad = [features](io::HostArray<Real>& vectors, int pair, std::int64_t length) {
+    const auto first = vectors.values.begin() + pair * vectors.shape.rows * features;
+    std::fill(first + length * features, first + vectors.shape.rows * features, Real(not_a_number));
+  };
+  for (int pair = 0; pair < pairs; ++pair) {
+    pad(queries, pair, lengths[pair].rows);
+    if (!shares_target) pad(targets, pair, lengths[pair].columns);
+  }
+  return batch;
+}
+
 /// Moves every input.
 template <class Real>
 jobs::Direction<Real> noisy_direction(const jobs::Inputs<Real>& inputs) {
@@ -119,7 +140,10 @@ testing::AssertionResult are_close(const jobs::Results<Real>& got,
         compare("posterior", got.posterior.values, want.posterior.values),
         compare("d_open", got.d_open.values, want.d_open.values),
         compare("d_extend", got.d_extend.values, want.d_extend.values),
-        compare("d_temperature", got.d_temperature.values, want.d_temperature.values)}) {
+        compare("d_temperature", got.d_temperature.values, want.d_temperature.values),
+        compare("d_table", got.d_table.values, want.d_table.values),
+        compare("d_queries", got.d_queries.values, want.d_queries.values),
+        compare("d_targets", got.d_targets.values, want.d_targets.values)}) {
     if (!result) return result;
   }
   return testing::AssertionSuccess();

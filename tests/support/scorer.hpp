@@ -43,6 +43,11 @@ struct Scorer {
     all.wanted = {
         inputs.batch.shape, inputs.gap.open.shape, {}, Shape{inputs.batch.shape.pairs, 1, 1}};
     if (inputs.gap.extend) all.wanted.d_extend = inputs.gap.extend->shape;
+    if (inputs.batch.sequences) all.wanted.d_table = inputs.batch.sequences->table.shape;
+    if (inputs.batch.embeddings) {
+      all.wanted.d_queries = inputs.batch.embeddings->queries.shape;
+      all.wanted.d_targets = inputs.batch.embeddings->targets.shape;
+    }
     all.direction = direction;
     return all;
   }
@@ -68,6 +73,19 @@ struct Scorer {
     return out << scorer.name;
   }
 };
+
+/// The size that the refusal of a tiny limit names.
+template <class Real>
+std::size_t least_memory(jobs::Job<Real> job) {
+  job.options.memory_limit = 1;
+  try {
+    jobs::check(job);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    return std::stoull(message.substr(message.rfind(": ") + 2));
+  }
+  return 0;
+}
 
 /// Every schedule on every back end, and the GPU's sweep on OpenMP with four threads a team.
 std::vector<Scorer> all_scorers();

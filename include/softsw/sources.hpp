@@ -1,0 +1,95 @@
+#pragma once
+
+// Where the score for matching row i with column j comes from.
+
+#include <softsw/arrays.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <variant>
+
+namespace softsw {
+
+using DefaultMemorySpace = Kokkos::DefaultExecutionSpace::memory_space;
+
+/// It is scores(pair, i, j).
+template <class Real, class MemorySpace = DefaultMemorySpace>
+struct Matrices {
+  using real_type = Real;
+
+  StridedView<const Real***, MemorySpace> scores;
+  Lengths lengths = {};
+
+  [[nodiscard]] Capacity capacity() const { return shape_of(scores); }
+};
+
+/// Encoded sequences, end to end: the nth is letters[offsets[n]] up to letters[offsets[n + 1]].
+template <class MemorySpace = DefaultMemorySpace>
+struct Packed {
+  Kokkos::View<const std::uint8_t*, MemorySpace, Kokkos::MemoryUnmanaged> letters;
+  HostList<std::int64_t> offsets;
+};
+
+/// It is table(query[i], target[j]), looked up when it is needed.
+template <class Real, class MemorySpace = DefaultMemorySpace>
+struct Sequences {
+  using real_type = Real;
+
+  Packed<MemorySpace> queries;
+  Packed<MemorySpace> targets;
+  StridedView<const Real**, MemorySpace> table;
+  /// By default the nth query meets the nth target, and a side with one sequence meets all.
+  HostList<PairIndex> pairs = {};
+
+  [[nodiscard]] detail::Pairing pairing() const {
+    return {queries.offsets, targets.offsets, pairs};
+  }
+
+  /// Its rows and columns are those of the longest query and target in any pair.
+  [[nodiscard]] Capacity capacity() const {
+    Capacity needed = pairing().checked_shape(std::int64_t(queries.letters.size()),
+                                              std::int64_t(targets.letters.size()));
+    needed.letters = std::int64_t(table.extent(0));
+    return needed;
+  }
+};
+
+/// It is the dot product of queries(pair, i, :) and targets(pair, j, :). A View without the first
+/// axis, or with an extent of 1 there, serves every pair.
+template <class Real, class MemorySpace = DefaultMemorySpace>
+struct Embeddings {
+  using real_type = Real;
+
+  Broadcast<const Real, MemorySpace> queries;
+  Broadcast<const Real, MemorySpace> targets;
+  Lengths lengths = {};
+
+  [[nodiscard]] Capacity capacity() const {
+    const Shape a = queries.extents();
+    const Shape b = targets.extents();
+    Capacity needed(a.pairs == 1 ? b.pairs : a.pairs, a.rows, b.rows);
+    needed.features = std::max(a.columns, b.columns);
+    return needed;
+  }
+};
+
+/// Any of the three. `{scores, lengths}` is short for Matrices.
+template <class Real, class MemorySpace = DefaultMemorySpace>
+struct Source {
+  Source() = default;
+  Source(const StridedView<const Real***, MemorySpace>& scores, const Lengths& lengths = {})
+      : kind(Matrices<Real, MemorySpace>{scores, lengths}) {}
+  Source(const Matrices<Real, MemorySpace>& matrices) : kind(matrices) {}
+  Source(const Sequences<Real, MemorySpace>& sequences) : kind(sequences) {}
+  Source(const Embeddings<Real, MemorySpace>& embeddings) : kind(embeddings) {}
+
+  [[nodiscard]] Capacity capacity() const {
+    return std::visit([](const auto& source) { return source.capacity(); }, kind);
+  }
+
+  std::variant<Matrices<Real, MemorySpace>, Sequences<Real, MemorySpace>,
+               Embeddings<Real, MemorySpace>>
+      kind;
+};
+
+}  // namespace softsw

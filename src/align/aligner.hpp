@@ -1,0 +1,78 @@
+#pragma once
+
+#include "align/scoring.hpp"
+#include "io/record.hpp"
+#include "jobs/job.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace softsw::align {
+
+struct RecordPair {
+  const io::Record* query;
+  const io::Record* target;
+
+  [[nodiscard]] PairLengths lengths() const { return {query->length, target->length}; }
+};
+
+struct Method {
+  Scoring scoring;
+  Options options;
+  std::string backend;
+  /// By default `accurate`, but `best` at T = 0 and for pairs too large to hold a posterior.
+  std::optional<Decoder> decoder;
+  double span_cost;
+};
+
+/// How much is wanted of a pair. Each includes those before.
+enum class Detail { score, alignment, match_posteriors, posterior };
+
+struct Aligned {
+  float score = 0;
+  /// Without free end gaps.
+  Alignment path = {};
+  /// The mean posterior of the path's matches.
+  double confidence = 0;
+  /// For each row, the posterior of its match in the path.
+  std::vector<float> match_posteriors = {};
+  /// Rows x columns.
+  std::vector<float> posterior = {};
+};
+
+/// Aligns records of any lengths, in batches of like sizes. Kokkos must be running.
+class Aligner {
+ public:
+  static constexpr double max_cells = 1e13;
+  static constexpr std::int64_t max_accurate_cells = std::int64_t{1} << 26;
+  static constexpr double default_span_cost = 0.1;
+
+  /// `features` is the width of the records' vectors, if the method has no table.
+  explicit Aligner(Method method, std::int64_t features = 0);
+
+  [[nodiscard]] const Method& method() const { return method_; }
+
+  /// Refuses a pair that is too large.
+  void check(const PairLengths& lengths, Detail detail) const;
+
+  [[nodiscard]] std::vector<Aligned> run(const std::vector<RecordPair>& pairs, Detail detail) const;
+
+ private:
+  [[nodiscard]] Decoder decoder_for(const PairLengths& lengths) const;
+  /// The numbers of the pairs in each batch.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(
+      const std::vector<RecordPair>& pairs, Detail detail) const;
+  [[nodiscard]] jobs::Inputs<float> inputs_of(const std::vector<RecordPair>& pairs) const;
+  [[nodiscard]] jobs::Job<float> job_of(const jobs::Inputs<float>& inputs) const;
+  [[nodiscard]] std::vector<Aligned> run_batch(const std::vector<RecordPair>& pairs,
+                                               Detail detail) const;
+  void add_posteriors(const jobs::Inputs<float>& inputs, Detail detail,
+                      std::vector<Aligned>& results) const;
+
+  Method method_;
+  std::int64_t features_;
+};
+
+}  // namespace softsw::align

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <softsw/error.hpp>
+
+#include <cerrno>
+#include <new>
+#include <string>
+#include <system_error>
+
+namespace softsw::io {
+
+[[noreturn]] inline void refuse_with_errno(const std::string& action) {
+  throw Error("cannot " + action + " it: " + std::generic_category().message(errno));
+}
+
+/// Runs `work`, and puts `path` in front of any refusal.
+template <class Work>
+auto about_file(const std::string& path, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(path + ": " + error.what());
+  } catch (const std::bad_alloc&) {
+    throw Error(path + ": there is not enough memory for it");
+  }
+}
+
+}  // namespace softsw::io

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+
+namespace softsw::io {
+
+/// A file that can be read many times, by several readers at once. A pipe, or standard input
+/// ("-"), is first copied to a temporary file that has no name.
+class InputFile {
+ public:
+  /// Its Errors name the file.
+  explicit InputFile(const std::string& path);
+
+  /// For messages.
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// Up to `count` bytes: none only at the end. An Error names only the cause.
+  [[nodiscard]] std::string read(std::int64_t offset, std::size_t count) const;
+
+  /// Whether it can be read but once.
+  static bool is_stream(const std::string& path);
+
+ private:
+  std::string name_;
+  std::shared_ptr<std::FILE> file_;
+};
+
+}  // namespace softsw::io

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "io/sequence_reader.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace softsw::io {
+
+/// What a first pass over a file finds.
+struct Census {
+  std::int64_t records = 0;
+  std::int64_t positions = 0;
+  std::int64_t longest = 0;
+  SequenceReader::LetterUses letters{};
+};
+
+/// A sequence file that has been read through once, so that its faults show before any work.
+struct SequenceFile {
+  InputFile file;
+  Census census;
+
+  /// A file with no records is an Error too.
+  static SequenceFile open(const std::string& path);
+};
+
+}  // namespace softsw::io

@@ -1,0 +1,189 @@
+#include "sources/products.hpp"
+
+#include "passes/tiling.hpp"
+#include "sources/gemm.hpp"
+#include "wavefront/backends.hpp"
+#include "wavefront/wavefront.hpp"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include <mutex>
+#include <string>
+
+namespace softsw::detail {
+namespace {
+
+/// Cuts each result into blocks, one for a thread. Their size is fixed, so the shapes that a BLAS
+/// sees, and with them a pair's bits, depend on that pair alone.
+template <class Real, class Multiply>
+struct EachBlock {
+  Products products;
+  ProductExtents extents;
+  PairLengths block;
+  Multiply multiply;
+
+  [[nodiscard]] SOFTSW_INLINE bool is_shared() const { return products.result.strides.pairs == 0; }
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t extent(Axis axis, const PairLengths& lengths) const {
+    if (axis == Axis::feature) return extents.features;
+    return axis == Axis::query ? lengths.rows : lengths.columns;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t padded(Axis axis) const {
+    return extent(axis, {extents.shape.rows, extents.shape.columns});
+  }
+
+  [[nodiscard]] std::int64_t items() const {
+    return (is_shared() ? 1 : extents.shape.pairs) * divide_up(padded(products.rows), block.rows) *
+           divide_up(padded(products.columns), block.columns);
+  }
+
+  /// The part of a pair's product that falls in the block at (row, column).
+  [[nodiscard]] SOFTSW_INLINE Gemm<Real> part(std::int64_t pair, const PairLengths& nodes,
+                                              std::int64_t row, std::int64_t column) const {
+    const PairLengths lengths{nodes.rows - extents.border, nodes.columns - extents.border};
+    const std::int64_t depth = extent(products.depth, lengths);
+    const auto columns = smaller(extent(products.columns, lengths) - column, block.columns);
+    const auto rows = smaller(extent(products.rows, lengths) - row, block.rows);
+    if (rows <= 0 || columns <= 0 || depth == 0) return {};
+    const auto matrix = [pair](const Reals& array, std::int64_t i, std::int64_t j,
+                               std::int64_t height, std::int64_t width) {
+      return Matrix<Real>{static_cast<Real*>(array.data) + array.offset(pair, i, j), height, width,
+                          array.strides.rows, array.strides.columns};
+    };
+    return {matrix(products.left, row, 0, rows, depth),
+            matrix(products.right, 0, column, depth, columns),
+            matrix(products.result, row, column, rows, columns), adds()};
+  }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t across = divide_up(padded(products.columns), block.columns);
+    const std::int64_t down = divide_up(padded(products.rows), block.rows);
+    const std::int64_t column = item % across * block.columns;
+    const std::int64_t row = item / across % down * block.rows;
+    const std::int64_t first = item / across / down;
+    for (auto pair = first; pair < (is_shared() ? extents.shape.pairs : first + 1); ++pair) {
+      const Gemm<Real> gemm = part(pair, extents.nodes[pair], row, column);
+      if (is_gradient() && (!adds() || (pair == 0 && extents.is_first_piece))) {
+        clear(pair, adds() ? row : row + gemm.result.rows, row + block.rows, column);
+      }
+      if (gemm.result.rows > 0) multiply(gemm);
+    }
+  }
+
+ private:
+  [[nodiscard]] SOFTSW_INLINE bool is_gradient() const { return products.columns == Axis::feature; }
+  [[nodiscard]] SOFTSW_INLINE bool adds() const { return is_gradient() && is_shared(); }
+
+  SOFTSW_INLINE void clear(std::int64_t pair, std::int64_t row, std::int64_t end,
+                           std::int64_t column) const {
+    for (; row < smaller(end, padded(products.rows)); ++row) {
+      for (auto j = column; j < smaller(column + block.columns, extents.features); ++j) {
+        products.result.write(pair, row, j, 0);
+      }
+    }
+  }
+};
+
+struct Natively {
+  template <class Real>
+  SOFTSW_INLINE void operator()(const Gemm<Real>& gemm) const {
+    gemm.run_natively();
+  }
+};
+
+struct NotAtAll {
+  template <class Real>
+  SOFTSW_INLINE void operator()(const Gemm<Real>& /*gemm*/) const {}
+};
+
+/// Each thread calls the BLAS for itself. One that used threads of its own would round differently
+/// for each count of them.
+template <class ExecutionSpace>
+struct InHostBlas {
+  const ExecutionSpace* instance;
+
+  template <class Real>
+  void operator()(const Gemm<Real>& gemm) const {
+    if (!gemm.suits_blas()) return gemm.run_natively();
+    // Kokkos Kernels reports each call to a profiler, which expects one thread.
+    static std::mutex profiler;
+    std::unique_lock lock(profiler, std::defer_lock);
+    if (Kokkos::Profiling::profileLibraryLoaded()) lock.lock();
+#ifdef _OPENMP
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
+    gemm.run_in_blas(*instance);
+    omp_set_num_threads(threads);
+#else
+    gemm.run_in_blas(*instance);
+#endif
+  }
+};
+
+template <class ExecutionSpace, class Kernel>
+void launch(const ExecutionSpace& instance, const Kernel& kernel) {
+  static const std::string label = "softsw::products";
+  using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>,
+                                     Kokkos::Schedule<Kokkos::Dynamic>>;
+  Kokkos::parallel_for(label, Policy(instance, 0, kernel.items(), Kokkos::ChunkSize(1)), kernel);
+}
+
+/// Returns false, having done nothing, if a layout does not suit it.
+template <class Real, class ExecutionSpace>
+bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& products,
+                             const ProductExtents& extents) {
+  const EachBlock<Real, NotAtAll> whole{products, extents, {INT_MAX, INT_MAX}, {}};
+  const auto gemm_of = [&](std::int64_t pair) {
+    return whole.part(pair, extents.nodes_on_host[pair], 0, 0);
+  };
+  for (std::int64_t pair = 0; pair < extents.shape.pairs; ++pair) {
+    if (gemm_of(pair).result.rows > 0 && !gemm_of(pair).suits_blas()) return false;
+  }
+  launch(instance, EachBlock<Real, NotAtAll>{products, extents, {4, 4}, {}});
+  // Before 3.6, it runs on the default instance.
+  constexpr bool takes_instance = KOKKOS_VERSION >= 30600;
+  if (!takes_instance) instance.fence();
+  for (std::int64_t pair = 0; pair < extents.shape.pairs; ++pair) {
+    if (gemm_of(pair).result.rows > 0) gemm_of(pair).run_in_blas(instance);
+  }
+  if (!takes_instance) ExecutionSpace().fence();
+  return true;
+}
+
+template <class Real, class ExecutionSpace>
+void multiply_as(const ExecutionSpace& instance, const Products& products,
+                 const ProductExtents& extents) {
+  constexpr bool on_host = runs_on_host<ExecutionSpace>;
+  constexpr bool in_blas = has_blas<typename ExecutionSpace::memory_space>;
+  const PairLengths block = on_host ? PairLengths{256, 256} : PairLengths{4, 4};
+  if constexpr (on_host && in_blas) {
+    launch(instance,
+           EachBlock<Real, InHostBlas<ExecutionSpace>>{products, extents, block, {&instance}});
+  } else {
+    if constexpr (in_blas) {
+      if (multiply_in_device_blas<Real>(instance, products, extents)) return;
+    }
+    launch(instance, EachBlock<Real, Natively>{products, extents, block, {}});
+  }
+}
+
+}  // namespace
+
+template <class ExecutionSpace>
+void multiply(const ExecutionSpace& instance, const Products& products,
+              const ProductExtents& extents) {
+  if (products.result.is_double) {
+    multiply_as<double>(instance, products, extents);
+  } else {
+    multiply_as<float>(instance, products, extents);
+  }
+}
+
+#define SOFTSW_INSTANTIATE(Space, name) \
+  template void multiply(const Space&, const Products&, const ProductExtents&);
+SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+
+}  // namespace softsw::detail

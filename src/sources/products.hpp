@@ -1,0 +1,45 @@
+#pragma once
+
+// The matrix products that turn embeddings into scores, and a posterior into their gradients.
+
+#include "sources/reals.hpp"
+
+#include <cstdint>
+
+namespace softsw::detail {
+
+enum class Axis { query, target, feature };
+
+/// For each pair, result = left * right, within the pair's lengths. A result that pairs share gets
+/// their sum.
+struct Products {
+  Reals left;
+  Reals right;
+  Reals result;
+  /// What the result's rows and columns run along, and what is summed over.
+  Axis rows;
+  Axis columns;
+  Axis depth;
+};
+
+/// The extents of one piece of a batch of embeddings.
+struct ProductExtents {
+  Shape shape;
+  std::int64_t features;
+  /// Each pair's lengths and the border, where kernels and where the host can read them.
+  const PairLengths* nodes;
+  const PairLengths* nodes_on_host;
+  int border;
+  bool is_first_piece;
+};
+
+inline Reals transposed(Reals array) {
+  array.strides = {array.strides.pairs, array.strides.columns, array.strides.rows};
+  return array;
+}
+
+template <class ExecutionSpace>
+void multiply(const ExecutionSpace& instance, const Products& products,
+              const ProductExtents& extents);
+
+}  // namespace softsw::detail

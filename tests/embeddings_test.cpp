@@ -1,0 +1,81 @@
+#include "support/batches.hpp"
+
+#include <gmock/gmock.h>
+
+namespace softsw::test {
+namespace {
+
+template <class Real>
+jobs::Inputs<double> multiplied(const jobs::Inputs<Real>& inputs) {
+  const io::HostEmbeddings<Real>& vectors = *inputs.batch.embeddings;
+  const auto dot = [&](int pair, int i, int j) {
+    double sum = 0;
+    for (int k = 0; k < vectors.queries.shape.columns; ++k)
+      sum += double(vectors.queries.at(pair, i, k)) * vectors.targets.at(pair, j, k);
+    return sum;
+  };
+  return {make_batch<double>(inputs.batch.lengths, dot), jobs::GapArrays<double>::linear(-1),
+          inputs.temperature};
+}
+
+/// The chain rule, from the derivatives by the scores.
+void add_embedding_gradients(const io::HostBatch<double>& batch, jobs::Results<double>& results) {
+  const auto& [queries, targets] = *batch.embeddings;
+  results.d_queries = io::HostArray<double>::filled(queries.shape, 0);
+  results.d_targets = io::HostArray<double>::filled(targets.shape, 0);
+  for (int pair = 0; pair < batch.shape.pairs; ++pair) {
+    const auto [rows, columns] = batch.lengths[pair];
+    for (std::int64_t cell = 0; cell < rows * columns; ++cell) {
+      const std::int64_t i = cell / columns;
+      const std::int64_t j = cell % columns;
+      for (int k = 0; k < queries.shape.columns; ++k) {
+        results.d_queries.at(pair, i, k) +=
+            results.posterior.at(pair, i, j) * targets.at(pair, j, k);
+        results.d_targets.at(pair, j, k) +=
+            results.posterior.at(pair, i, j) * queries.at(pair, i, k);
+      }
+    }
+  }
+}
+
+using FromEmbeddings = EachScorer;
+SOFTSW_FOR_EACH_SCORER(FromEmbeddings);
+
+TEST_P(FromEmbeddings, GradientsAndTheirSlopesFlowBackToBothSides) {
+  for (const bool shares_target : {false, true}) {
+    const jobs::Inputs<double> inputs{
+        embedded<double>({{5, 259}, {0, 4}, {1, 1}, {7, 6}, {3, 0}}, 3, shares_target),
+        jobs::GapArrays<double>::linear(-1)};
+    const Model model{shares_target ? Mode::global : Mode::local};
+    const auto moved = noisy_direction(inputs);
+    for (const auto* direction : {static_cast<const jobs::Direction<double>*>(nullptr), &moved}) {
+      auto expected = GetParam().derivatives(multiplied(inputs), model, direction);
+      add_embedding_gradients(inputs.batch, expected);
+      EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model, direction), expected, 1e-10));
+    }
+  }
+}
+
+TEST_P(FromEmbeddings, WideOnesInFloatGiveTheScoresAndPathsOfTheirProducts) {
+  const jobs::Inputs<float> inputs{embedded<float>({{9, 14}, {12, 3}}, 300, false),
+                                   jobs::GapArrays<float>::linear(-1)};
+  EXPECT_TRUE(are_close(GetParam().scores(inputs, {}), GetParam().scores(multiplied(inputs), {}),
+                        1e-4, 3e-6));
+  EXPECT_EQ(texts_of(GetParam().decode(inputs, {}, {})),
+            texts_of(GetParam().decode(multiplied(inputs), {}, {})));
+}
+
+TEST_P(FromEmbeddings, NeitherPiecesNorThreadsNorAKeptPosteriorChangeABit) {
+  const jobs::Inputs<float> inputs{
+      embedded<float>(std::vector<PairLengths>(5, {33, 40}), 700, true),
+      jobs::GapArrays<float>::linear(-1), 10};
+  auto expected = baseline_of(GetParam()).derivatives(inputs, {});
+  expected.posterior = {};
+  auto job = GetParam().derivatives_job(inputs, {});
+  job.wanted.posterior.reset();
+  job.options.memory_limit = least_memory(job);
+  EXPECT_TRUE(are_close(jobs::run(job), expected, 0));
+}
+
+}  // namespace
+}  // namespace softsw::test

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "command_path.hpp"
+#include "files.hpp"
+#include "io/npy.hpp"
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <iterator>
+#include <map>
+
+namespace softsw::test {
+
+/// Runs the softsw command through a shell, as a user does.
+class CommandTest : public testing::Test {
+ protected:
+  struct Outcome {
+    int status;
+    std::string out;
+    std::string err;
+  };
+
+  /// In the shell line, `softsw` is the command under test.
+  Outcome run(const std::string& line) {
+    const std::string script = "softsw() { '" SOFTSW_COMMAND "' \"$@\"; }; cd '" + folder_.path() +
+                               "' && { " + line + "; } >out 2>err";
+    const int status = std::system(script.c_str());
+    return {WEXITSTATUS(status), folder_.read("out"), folder_.read("err")};
+  }
+
+  /// Each column's cells, by its name.
+  std::map<std::string, std::vector<std::string>> table(const std::string& line) {
+    const Outcome outcome = run(line);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    std::istringstream text(outcome.out);
+    std::string header;
+    std::getline(text, header);
+    std::istringstream names_text(header);
+    const std::vector<std::string> names(std::istream_iterator<std::string>(names_text), {});
+    std::map<std::string, std::vector<std::string>> columns;
+    std::size_t nth = 0;
+    for (std::string cell; text >> cell; ++nth) columns[names[nth % names.size()]].push_back(cell);
+    return columns;
+  }
+
+  static std::vector<float> floats(const std::vector<std::string>& cells) {
+    std::vector<float> values;
+    values.reserve(cells.size());
+    for (const std::string& cell : cells) values.push_back(std::stof(cell));
+    return values;
+  }
+
+  std::vector<float> saved(const std::string& name, const std::vector<std::int64_t>& shape) {
+    io::NpyReader reader(folder_.path(name));
+    EXPECT_EQ(reader.header().shape, shape) << name;
+    return reader.read_values<float>();
+  }
+
+  void refuses(int status, const std::string& cause, const std::string& line) {
+    const Outcome outcome = run(line);
+    EXPECT_EQ(outcome.status, status) << line;
+    EXPECT_THAT(outcome.err, testing::HasSubstr(cause));
+    EXPECT_EQ(outcome.out, "");
+  }
+
+  TemporaryFolder folder_;
+};
+
+}  // namespace softsw::test
