@@ -32,12 +32,11 @@ softsw_try_flag(-mprefer-vector-width=512)
 
 # Only nvcc_wrapper knows this flag. Files that do not include Kokkos then skip nvcc.
 check_cxx_compiler_flag(--host-only SOFTSW_HAS_HOST_ONLY)
+set(softsw_host_only $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
 
 # Code that is free of Kokkos, though its target links it.
 function(softsw_host_code)
-  if(SOFTSW_HAS_HOST_ONLY)
-    set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS --host-only)
-  endif()
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${softsw_host_only})
 endfunction()
 
 # For code that full optimisation would take minutes over, to no gain.

@@ -37,11 +37,11 @@ set_property(SOURCE wavefront/cell_sweep.cpp PROPERTY COMPILE_OPTIONS -fno-tree-
 # On the host, only tests run it. The level does not apply to a GPU's code.
 set_property(SOURCE wavefront/team_sweep.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
-if(NOT (SOFTSW_BUILD_COMMAND OR SOFTSW_BUILD_TESTS OR SOFTSW_BUILD_BENCHMARKS))
+if(NOT (SOFTSW_BUILD_SEARCH OR SOFTSW_BUILD_COMMAND OR SOFTSW_BUILD_TESTS OR SOFTSW_BUILD_BENCHMARKS))
   return()
 endif()
 
-# What the command, the benchmark and the tests share.
+# Files and whole jobs: what the search, the command, the benchmark and the tests share.
 find_package(ZLIB REQUIRED)
 set(host_tools
   align/aligner.cpp
@@ -51,6 +51,7 @@ set(host_tools
   align/report.cpp
   align/scoring.cpp
   io/batch_files.cpp
+  io/embedding_reader.cpp
   io/input_file.cpp
   io/line_reader.cpp
   io/npy.cpp
@@ -61,32 +62,16 @@ set(host_tools
   io/sequence_reader.cpp
   io/unpacker.cpp
   workloads/workloads.cpp)
-add_library(softsw_tools STATIC EXCLUDE_FROM_ALL ${host_tools}
+add_library(softsw_tools STATIC ${host_tools}
   jobs/job.cpp
   jobs/session.cpp
   profiling/tool_events.cpp)
 target_link_libraries(softsw_tools PUBLIC softsw softsw_internal ZLIB::ZLIB)
+set_target_properties(softsw_tools PROPERTIES POSITION_INDEPENDENT_CODE ON)
 softsw_host_code(${host_tools})
 set_property(SOURCE jobs/job.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
+add_subdirectory(search)
 if(SOFTSW_BUILD_COMMAND)
-  find_package(CLI11 2.1 REQUIRED)
-  set(command_sources cli/align.cpp cli/main.cpp cli/matrix.cpp cli/reference.cpp)
-  find_path(SOFTSW_CAIRO_HEADERS cairo.h PATH_SUFFIXES cairo)
-  find_library(SOFTSW_CAIRO_LIBRARY cairo)
-  add_library(softsw_plots INTERFACE)
-  if(SOFTSW_CAIRO_HEADERS AND SOFTSW_CAIRO_LIBRARY)
-    list(APPEND command_sources cli/heat_map.cpp)
-    target_include_directories(softsw_plots SYSTEM INTERFACE ${SOFTSW_CAIRO_HEADERS})
-    target_link_libraries(softsw_plots INTERFACE ${SOFTSW_CAIRO_LIBRARY})
-    target_compile_definitions(softsw_plots INTERFACE SOFTSW_HAS_PLOTS=true)
-  else()
-    message(WARNING "Cairo was not found, so the command will refuse --plot")
-    target_compile_definitions(softsw_plots INTERFACE SOFTSW_HAS_PLOTS=false)
-  endif()
-  add_executable(softsw_command ${command_sources})
-  target_link_libraries(softsw_command PRIVATE softsw_tools softsw_plots CLI11::CLI11)
-  set_target_properties(softsw_command PROPERTIES OUTPUT_NAME softsw)
-  set_property(SOURCE ${command_sources} PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
-  softsw_host_code(${command_sources})
+  add_subdirectory(cli)
 endif()

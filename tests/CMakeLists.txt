@@ -5,7 +5,7 @@ include(GoogleTest)
 # Each group is compiled as one file, since parsing GoogleTest and Kokkos is most of the work.
 function(softsw_test_group name)
   add_library(${name} OBJECT ${ARGN})
-  target_link_libraries(${name} PUBLIC softsw_tools GTest::gmock GTest::gtest Threads::Threads)
+  target_link_libraries(${name} PUBLIC softsw_search softsw_tools GTest::gmock GTest::gtest Threads::Threads)
   target_compile_options(${name} PRIVATE ${softsw_light_optimisation})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
@@ -24,26 +24,42 @@ softsw_test_group(softsw_host_tests
   numbers_test.cpp
   numerics_test.cpp
   paths_test.cpp
+  ranking_test.cpp
   score_test.cpp
   sequence_files_test.cpp
   sequences_test.cpp
   substitution_test.cpp)
-target_compile_options(softsw_host_tests PRIVATE $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
+target_compile_options(softsw_host_tests PRIVATE ${softsw_host_only})
 softsw_test_group(softsw_view_tests memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
 
 add_executable(softsw_tests)
 target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
-  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp)
+  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp search_test.cpp)
   target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
+
+  add_executable(softsw_without_mpi ${PROJECT_SOURCE_DIR}/src/cli/launch.cpp)
+  target_link_libraries(softsw_without_mpi PRIVATE softsw_subcommands)
+  target_compile_definitions(softsw_without_mpi PRIVATE SOFTSW_HAS_MPI=false)
+  add_dependencies(softsw_tests softsw_command softsw_without_mpi)
+  if(SOFTSW_HAS_MPI)
+    add_executable(softsw_search_example ${PROJECT_SOURCE_DIR}/docs/search.cpp)
+    target_link_libraries(softsw_search_example PRIVATE SoftSW::search)
+    add_dependencies(softsw_tests softsw_search_example)
+  endif()
+
   # A header, since nvcc_wrapper mangles quotes in a definition.
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated-$<CONFIG>)
-  file(GENERATE OUTPUT ${generated}/command_path.hpp
-       CONTENT "#define SOFTSW_COMMAND \"$<TARGET_FILE:softsw_command>\"
-#define SOFTSW_SOURCE_DIR \"${PROJECT_SOURCE_DIR}\"\n")
+  file(GENERATE OUTPUT ${generated}/command_path.hpp CONTENT "#pragma once
+#define SOFTSW_COMMAND \"$<TARGET_FILE:softsw_command>\"
+#define SOFTSW_COMMAND_WITHOUT_MPI \"$<TARGET_FILE:softsw_without_mpi>\"
+#define SOFTSW_SEARCH_EXAMPLE \"$<TARGET_FILE_DIR:softsw_without_mpi>/softsw_search_example\"
+#define SOFTSW_SOURCE_DIR \"${PROJECT_SOURCE_DIR}\"
+#define SOFTSW_HAS_MPI ${SOFTSW_HAS_MPI}
+#define SOFTSW_MPIEXEC \"${MPIEXEC_EXECUTABLE}\"
+")
   target_include_directories(softsw_host_tests PRIVATE ${generated})
-  add_dependencies(softsw_tests softsw_command)
 endif()
 
 # Discovery runs the program, which a machine that only compiles CUDA cannot do.

@@ -24,10 +24,11 @@ is_provided() {
     libgmock-dev) has_header gmock/gmock.h ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
+    libopenmpi-dev) has_program mpicxx ;;
+    openmpi-bin) has_program mpirun || has_program srun ;;
     zlib1g-dev) has_header zlib.h ;;
     libcairo2-dev) has_header cairo/cairo.h ;;
     libopenblas-openmp-dev) compgen -G '/usr/lib/*/openblas-openmp/libopenblas.so' >/dev/null || ! has_program apt-get ;;
-    hmmer-examples) [[ -d /usr/share/doc/hmmer/examples ]] ;;
     libomp-dev) compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     *) has_program "$1" ;;

@@ -47,7 +47,6 @@ class Aligner {
  public:
   static constexpr double max_cells = 1e13;
   static constexpr std::int64_t max_accurate_cells = std::int64_t{1} << 26;
-  static constexpr double default_span_cost = 0.1;
 
   /// `features` is the width of the records' vectors, if the method has no table.
   explicit Aligner(Method method, std::int64_t features = 0);

@@ -44,27 +44,46 @@ Lines lines_of(const RecordPair& pair, const Aligned& aligned, const Substitutio
   return lines;
 }
 
+/// From 1, with both ends in. A side with no letters has two zeros.
+void print_places(std::ostream& out, const Alignment& path) {
+  for (const auto& [begin, end] :
+       {std::pair(path.row_begin, path.row_end), std::pair(path.column_begin, path.column_end)}) {
+    out << '\t' << (begin < end ? begin + 1 : 0) << '\t' << (begin < end ? end : 0);
+  }
+}
+
+void print_blast_columns(std::ostream& out, const RecordPair& pair, const Alignment& path,
+                         Alphabet alphabet) {
+  const Counts counts = counts_of(path, *pair.query, *pair.target, alphabet);
+  out << std::fixed << std::setprecision(3) << '\t' << 100 * identity_of(pair, path, alphabet)
+      << std::defaultfloat << '\t' << path.steps << '\t' << counts.matches - counts.identical
+      << '\t' << counts.gaps;
+  print_places(out, path);
+}
+
 }  // namespace
 
-void print_header(std::ostream& out, Detail detail, const Scoring& scoring) {
+void print_header(std::ostream& out, HitColumns columns, const Scoring& scoring) {
+  if (columns == HitColumns::blast) {
+    out << "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart\tqend\tsstart\tsend\tscore\n";
+    return;
+  }
   out << "query\ttarget\tscore";
-  if (detail != Detail::score) {
+  if (columns == HitColumns::alignment) {
     out << "\tquery_start\tquery_end\ttarget_start\ttarget_end"
         << (scoring.table ? "\tidentity" : "") << "\tconfidence\tcigar";
   }
   out << '\n';
 }
 
-void print_row(std::ostream& out, const RecordPair& pair, const Aligned& aligned, Detail detail,
-               const Scoring& scoring) {
-  out << std::setprecision(float_digits) << pair.query->name << '\t' << pair.target->name << '\t'
-      << aligned.score;
-  if (detail != Detail::score) {
-    const Alignment& path = aligned.path;
-    for (const auto& [begin, end] :
-         {std::pair(path.row_begin, path.row_end), std::pair(path.column_begin, path.column_end)}) {
-      out << '\t' << (begin < end ? begin + 1 : 0) << '\t' << (begin < end ? end : 0);
-    }
+void print_row(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
+               HitColumns columns, const Scoring& scoring) {
+  const Alignment& path = aligned.path;
+  out << pair.query->name << '\t' << pair.target->name;
+  if (columns == HitColumns::blast) print_blast_columns(out, pair, path, scoring.table->alphabet());
+  out << std::setprecision(float_digits) << '\t' << aligned.score;
+  if (columns == HitColumns::alignment) {
+    print_places(out, path);
     if (scoring.table) out << '\t' << identity_of(pair, path, scoring.table->alphabet());
     out << '\t' << float(aligned.confidence) << '\t' << (path.cigar.empty() ? "*" : path.cigar);
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <locale>
 #include <sstream>
 
 namespace softsw::align {
@@ -28,6 +29,7 @@ constexpr double default_mismatch = -3;
 
 std::string text_of(double number) {
   std::ostringstream text;
+  text.imbue(std::locale::classic());
   text.precision(15);
   text << number;
   return text.str();
@@ -145,9 +147,11 @@ void check_letters(const io::SequenceFile& sequences, const SubstitutionTable& t
   }
 }
 
-void choose_table(const Choices& choices, const io::SequenceFile& queries,
+void choose_table(const ScoringChoices& choices, const io::SequenceFile& queries,
                   const io::SequenceFile& targets, Scoring& scoring) {
   if (choices.matrix) {
+    if (choices.match || choices.mismatch)
+      throw Error("a table leaves no use for match and mismatch scores");
     scoring.table = load_table(*choices.matrix);
     scoring.flags = "--matrix " + *choices.matrix;
     const bool is_protein = scoring.table->alphabet() == Alphabet::protein;
@@ -176,7 +180,7 @@ void choose_table(const Choices& choices, const io::SequenceFile& queries,
   scoring.flags += " --match " + text_of(match) + " --mismatch " + text_of(mismatch);
 }
 
-void warn_of_signs(const Choices& choices, Scoring& scoring) {
+void warn_of_signs(const ScoringChoices& choices, Scoring& scoring) {
   const auto rewards = [](const std::optional<double>& score) { return score.value_or(0) > 0; };
   if (rewards(choices.gap) || rewards(choices.gap_open) || rewards(choices.gap_extend)) {
     scoring.warnings.emplace_back(
@@ -189,16 +193,10 @@ void warn_of_signs(const Choices& choices, Scoring& scoring) {
   }
 }
 
-}  // namespace
-
-Scoring choose_scoring(const Choices& choices, const io::SequenceFile& queries,
-                       const io::SequenceFile& targets) {
-  Scoring scoring;
-  choose_table(choices, queries, targets, scoring);
-  check_letters(queries, *scoring.table);
-  check_letters(targets, *scoring.table);
-
-  const Defaults defaults = defaults_for(*scoring.table);
+void choose_gaps_and_temperature(const ScoringChoices& choices, const Defaults& defaults,
+                                 Scoring& scoring) {
+  if (choices.gap && (choices.gap_open || choices.gap_extend))
+    throw Error("gaps cannot be both linear and affine");
   scoring.gap_open = choices.gap.value_or(choices.gap_open.value_or(defaults.gap_open));
   if (!choices.gap) scoring.gap_extend = choices.gap_extend.value_or(defaults.gap_extend);
   scoring.temperature = choices.temperature.value_or(defaults.temperature);
@@ -206,10 +204,35 @@ Scoring choose_scoring(const Choices& choices, const io::SequenceFile& queries,
   detail::check_gap(scoring.gap_extend.value_or(0));
   detail::check_temperature(scoring.temperature);
 
-  scoring.flags += (choices.gap ? " --gap " : " --gap-open ") + text_of(scoring.gap_open);
+  scoring.flags += (choices.gap ? "--gap " : "--gap-open ") + text_of(scoring.gap_open);
   if (scoring.gap_extend) scoring.flags += " --gap-extend " + text_of(*scoring.gap_extend);
   scoring.flags += " --temperature " + text_of(scoring.temperature);
   warn_of_signs(choices, scoring);
+}
+
+}  // namespace
+
+Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
+                       const io::SequenceFile& targets) {
+  Scoring scoring;
+  choose_table(choices, queries, targets, scoring);
+  check_letters(queries, *scoring.table);
+  check_letters(targets, *scoring.table);
+  scoring.flags += ' ';
+  choose_gaps_and_temperature(choices, defaults_for(*scoring.table), scoring);
+  return scoring;
+}
+
+Scoring choose_embedding_scoring(const ScoringChoices& choices) {
+  if (choices.alphabet || choices.matrix || choices.match || choices.mismatch) {
+    throw Error("embeddings are scored by their dot products, and take no alphabet or table");
+  }
+  if (!choices.gap && !(choices.gap_open && choices.gap_extend)) {
+    throw Error(
+        "embeddings have no default gap scores: give --gap, or --gap-open and --gap-extend");
+  }
+  Scoring scoring;
+  choose_gaps_and_temperature(choices, {0, 0, 1}, scoring);
   return scoring;
 }
 

@@ -4,26 +4,13 @@
 
 #include "io/sequence_file.hpp"
 
-#include <softsw/substitution.hpp>
+#include <softsw/scoring.hpp>
 
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace softsw::align {
-
-struct Choices {
-  std::optional<Alphabet> alphabet;
-  /// A built-in table's name, or a file.
-  std::optional<std::string> matrix;
-  std::optional<double> match;
-  std::optional<double> mismatch;
-  /// For linear gaps.
-  std::optional<double> gap;
-  std::optional<double> gap_open;
-  std::optional<double> gap_extend;
-  std::optional<double> temperature;
-};
 
 struct Scoring {
   /// None for embeddings.
@@ -38,7 +25,10 @@ struct Scoring {
 };
 
 /// Refuses files of different alphabets, and letters that the table cannot score.
-Scoring choose_scoring(const Choices& choices, const io::SequenceFile& queries,
+Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
                        const io::SequenceFile& targets);
+
+/// Embeddings have no scale from which gap scores would follow, so those must be chosen.
+Scoring choose_embedding_scoring(const ScoringChoices& choices);
 
 }  // namespace softsw::align

@@ -67,8 +67,8 @@ class AlignCommand {
     const jobs::Session session;
     aligner_.check(largest_pair(), detail_);
     if (flags_.posterior) begin_posteriors();
-    print_method(aligner_.method().scoring.flags, aligner_.method().options.model,
-                 aligner_.method().scoring.warnings);
+    print_warnings(aligner_.method().scoring.warnings);
+    print_method(aligner_.method().scoring.flags, aligner_.method().options.model);
 
     align::PairStream stream(queries_, targets_, flags_.is_paired);
     while (done_ < pairs_) run_window(stream);
@@ -125,8 +125,9 @@ class AlignCommand {
     if (flags_.is_readable) {
       align::print_readable(std::cout, pair, aligned, *scoring.table);
     } else {
-      if (done_ == 0) align::print_header(std::cout, detail_, scoring);
-      align::print_row(std::cout, pair, aligned, detail_, scoring);
+      const auto columns = detail_ == Detail::score ? HitColumns::score : HitColumns::alignment;
+      if (done_ == 0) align::print_header(std::cout, columns, scoring);
+      align::print_row(std::cout, pair, aligned, columns, scoring);
     }
     if (flags_.posterior) save_posterior(pair.lengths(), aligned.posterior);
     if constexpr (has_plots) {
@@ -157,8 +158,9 @@ class AlignCommand {
 
 }  // namespace
 
-void run_align(const AlignFlags& flags, const Settings& settings) {
+int run_align(const AlignFlags& flags, const Settings& settings) {
   AlignCommand(flags, settings).run();
+  return 0;
 }
 
 }  // namespace softsw::cli

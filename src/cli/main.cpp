@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/launch.hpp"
 #include "cli/matrix_flags.hpp"
 #include "cli/messages.hpp"
 #include "cli/sequence_flags.hpp"
@@ -6,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include <array>
+#include <csignal>
 #include <exception>
 #include <functional>
 #include <iostream>
@@ -14,29 +16,27 @@
 namespace softsw::cli {
 namespace {
 
-constexpr int exit_refused = 1;
-constexpr int exit_misused = 2;
-
 constexpr const char* reference_examples = R"(Examples:
   softsw reference
   softsw reference --schedule graph > /dev/null)";
 
 constexpr const char* examples = R"(Examples:
   softsw align queries.fa targets.fa --format text
+  softsw search queries.fa database.fa.gz --top 10 --output hits.tsv
   softsw matrix scores.npy --lengths lengths.npy --gap -1 --temperature 0.5
   softsw align --help)";
 
 /// Adds a subcommand, and returns what runs it if it is chosen.
 template <class Flags>
-std::function<bool()> add_command(CLI::App& app, const std::string& name, const std::string& help,
-                                  void (*add_flags)(CLI::App&, Flags&, Settings&),
-                                  void (*run)(const Flags&, const Settings&)) {
+std::function<std::optional<int>()> add_command(CLI::App& app, const std::string& name,
+                                                const std::string& help,
+                                                void (*add_flags)(CLI::App&, Flags&, Settings&),
+                                                int (*run)(const Flags&, const Settings&)) {
   const auto given = std::make_shared<std::pair<Flags, Settings>>();
   CLI::App* command = app.add_subcommand(name, help);
   add_flags(*command, given->first, given->second);
   return [=] {
-    if (command->parsed()) run(given->first, given->second);
-    return command->parsed();
+    return command->parsed() ? std::optional(run(given->first, given->second)) : std::nullopt;
   };
 }
 
@@ -52,6 +52,8 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   const std::array commands{
       add_command(app, "align", "Align the sequences of two files", add_align_flags, run_align),
+      add_command(app, "search", "Find each query's best targets, alone or under MPI",
+                  add_search_flags, run_search),
       add_command(app, "matrix", "Align the score matrices in a .npy file", add_matrix_flags,
                   run_matrix),
       add_command(app, "embeddings", "Align the embeddings in two .npy files", add_embeddings_flags,
@@ -62,10 +64,12 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    // Any failure would have a launcher kill the one rank that says why.
+    if (!is_first_rank() && app.got_subcommand("search")) return 0;
     return app.exit(error) == 0 ? 0 : exit_misused;
   }
   for (const auto& run_if_chosen : commands) {
-    if (run_if_chosen()) return 0;
+    if (const auto status = run_if_chosen()) return *status;
   }
   std::cerr << app.help();
   return exit_misused;
@@ -75,6 +79,8 @@ int run(int argc, char** argv) {
 }  // namespace softsw::cli
 
 int main(int argc, char** argv) {
+  // A limit on the size of files then fails a write as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const int status = softsw::cli::run(argc, argv);
     softsw::cli::flush_output();

@@ -162,7 +162,7 @@ class MatrixCommand {
 
 }  // namespace
 
-void run_matrix(const MatrixFlags& flags, const Settings& settings) {
+int run_matrix(const MatrixFlags& flags, const Settings& settings) {
   // Before a long read, and so that the file is not blamed.
   const GapFlags& gap = settings.gap;
   for (const Text& score : {gap.linear, gap.open, gap.extend}) {
@@ -188,6 +188,7 @@ void run_matrix(const MatrixFlags& flags, const Settings& settings) {
   std::visit(
       [&](auto& batch) { MatrixCommand(flags, settings, std::move(batch), extents, files).run(); },
       any);
+  return 0;
 }
 
 }  // namespace softsw::cli

@@ -32,7 +32,7 @@ jobs::GapArrays<float> gaps_of(const GapFlags& gap) {
 
 }  // namespace
 
-void run_reference(const NoFlags& /*flags*/, const Settings& settings) {
+int run_reference(const NoFlags& /*flags*/, const Settings& settings) {
   const jobs::Inputs<float> inputs{workloads::reference(), gaps_of(settings.gap),
                                    settings.temperature.value_or(1)};
   const jobs::Session session;
@@ -48,6 +48,7 @@ void run_reference(const NoFlags& /*flags*/, const Settings& settings) {
             << " cells: " << median * 1e3 << " ms, " << double(batch.cells()) / median / 1e9
             << " GCUPS (median of " << seconds.size() << " calls; " << settings.backend
             << ", threads: " << jobs::backend_threads(settings.backend) << ")\n";
+  return 0;
 }
 
 }  // namespace softsw::cli

@@ -8,7 +8,7 @@ namespace softsw::cli {
 
 inline void add_sequence_flags(CLI::App& command, SequenceFlags& flags, Settings& settings) {
   command.option_defaults()->group("Scores");
-  align::Choices& choices = flags.choices;
+  ScoringChoices& choices = flags.choices;
   add_choice<Alphabet>(command, "--alphabet", choices.alphabet,
                        {{"protein", Alphabet::protein},
                         {"nucleotide", Alphabet::nucleotide},
@@ -62,6 +62,54 @@ inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settin
 
 The table, the gap scores and the temperature have defaults for each alphabet, which are printed.
 The model's default is --turns one --end match, which counts each local alignment once.)");
+}
+
+inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& settings) {
+  Search& request = flags.request;
+  search
+      .add_option("QUERIES", request.queries.path,
+                  "Sequences, or a .npy file of positions x features")
+      ->type_name("FILE")
+      ->required();
+  search.add_option("TARGETS", request.targets.path, "Likewise")->type_name("FILE")->required();
+  search.add_option("--output", request.output, "It appears whole, when the search is done")
+      ->type_name("FILE")
+      ->required();
+  search.add_option("--top", request.top, "The hits to keep for each query")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+  search.add_flag("--exclude-self", request.excludes_self, "For a file against itself");
+  add_sequence_flags(search, flags.sequences, settings);
+  add_choice<HitColumns>(search, "--format", request.columns,
+                         {{"tsv", HitColumns::alignment}, {"blast", HitColumns::blast}},
+                         "The columns of align, or those of BLAST that have a meaning")
+      ->excludes("--score-only");
+
+  search.option_defaults()->group("Embeddings");
+  add_text(search, "--query-lengths", request.queries.lengths,
+           "A .npy file with each record's length");
+  add_text(search, "--target-lengths", request.targets.lengths, "Likewise");
+  add_text(search, "--query-names", request.queries.names, "A name on each line");
+  add_text(search, "--target-names", request.targets.names, "Likewise");
+
+  search.option_defaults()->group("The job");
+  const auto add_amount = [&](const std::string& name, double& amount, const std::string& help) {
+    search.add_option(name, amount, help)->check(is_number())->capture_default_str();
+  };
+  search.add_option("--checkpoint", request.checkpoint, "By default, OUTPUT.checkpoint")
+      ->type_name("FOLDER");
+  add_amount("--checkpoint-every", request.checkpoint_seconds, "Seconds");
+  add_amount("--progress-every", flags.progress_seconds, "Seconds between the lines in a log");
+  add_amount("--round-cells", request.round_cells,
+             "What a thread scores between two meetings of the ranks");
+  search.add_flag("--quiet", flags.is_quiet, "Print only warnings and errors");
+
+  search.footer(R"(Examples:
+  softsw search queries.fa database.fa.gz --top 10 --output hits.tsv
+  mpirun -n 8 softsw search all.fa all.fa --exclude-self --format blast --output hits.tsv
+  softsw search q.npy t.npy --query-lengths ql.npy --target-lengths tl.npy --gap -1 --output hits.tsv
+
+If it is stopped or killed, the same command resumes it, on any number of ranks.)");
 }
 
 }  // namespace softsw::cli

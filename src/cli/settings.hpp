@@ -1,9 +1,8 @@
 #pragma once
 
-#include "align/aligner.hpp"
-
 #include <softsw/options.hpp>
 #include <softsw/path.hpp>
+#include <softsw/search.hpp>
 
 #include <cstdint>
 #include <cstdlib>
@@ -93,9 +92,9 @@ struct MatrixFlags {
 
 struct SequenceFlags {
   /// Settings has the gaps and the temperature.
-  align::Choices choices;
+  ScoringChoices choices;
   std::optional<Decoder> decoder;
-  double span_cost = align::Aligner::default_span_cost;
+  double span_cost = default_span_cost;
   bool is_score_only = false;
 };
 
@@ -109,6 +108,14 @@ struct AlignFlags {
   Text plot;
 };
 
+struct SearchFlags {
+  /// But for what the other flags hold.
+  Search request;
+  SequenceFlags sequences;
+  bool is_quiet = false;
+  double progress_seconds = 30;
+};
+
 /// The number that the whole text spells, if it does.
 inline std::optional<double> to_number(const std::string& text) {
   char* end = nullptr;
@@ -117,8 +124,8 @@ inline std::optional<double> to_number(const std::string& text) {
   return number;
 }
 
-inline align::Choices choices_of(const SequenceFlags& flags, const Settings& settings) {
-  align::Choices choices = flags.choices;
+inline ScoringChoices choices_of(const SequenceFlags& flags, const Settings& settings) {
+  ScoringChoices choices = flags.choices;
   choices.gap = to_number(settings.gap.linear.value_or(""));
   choices.gap_open = to_number(settings.gap.open.value_or(""));
   choices.gap_extend = to_number(settings.gap.extend.value_or(""));

@@ -102,6 +102,7 @@ NpyReader::NpyReader(const std::string& path) : file_(std::fopen(path.c_str(), "
   if (!file_) refuse_with_errno("open");
   header_ = parse_npy_header(read_header_text());
   count_ = count_items(header_);
+  data_offset_ = std::ftell(file_.get());
 }
 
 std::string NpyReader::read_bytes(std::size_t count) {
@@ -148,7 +149,7 @@ std::vector<Real> NpyReader::read_values() {
   struct stat status {};
   const bool size_is_known = fstat(fileno(file_.get()), &status) == 0 && S_ISREG(status.st_mode);
   if (size_is_known) {
-    const std::int64_t data_bytes = status.st_size - std::ftell(file_.get());
+    const std::int64_t data_bytes = status.st_size - data_offset_;
     if (data_bytes < count_ * header_.item_bytes) refuse_size(data_bytes);
   }
   check_memory("reading it", double(count_) * sizeof(Real) * (header_.is_fortran_order ? 2 : 1));
@@ -174,6 +175,19 @@ std::vector<Real> NpyReader::read_values() {
   return values;
 }
 
+template <class Real>
+std::vector<Real> NpyReader::read_range(std::int64_t first, std::int64_t count) {
+  if (std::fseek(file_.get(), 0, SEEK_END) != 0) refuse_with_errno("read");
+  const std::int64_t data_bytes = std::ftell(file_.get()) - data_offset_;
+  if (data_bytes < count_ * header_.item_bytes) refuse_size(data_bytes);
+  std::fseek(file_.get(), data_offset_ + first * header_.item_bytes, SEEK_SET);
+  std::vector<Real> values(count);
+  decode(header_, read_bytes(count * header_.item_bytes), values.data());
+  return values;
+}
+
+template std::vector<float> NpyReader::read_range(std::int64_t, std::int64_t);
+template std::vector<double> NpyReader::read_range(std::int64_t, std::int64_t);
 template std::vector<float> NpyReader::read_values();
 template std::vector<double> NpyReader::read_values();
 

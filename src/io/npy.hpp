@@ -24,6 +24,10 @@ class NpyReader {
   template <class Real>
   std::vector<Real> read_values();
 
+  /// Some of the values, in the order of the file, which must not be a pipe.
+  template <class Real>
+  std::vector<Real> read_range(std::int64_t first, std::int64_t count);
+
  private:
   struct Closer {
     void operator()(std::FILE* file) const { std::fclose(file); }
@@ -37,6 +41,7 @@ class NpyReader {
   std::unique_ptr<std::FILE, Closer> file_;
   NpyHeader header_;
   std::int64_t count_ = 0;
+  std::int64_t data_offset_ = 0;
 };
 
 }  // namespace softsw::io

@@ -13,6 +13,8 @@ struct Record {
   std::string letters = {};
   std::vector<float> vectors = {};
   std::int64_t length = 0;
+  /// Where its vectors begin in their file.
+  std::int64_t first_position = 0;
 
   [[nodiscard]] std::int64_t bytes() const {
     return std::int64_t(sizeof(Record) + name.size() + letters.size() +

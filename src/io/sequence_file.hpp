@@ -12,7 +12,11 @@ struct Census {
   std::int64_t records = 0;
   std::int64_t positions = 0;
   std::int64_t longest = 0;
+  /// Of the names, lengths and letters.
+  std::uint32_t digest = 0;
   SequenceReader::LetterUses letters{};
+
+  void add(const Record& record);
 };
 
 /// A sequence file that has been read through once, so that its faults show before any work.

@@ -12,7 +12,8 @@ namespace softsw::jobs {
 /// GPU.
 class Session {
  public:
-  Session();
+  /// Processes that share a node take its GPUs in turn, and by default share its cores.
+  explicit Session(int local_rank = 0, int local_size = 1);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();

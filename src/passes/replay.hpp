@@ -36,12 +36,12 @@ SOFTSW_INLINE bool replay(const Crew& crew, Forward<Crew, Number, States>& forwa
   const int width = crew.width();
 
   auto* spent = scratch.take<Row<Number, States>>(height);
-  const std::int64_t room = scratch.room_for<Number>() / width;
+  const std::int64_t room = (scratch.room_for<Number>() - Crew::lanes + 1) / width;
   int strip = height;
   while (strip > 1 && ScratchNeed::held(height, strip, States) > room) --strip;
   const int last = (height - 1) / strip;
   Cell* table = scratch.take<Cell>((strip + 1 + last) * width);
-  auto* matches = scratch.take<Number>(strip * width);
+  auto* matches = scratch.take<Number>(strip * width + Crew::lanes - 1);
   const auto top_of = [&](int nth) {
     return nth == 0 ? forward.edges.columns : table + (strip + nth) * width;
   };

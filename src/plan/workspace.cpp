@@ -18,11 +18,12 @@ std::int64_t scratch_bytes(const Task& task, int side) {
                          smaller<std::int64_t>(side, task.longest.columns), task.states,
                          lanes * stored_bytes(task), lanes * std::int64_t{sizeof(double)}};
   if (!has_lanes) return need.backward(false) + need.strips(small_team);
-  if (task.goal == Goal::score) return lane_feed_bytes(need, task.letters) + need.edges(true);
+  if (task.goal == Goal::score)
+    return lane_feed_bytes(need, task.letters, false) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
   constexpr std::int64_t cached_bytes = 2400 << 10;
   constexpr int least_strip = 16;
-  return lane_feed_bytes(need, task.letters) + need.backward(true) +
+  return lane_feed_bytes(need, task.letters, true) + need.backward(true) +
          bigger(need.strips(least_strip), smaller(need.strips(side), cached_bytes));
 }
 

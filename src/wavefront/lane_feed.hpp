@@ -2,7 +2,7 @@
 
 #include "passes/scratch.hpp"
 #include "passes/weigher.hpp"
-#include "sources/lane_letters.hpp"
+#include "sources/lane_profiles.hpp"
 #include "sources/lane_rows.hpp"
 
 namespace softsw::detail {
@@ -13,6 +13,7 @@ class LaneFeed {
   using Real = typename Number::Real;
   using Values = typename Number::Values;
   static constexpr int lanes = Number::lanes;
+  using Profiles = LaneProfiles<Real, lanes>;
 
  public:
   const Weigher<Number, States> weigher;
@@ -23,7 +24,7 @@ class LaneFeed {
         rows_(batch.shape),
         width_(width),
         gaps_vary_(weigher.gaps_vary(batch)),
-        matches_(scratch.take<Number>(width)),
+        matches_(scratch.take<Number>(width + lanes)),
         row_gaps_(scratch.take<GapSteps<Number, States>>(width)),
         scores_(take_rows(scratch)),
         direction_(take_rows(scratch)),
@@ -35,7 +36,7 @@ class LaneFeed {
       rows_.place(lane, {tile.pair, tile.first_row - border, tile.first_column - border,
                          lane < count ? tile.rows : 0, tile.columns});
     }
-    if (batch.letters.given()) copy_table(scratch);
+    if (batch.letters.given()) make_profiles(scratch);
     if (gaps_vary_ || width == 0) return;
     read_gaps(0, 1);
     gap_ = weigher.gap(at(scores_, 0), direction_at(0));
@@ -56,6 +57,7 @@ class LaneFeed {
   };
 
   /// From now on the match weights of each row, from `first`, stay in `rows` for the way back.
+  /// A row may overrun into the next, and the last by less than `lanes`.
   void keep_matches(Number* rows, int first) {
     matches_ = rows;
     first_kept_ = first;
@@ -65,7 +67,7 @@ class LaneFeed {
   template <Pass Which>
   [[nodiscard]] RowSteps load(int i) const {
     Number* matches = matches_ + (i - first_kept_) * kept_stride_;
-    if (Which == Pass::forward ? table_weights_ == nullptr : batch_.keeps_tallies()) read_scores(i);
+    if (Which == Pass::forward ? !has_weight_profiles() : batch_.keeps_tallies()) read_scores(i);
     if (Which == Pass::forward) weigh_matches(i, matches);
     if (!gaps_vary_ && !(batch_.rules.frees_rows && weigher.frame.has_free_steps(i))) {
       return {matches, &gap_steps_, 0};
@@ -101,23 +103,25 @@ class LaneFeed {
   /// Such a weight is one value, so a table of them saves all other exponentials.
   static constexpr bool looks_up_weights = is_plain<Number> && !Number::is_dual;
 
-  SOFTSW_OUTLINE void copy_table(Scratch& scratch) {
-    letters_ = {batch_.letters, rows_.places(), width_,
-                scratch.take<std::uint16_t>(width_ * lanes)};
-    const std::int64_t vectors = letters_.table_vectors(batch_.letters.count);
-    table_ = scratch.take<Values>(vectors);
-    letters_.copy(batch_.scores.match, table_);
+  SOFTSW_OUTLINE void make_profiles(Scratch& scratch) {
+    const auto make = [&] {
+      return Profiles(batch_.letters, batch_.scores.match, rows_.places(), width_, scratch);
+    };
+    if (!looks_up_weights || batch_.keeps_tallies()) score_profiles_ = make();
     if constexpr (looks_up_weights) {
-      table_weights_ = scratch.take<Values>(vectors);
-      for (std::int64_t nth = 0; nth < vectors; ++nth) {
-        table_weights_[nth] = weigher.weight(table_[nth], Values{}).mantissa;
+      weight_profiles_ = make();
+      Values* table = weight_profiles_.table;
+      for (std::int64_t nth = 0; nth < Profiles::table_vectors(batch_.letters.count); ++nth) {
+        table[nth] = weigher.weight(table[nth], Values{}).mantissa;
       }
     }
   }
 
+  [[nodiscard]] bool has_weight_profiles() const { return weight_profiles_.table != nullptr; }
+
   void read_scores(int i) const {
-    if (table_ != nullptr) {
-      letters_.read(table_, i, scores_.match);
+    if (batch_.letters.given()) {
+      score_profiles_.read(i, scores_.match);
     } else {
       rows_.read(batch_.scores.match, i, width_, scores_.match);
     }
@@ -163,8 +167,8 @@ class LaneFeed {
     if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
     constexpr int ways = 4;
     int done = 0;
-    if (table_weights_ != nullptr) {
-      letters_.read(table_weights_, i, reinterpret_cast<Values*>(matches));
+    if (has_weight_profiles()) {
+      weight_profiles_.read(i, reinterpret_cast<Values*>(matches));
       done = width;
     }
     for (; done + ways <= width; done += ways) {
@@ -195,9 +199,8 @@ class LaneFeed {
 
   const Batch& batch_;
   LaneRows<Real, lanes> rows_;
-  LaneLetters<Real, lanes> letters_;
-  Values* table_ = nullptr;
-  Values* table_weights_ = nullptr;
+  Profiles score_profiles_;
+  Profiles weight_profiles_;
   int width_;
   bool gaps_vary_;
   Number* matches_;

@@ -5,6 +5,7 @@
 
 #include "passes/batch.hpp"
 #include "passes/scratch.hpp"
+#include "sources/lane_profiles.hpp"
 
 namespace softsw::detail {
 
@@ -15,12 +16,15 @@ inline int lanes_for(Arithmetic arithmetic) {
 }
 
 /// What a LaneFeed takes from the scratch.
-constexpr std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters) {
-  const std::int64_t for_letters = need.columns * register_lanes<float> * 2 +
-                                   2 * ((letters + 1) * (letters + 1) * 8 + 2 * vector_bytes);
-  return (letters > 0 ? for_letters : 0) +
-         need.columns * (1 + 2 * need.states) * need.number_bytes +
-         9 * (need.columns + register_lanes<float>)*need.vector_bytes + 64;
+constexpr std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters,
+                                       bool is_backward) {
+  // A backward pass may keep profiles of both scores and weights.
+  const std::int64_t profiles =
+      LaneProfiles<float, register_lanes<float>>::bytes(letters, need.columns) *
+      (is_backward ? 2 : 1);
+  const std::int64_t padded = need.columns + register_lanes<float>;
+  return (letters > 0 ? profiles : 0) + padded * (1 + 2 * need.states) * need.number_bytes +
+         9 * padded * need.vector_bytes + 64;
 }
 
 void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch);

@@ -1,0 +1,101 @@
+#pragma once
+
+// Many queries against many targets, from files to a file. Link SoftSW::search.
+
+#include <softsw/error.hpp>
+#include <softsw/options.hpp>
+#include <softsw/path.hpp>
+#include <softsw/scoring.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace softsw {
+
+struct Database {
+  /// Sequences; or, with `lengths`, a .npy file of positions x features.
+  std::string path;
+  /// For embeddings: a .npy file with the length of each record.
+  std::optional<std::string> lengths = {};
+  /// For embeddings: a name on each line. By default, records are numbered from 0.
+  std::optional<std::string> names = {};
+};
+
+enum class HitColumns {
+  /// Those of `softsw align`.
+  alignment,
+  /// The two names and the score. Nothing is aligned.
+  score,
+  /// BLAST's, with the score in place of the E-value and the bit score.
+  blast,
+};
+
+struct SearchProgress {
+  /// Those of earlier runs are counted.
+  double cells_done = 0;
+  double cells = 0;
+  double cells_in_this_run = 0;
+  double seconds = 0;
+  bool is_aligning = false;
+};
+
+struct SearchStart {
+  /// The scores that were chosen, as the command's flags.
+  std::string scoring;
+  std::vector<std::string> warnings;
+  bool resumes = false;
+};
+
+/// Every rank gives the same one, but for the back end and the functions.
+struct Search {
+  Database queries;
+  Database targets;
+  std::string output;
+  /// The hits to keep for each query. Among equal scores, the earlier target wins.
+  std::int64_t top = 10;
+
+  ScoringChoices scoring = {};
+  Options options = {preset("dedal")};
+  /// "cuda", "openmp" or "serial". By default, the first that the build has.
+  std::string backend = {};
+  HitColumns columns = HitColumns::alignment;
+  /// By default `accurate`, but `best` at T = 0 and past 2^26 cells.
+  std::optional<Decoder> decoder = {};
+  double span_cost = default_span_cost;
+  /// For a database against itself: a record is no hit of its own.
+  bool excludes_self = false;
+
+  /// A folder. By default, the output's path with ".checkpoint" added.
+  std::string checkpoint = {};
+  double checkpoint_seconds = 10;
+  /// What a thread scores between two meetings of the ranks. It never changes the output.
+  double round_cells = 5e8;
+
+  /// Called on the rank that was given them: once the files are checked, and after each round.
+  std::function<void(const SearchStart&)> on_start = {};
+  std::function<void(const SearchProgress&)> on_progress = {};
+  /// If it is true on any rank after a round, the search saves its work and returns.
+  std::function<bool()> should_stop = {};
+};
+
+struct RankSummary {
+  /// That it scored in this run.
+  double cells = 0;
+  int threads = 0;
+};
+
+struct SearchSummary {
+  /// If not, the output is untouched, and the same search will resume.
+  bool is_finished = false;
+  std::int64_t hits = 0;
+  double seconds = 0;
+  std::vector<RankSummary> ranks;
+};
+
+/// In this process alone. Kokkos must be running.
+SearchSummary search(const Search& request);
+
+}  // namespace softsw

@@ -1,0 +1,74 @@
+#include "cli/launch.hpp"
+
+#if SOFTSW_HAS_MPI
+#include "search/mpi_ranks.hpp"
+#endif
+
+#include <cstdlib>
+#include <initializer_list>
+#include <string>
+
+namespace softsw::cli {
+namespace {
+
+/// mpirun's variables come first, since it may itself run under srun.
+long from_environment(std::initializer_list<const char*> names, long otherwise) {
+  for (const char* name : names) {
+    if (const char* value = std::getenv(name)) return std::strtol(value, nullptr, 10);
+  }
+  return otherwise;
+}
+
+/// A batch script has SLURM_NTASKS too, but is one process.
+long copies() {
+  return from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}, 1);
+}
+
+[[noreturn]] void refuse_copies(const std::string& cause) {
+  throw Error("it was started as " + std::to_string(copies()) +
+              " copies, each of which would do the whole search: " + cause);
+}
+
+}  // namespace
+
+bool is_first_rank() {
+  return copies() <= 1 ||
+         from_environment({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}, 0) == 0;
+}
+
+#if SOFTSW_HAS_MPI
+
+Launch::Launch() : runs_mpi_(copies() > 1 || std::getenv("PMIX_RANK") != nullptr) {
+  if (!runs_mpi_) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (size < copies()) {
+    MPI_Finalize();
+    refuse_copies("the launcher does not suit this MPI. Use its own mpirun, or srun --mpi=pmix");
+  }
+  ranks_ = std::make_unique<search_detail::MpiRanks>(MPI_COMM_WORLD);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &local_rank_);
+  MPI_Comm_size(node, &local_size_);
+  MPI_Comm_free(&node);
+}
+
+Launch::~Launch() {
+  ranks_.reset();
+  if (runs_mpi_) MPI_Finalize();
+}
+
+#else
+
+Launch::Launch() {
+  if (copies() > 1) refuse_copies("this build has no MPI. Start one, or build with MPI");
+}
+
+Launch::~Launch() = default;
+
+#endif
+
+}  // namespace softsw::cli

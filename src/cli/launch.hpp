@@ -1,0 +1,34 @@
+#pragma once
+
+// How this process was started: alone, or as one rank of mpirun or srun.
+
+#include "search/ranks.hpp"
+
+#include <memory>
+
+namespace softsw::cli {
+
+/// By the launcher's environment. It is true when there is no launcher.
+bool is_first_rank();
+
+/// Keeps MPI running, if there is a launcher. Refuses copies that cannot reach each other.
+class Launch {
+ public:
+  Launch();
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch();
+
+  [[nodiscard]] const search_detail::Ranks& ranks() const { return *ranks_; }
+  /// Among the ranks on this node.
+  [[nodiscard]] int local_rank() const { return local_rank_; }
+  [[nodiscard]] int local_size() const { return local_size_; }
+
+ private:
+  std::unique_ptr<search_detail::Ranks> ranks_ = std::make_unique<search_detail::Ranks>();
+  int local_rank_ = 0;
+  int local_size_ = 1;
+  bool runs_mpi_ = false;
+};
+
+}  // namespace softsw::cli
