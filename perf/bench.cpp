@@ -144,6 +144,13 @@ void time_yardstick(benchmark::State& state, Workload& workload) {
   state.counters["replays"] = 0;
 }
 
+void time_reading(benchmark::State& state, Workload& workload) {
+  const auto& batch = workload.batch();
+  time_calls(state, batch.cells(), [&] { benchmark::DoNotOptimize(read_scores(batch)); });
+  state.counters["launches"] = 1;
+  state.counters["replays"] = 0;
+}
+
 void add_workload(const std::string& name, std::function<io::HostBatch<float>()> make) {
   const auto workload = std::make_shared<Workload>(std::move(make));
   const auto add = [&](const std::string& title, auto time, auto... arguments) {
@@ -151,6 +158,7 @@ void add_workload(const std::string& name, std::function<io::HostBatch<float>()>
     benchmark::RegisterBenchmark(title.c_str(), run)->Unit(benchmark::kMillisecond);
   };
   add("score/linear/" + name + "/yardstick", time_yardstick);
+  add("score/linear/" + name + "/reading", time_reading);
   for (const std::string_view operation : operations) {
     for (const bool is_affine : {false, true}) {
       const std::string stem =

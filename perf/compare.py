@@ -42,13 +42,13 @@ SCHEDULES = ("diagonal", "graph", "tiled", "auto")
 OURS = {"yardstick": YARDSTICK} | {schedule: f"softsw {schedule}" for schedule in SCHEDULES}
 
 
-def make_workload(pairs: int = 64, stretch: int = 1) -> Workload:
+def make_workload(pairs: int = 64, stretch: float = 1) -> Workload:
     """The reference workload, or one drawn in the same way with more or longer pairs."""
     random = np.random.RandomState(0)
     random.random((100, 150))  # The published notebook draws a single pair first.
-    scores = random.random((pairs, 100 * stretch, 150 * stretch)).astype(np.float32)
+    scores = random.random((pairs, int(100 * stretch), int(150 * stretch))).astype(np.float32)
     lengths = [(random.choice([80, 90, 100]), random.choice([95, 105, 120])) for _ in range(pairs)]
-    return Workload(scores, stretch * np.array(lengths, np.int64))
+    return Workload(scores, (stretch * np.array(lengths)).astype(np.int64))
 
 
 def softsw_scores(build: Path, scores: Path, lengths: Path, schedule: str) -> Scores:

@@ -1,6 +1,7 @@
 """Runs softsw_bench, and prints tables."""
 
 import json
+import os
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,10 +20,11 @@ class Timing:
         return f"{self.launches}" + (f" + {self.replays} graph" if self.replays else "")
 
 
-def run_bench(build: Path, *arguments: str | Path) -> list[Timing]:
+def run_bench(build: Path, *arguments: str | Path, threads: int | None = None) -> list[Timing]:
     """One Timing for each repetition of each benchmark. Raises if a score is wrong."""
     command = [build / "bin" / "softsw_bench", "--benchmark_format=json", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     runs = json.loads(done.stdout)["benchmarks"] if done.stdout else []
     errors = [f"{run['name']}: {run['error_message']}" for run in runs if "error_message" in run]
     if done.returncode != 0 or not runs:

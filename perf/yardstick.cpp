@@ -1,5 +1,7 @@
 #include "yardstick.hpp"
 
+#include "numbers/lanes.hpp"
+
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
@@ -48,6 +50,23 @@ void yardstick(const io::HostBatch<float>& batch, float gap, float temperature,
   Kokkos::parallel_for(
       "softsw::perf::yardstick", Policy(0, batch.shape.pairs, Kokkos::ChunkSize(1)),
       [&](std::int64_t pair) { scores[pair] = score_pair(batch, pair, gap, temperature); });
+}
+
+std::uint32_t read_scores(const io::HostBatch<float>& batch) {
+  std::uint32_t sum = 0;
+  const auto read_row = [&](std::int64_t line, std::uint32_t& part) {
+    const auto [rows, columns] = batch.lengths[line / batch.shape.rows];
+    const float* row = batch.values.data() + line * batch.shape.columns;
+    std::uint32_t bits = 0;
+    for (std::int64_t j = 0, end = line % batch.shape.rows < rows ? columns : 0; j < end; ++j) {
+      bits += detail::bit_cast<std::uint32_t>(row[j]);
+    }
+    part += bits;
+  };
+  using Policy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
+  Kokkos::parallel_reduce("softsw::perf::read_scores",
+                          Policy(0, batch.shape.pairs * batch.shape.rows), read_row, sum);
+  return sum;
 }
 
 }  // namespace softsw::perf

@@ -11,4 +11,7 @@ namespace softsw::perf {
 void yardstick(const io::HostBatch<float>& batch, float gap, float temperature,
                std::vector<float>& scores);
 
+/// Only reads each score once, on all threads: the memory's roofline.
+std::uint32_t read_scores(const io::HostBatch<float>& batch);
+
 }  // namespace softsw::perf

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 GAP = -1.0
+GAP_OPEN = -3.0
+GAP_EXTEND = -1.0
 TEMPERATURE = 1.0
 # Stands in for -inf, whose gradient would be NaN.
 NOTHING = -1e30
@@ -20,3 +22,8 @@ Contender = Callable[[], Scores]
 class Workload:
     scores: Scores  # pairs x n x m
     lengths: NDArray[np.int64]  # pairs x 2
+
+    @property
+    def cotangent(self) -> Scores:
+        """The one that softsw_bench takes."""
+        return np.ascontiguousarray(np.flip(self.scores))

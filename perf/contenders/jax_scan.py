@@ -23,14 +23,18 @@ def step(earlier: Pair, inputs: Pair) -> tuple[Pair, jax.Array]:
     return (one_back, diagonal), diagonal
 
 
-def score_pair(scores: jax.Array, lengths: jax.Array) -> jax.Array:
+def rotate(scores: jax.Array, lengths: jax.Array) -> Pair:
+    """Each anti-diagonal's scores over T, and which of them are not padding."""
     n, m = scores.shape
     i = jnp.arange(n)
     j = jnp.arange(n + m - 1)[:, None] - i
     inside = (i < lengths[0]) & (j >= 0) & (j < lengths[1])
-    rotated = scores[i, jnp.clip(j, 0, m - 1)] / TEMPERATURE
-    outside = jnp.full(n, NOTHING, scores.dtype)
-    _, table = jax.lax.scan(step, (outside, outside), (rotated, inside), unroll=2)
+    return scores[i, jnp.clip(j, 0, m - 1)] / TEMPERATURE, inside
+
+
+def score_pair(scores: jax.Array, lengths: jax.Array) -> jax.Array:
+    outside = jnp.full(len(scores), NOTHING, scores.dtype)
+    _, table = jax.lax.scan(step, (outside, outside), rotate(scores, lengths), unroll=2)
     return TEMPERATURE * jax.nn.logsumexp(table)
 
 

@@ -41,8 +41,11 @@ class Temperature {
       typename Full::Exponent exponents[Ways];
       SOFTSW_UNROLL
       for (int way = 0; way < Ways; ++way) {
-        split<Full>(select(fits<Number>(scores[way]), scores[way], typename Number::Values{}),
-                    mantissas[way], exponents[way]);
+        // What does not fit is replaced later. Only an exponent that is kept must not wrap.
+        const auto score = is_plain<Number> ? scores[way]
+                                            : select(fits<Number>(scores[way]), scores[way],
+                                                     typename Number::Values{});
+        split<Full>(score, mantissas[way], exponents[way]);
       }
       twice_exp2<Real>(mantissas);
       SOFTSW_UNROLL
@@ -99,7 +102,9 @@ class Temperature {
     const auto factor = splat<Carriers>(Carrier(bits_per_score_));
     const Carriers rounded = multiply_add(x, factor, splat<Carriers>(rounder));
     fraction = convert<Values>(multiply_add(x, factor, rounder - rounded));
-    exponent = bit_cast<typename Full::Exponent>(rounded) - (bit_cast<Integer>(rounder) + 1);
+    using Unsigned = std::make_unsigned_t<Integer>;
+    exponent = bit_cast<typename Full::Exponent>(bit_cast<Lanes<Unsigned, Full::lanes>>(rounded) -
+                                                 (bit_cast<Unsigned>(rounder) + 1));
   }
 
   template <class Number, class Values, class Exponent>
@@ -109,9 +114,10 @@ class Temperature {
     const auto nan = splat<Values>(Format<Real>::nan);
     const auto unfit = select(is_mask(score), Values{}, nan);
     if constexpr (is_plain<Number>) {
-      const auto power = power_of_two<Real, Values>(exponent);
-      return {
-          constant<Mantissa>(mantissa * select(is_fit, power, Number::takes_masks ? unfit : nan))};
+      using Bits = Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, Number::lanes>;
+      const auto weight = bit_cast<Values>(
+          bit_cast<Bits>(mantissa) + (bit_cast<Bits>(exponent) << Format<Real>::fraction_bits));
+      return {constant<Mantissa>(select(is_fit, weight, Number::takes_masks ? unfit : nan))};
     } else {
       return {constant<Mantissa>(select(is_fit, mantissa, unfit)),
               select(is_fit, exponent, Number::zero().exponent)};

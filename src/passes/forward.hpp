@@ -39,12 +39,15 @@ struct Edges {
     }
   }
 
+  /// The columns, and `count` rows from `first` if there are so many.
   template <class Crew, class Other, class Change>
-  SOFTSW_INLINE void fill_from(const Crew& crew, const Other& other, Change change) const {
+  SOFTSW_INLINE void fill_from(const Crew& crew, const Other& other, Change change, int first = 0,
+                               int count = max_tile_side) const {
     if constexpr (!std::is_same_v<Other, Edges>) {
       const auto assign = [&](auto& to, const auto& from) SOFTSW_LAMBDA { to = change(from); };
       crew.each(crew.width(), [&](int j) { zip(columns[j], other.columns[j], assign); });
-      crew.each(crew.height(), [&](int i) { zip(rows[i], other.rows[i], assign); });
+      crew.each(smaller(count, crew.height() - first),
+                [&](int k) { zip(rows[first + k], other.rows[first + k], assign); });
     }
   }
 };
@@ -69,15 +72,19 @@ class Forward {
         crew_(crew),
         full_(FullEdges::take(crew, scratch)) {
     enter();
-    if constexpr (is_plain<Number>) choose_scale();
     edges = full_.template twin<decltype(edges)>(crew, scratch);
-    edges.fill_from(crew, full_, [&](const Full& weight) { return scale.remove(weight); });
+    rescale(0);
   }
 
   /// The whole pass. Returns false, having changed nothing, if it needs wider numbers.
   SOFTSW_INLINE bool run() {
-    if (!sweep(0, crew_.height(), edges.columns, 0, edges.rows)) return false;
-    full_.fill_from(crew_, edges, [&](const Number& weight) { return scale.restore(weight); });
+    const auto restore = [&](const Number& weight) { return scale.restore(weight); };
+    for (int first = 0; first < crew_.height(); first += rows_per_scale) {
+      if (first > 0) rescale(first);
+      const int end = smaller(first + rows_per_scale, crew_.height());
+      if (!sweep(first, end, edges.columns, 0, edges.rows)) return false;
+      full_.fill_from(crew_, edges, restore, first, rows_per_scale);
+    }
     leave();
     return true;
   }
@@ -112,6 +119,16 @@ class Forward {
   using FullEdges = Edges<Node<Full, States>, Row<Full, States>>;
   static constexpr int band_width = band_columns<typename Number::Real>;
 
+  /// Over a whole tile, the weights of similar sequences would outgrow a float.
+  static constexpr int rows_per_scale =
+      is_plain<Number> && sizeof(typename Number::Real) == 4 ? 64 : max_tile_side;
+
+  SOFTSW_INLINE void rescale(int first) {
+    if constexpr (is_plain<Number>) choose_scale(first);
+    const auto remove = [&](const Full& weight) { return scale.remove(weight); };
+    edges.fill_from(crew_, full_, remove, first, rows_per_scale);
+  }
+
   SOFTSW_INLINE void enter() const {
     const Frontier frontier = batch_.forward;
     const bool has_origin = batch_.rules.border > 0;
@@ -140,14 +157,15 @@ class Forward {
     }
   }
 
-  SOFTSW_INLINE void choose_scale() {
+  SOFTSW_INLINE void choose_scale(int first) {
+    scale = {};
     const auto& frame = feed.weigher.frame;
     const Full start = batch_.rules.border > 0 ? Full::zero() : Full::one();
     for (int j = 0; j < crew_.width(); ++j) {
       for (const Full& state : full_.columns[j].state)
         scale.admit(state, start, frame.has_column(j));
     }
-    for (int i = 0; i < crew_.height(); ++i) {
+    for (int i = first; i < smaller(first + rows_per_scale, crew_.height()); ++i) {
       const Row<Full, States>& row = full_.rows[i];
       for (const Full& state : row.left.state) scale.admit(state, start, frame.has_row(i));
       scale.admit(row.diagonal, start, frame.has_row(i));

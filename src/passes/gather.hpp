@@ -68,7 +68,7 @@ struct ClearOutputs {
     const int border = batch.rules.border;
     const std::int64_t used = row < nodes.rows - border ? nodes.columns - border : 0;
     const auto fill = [&](const Reals& array, std::int64_t from, std::int64_t to, double value) {
-      for (std::int64_t j = from + first; j < to; j += step) array.write(pair, row, j, value);
+      array.fill(pair, row, from + first, to, step, value);
     };
     const auto clear = [&](const Reals& array, bool is_all) {
       if (is_all || is_nan(blank)) fill(array, 0, used, blank);

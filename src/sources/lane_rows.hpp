@@ -66,7 +66,8 @@ class LaneRows {
     Starts<Stored> starts{};
     for (int lane = 0; lane < Count; ++lane) {
       const Rectangle& place = places_[lane];
-      const std::int64_t row = nearest(place.first_row + i, shape_.rows);
+      std::int64_t row = nearest(place.first_row + i, shape_.rows);
+      asm("" : "+r"(row));  // In vectors, these 64-bit products take three times as long.
       starts[lane] = static_cast<Stored*>(array.data) + array.offset(place.pair, row, 0);
     }
     return starts;

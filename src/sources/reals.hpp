@@ -58,6 +58,18 @@ struct Reals {
     }
   }
 
+  /// Every `step`th column of [first, end).
+  SOFTSW_INLINE void fill(std::int64_t pair, std::int64_t row, std::int64_t first, std::int64_t end,
+                          int step, double value) const {
+    const auto fill_as = [=, start = offset(pair, row, 0), stride = strides.columns](auto* array,
+                                                                                     auto stored) {
+      for (std::int64_t column = first; column < end; column += step)
+        array[start + column * stride] = stored;
+    };
+    is_double ? fill_as(static_cast<double*>(data), value)
+              : fill_as(static_cast<float*>(data), float(value));
+  }
+
   SOFTSW_INLINE void add(std::int64_t pair, std::int64_t row, std::int64_t column,
                          double value) const {
     write(pair, row, column, read(pair, row, column) + value);

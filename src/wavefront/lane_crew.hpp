@@ -52,7 +52,23 @@ class LaneCrew {
     constexpr bool is_forward = Which == Pass::forward;
     const int width = width_;
     const auto widths = feed.weigher.frame.widths();
-    for (int nth = first; nth < end; ++nth) {
+    int nth = first;
+    if constexpr (is_forward && Feed::waits_on_left) {
+      for (; nth + 1 < end && feed.has_even_gaps(); nth += 2) {
+        const auto upper_steps = feed.template load<Which>(nth);
+        const auto lower_steps = feed.template load<Which>(nth + 1);
+        RowState upper = entering[nth];
+        RowState lower = entering[nth + 1];
+        auto ahead = widths;
+        for (int j = 0; j < width; ++j, ahead -= 1) {
+          visit(upper, nth, j, upper_steps(j), ahead > 0);
+          visit(lower, nth + 1, j, lower_steps(j), ahead > 0);
+        }
+        leaving[nth] = upper;
+        leaving[nth + 1] = lower;
+      }
+    }
+    for (; nth < end; ++nth) {
       const int i = is_forward ? nth : first + end - 1 - nth;
       const auto steps = feed.template load<Which>(i);
       RowState row = entering[i];

@@ -16,6 +16,10 @@ class LaneFeed {
   using Profiles = LaneProfiles<Real, lanes>;
 
  public:
+  /// Whether a node takes so little work that a row would wait on each one to its left. Then two
+  /// rows are swept at once.
+  static constexpr bool waits_on_left = States == 1 && is_plain<Number> && !Number::is_dual;
+
   const Weigher<Number, States> weigher;
 
   LaneFeed(const Batch& batch, const Tile* tiles, int count, int width, Scratch& scratch)
@@ -24,7 +28,7 @@ class LaneFeed {
         rows_(batch.shape),
         width_(width),
         gaps_vary_(weigher.gaps_vary(batch)),
-        matches_(scratch.take<Number>(width + lanes)),
+        matches_(scratch.take<Number>((waits_on_left ? 2 : 1) * (width + lanes))),
         row_gaps_(scratch.take<GapSteps<Number, States>>(width)),
         scores_(take_rows(scratch)),
         direction_(take_rows(scratch)),
@@ -64,9 +68,13 @@ class LaneFeed {
     kept_stride_ = width_;
   }
 
+  /// If so, a row's steps stay valid while the next is loaded.
+  [[nodiscard]] bool has_even_gaps() const { return !gaps_vary_ && !batch_.rules.frees_rows; }
+
   template <Pass Which>
   [[nodiscard]] RowSteps load(int i) const {
     Number* matches = matches_ + (i - first_kept_) * kept_stride_;
+    if (waits_on_left && kept_stride_ == 0) matches += i % 2 * (width_ + lanes);
     if (Which == Pass::forward ? !has_weight_profiles() : batch_.keeps_tallies()) read_scores(i);
     if (Which == Pass::forward) weigh_matches(i, matches);
     if (!gaps_vary_ && !(batch_.rules.frees_rows && weigher.frame.has_free_steps(i))) {

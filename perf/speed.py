@@ -1,0 +1,123 @@
+"""Times each operation against JAX and the yardstick, and how it scales. All in one run."""
+
+import argparse
+import subprocess
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from compare import make_workload, milliseconds
+from contenders import GAP, GAP_EXTEND, GAP_OPEN, Scores, Workload, jax_training
+from matplotlib.figure import Figure
+from measuring import figure, print_table, run_bench
+
+OPERATIONS = ("score/linear", "posterior/linear", "posterior/affine", "vjp/affine")
+MIN_TIME = "--benchmark_min_time=0.3"
+
+
+def normal(pairs: int, side: int) -> Workload:
+    scores = np.random.default_rng(0).normal(-0.5, 1, (pairs, side, side)).astype(np.float32)
+    return Workload(scores, np.full((pairs, 2), side))
+
+
+def save(workload: Workload, folder: Path) -> tuple[Path, Path]:
+    np.save(folder / "scores.npy", workload.scores)
+    np.save(folder / "lengths.npy", workload.lengths)
+    return folder / "scores.npy", folder / "lengths.npy"
+
+
+def check_agreement(name: str, theirs: Scores, workload: Workload, build: Path, folder: Path) -> None:
+    """The bound is that of JAX's log space in float."""
+    operation, gaps = name.split("/")
+    scores, lengths = save(workload, folder)
+    np.save(folder / "cotangent.npy", workload.cotangent)
+    flags = {"score": [], "posterior": ["--posterior=out.npy"], "vjp": ["--cotangent=cotangent.npy", "--vjp=out.npy"]}[operation]
+    flags += [f"--gap={GAP}"] if gaps == "linear" else [f"--gap-open={GAP_OPEN}", f"--gap-extend={GAP_EXTEND}"]
+    command: list[str | Path] = [build / "bin" / "softsw", "matrix", scores, "--lengths", lengths, *flags]
+    table = subprocess.check_output(command, cwd=folder, text=True).splitlines()
+    ours = np.loadtxt(table, skiprows=1, usecols=1) if operation == "score" else np.load(folder / "out.npy")
+    if not np.abs(ours - theirs).max() < 2e-3 * np.abs(ours).max():
+        raise SystemExit(f"JAX and softsw differ in {name}")
+
+
+def against_jax(options: argparse.Namespace, folder: Path) -> dict[str, float]:
+    rows = [["operation", "workload", "JAX, ms", "softsw, ms", "GCUPS", "x JAX"]]
+    ratios = {}
+    for title, workload in ("reference", make_workload()), ("training", normal(128, 256)):
+        for name in OPERATIONS:
+            contender = jax_training.prepare(name, workload, options.device)
+            check_agreement(name, contender(), workload, options.build, folder)
+            flags = (f"--benchmark_filter=^{name}/file/auto", MIN_TIME, *save(workload, folder))
+            turns = [(milliseconds(contender), run_bench(options.build, *flags)[0].milliseconds) for _ in range(options.rounds)]
+            jax, ours = map(median, zip(*turns, strict=True))
+            cells = workload.lengths.prod(axis=1).sum()
+            rows.append([f"`{name}`", f"`{title}`", *map(figure, (jax, ours, cells / ours / 1e6, jax / ours))])
+            ratios[f"{name}, {title}"] = jax / ours
+    print_table(rows)
+    return ratios
+
+
+def medians(options: argparse.Namespace, names: str, *files: Path, threads: int | None = None) -> dict[str, float]:
+    """Each benchmark's GCUPS."""
+    flags = [f"--benchmark_filter={names}", f"--benchmark_repetitions={options.rounds}", "--benchmark_enable_random_interleaving=true", MIN_TIME]
+    rates: dict[str, list[float]] = defaultdict(list)
+    for timing in run_bench(options.build, *flags, *files, threads=threads):
+        rates[timing.name.split("/", 2)[2]].append(timing.gcups)
+    return {name: median(values) for name, values in rates.items()}
+
+
+def against_yardstick(options: argparse.Namespace) -> None:
+    rates = medians(options, "^score/linear/.*/(auto|double|yardstick|reading)")
+    alone = medians(options, "^score/linear/.*/auto", threads=1)
+    rows = [["`score/linear`", "GCUPS", "x yardstick", "in double", "x one thread", "of the roofline"]]
+    for title in "reference", "training", "ragged", "long":
+        ours, yardstick = rates[f"{title}/auto"], rates["reference/yardstick"]
+        figures = (ours, ours / yardstick, rates[f"{title}/double"] / yardstick, ours / alone[f"{title}/auto"])
+        rows.append([f"`{title}`", *map(figure, figures), f"{ours / rates[f'{title}/reading']:.0%}"])
+    print_table(rows)
+
+
+def scaling(options: argparse.Namespace, folder: Path) -> None:
+    rows = [["`score/linear`, time", "ten times the pairs", "ten times the cells"]]
+    for title, workloads in (
+        ("reference", [make_workload(), make_workload(pairs=640), make_workload(stretch=10**0.5)]),
+        ("training", [normal(128, 256), normal(1280, 256), normal(128, 810)]),
+    ):
+        base, *larger = (medians(options, "^score/linear/file/auto", *save(each, folder))["file/auto"] for each in workloads)
+        rows.append([f"`{title}`", *(figure(10 * base / rate) + "x" for rate in larger)])
+    print_table(rows)
+
+
+def draw(ratios: dict[str, float], path: Path) -> None:
+    chart = Figure(figsize=(7, 3.2), layout="constrained")
+    axes = chart.subplots()
+    axes.bar_label(axes.barh(list(ratios), list(ratios.values()), color="#2a6ca6"), fmt="%.0fx", padding=3)
+    axes.invert_yaxis()
+    axes.margins(x=0.1)
+    axes.set_xlabel("times as fast as JAX (jit), computing the same")
+    axes.spines[["top", "right"]].set_visible(False)
+    chart.savefig(path, dpi=100)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path(__file__).parents[1] / "build")
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    parser.add_argument("--rounds", type=int, default=3, help="the tables have their median")
+    parser.add_argument("--chart", type=Path, help="a PNG file to draw the first table in")
+    options = parser.parse_args()
+    options.build = options.build.resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        ratios = against_jax(options, Path(folder))
+        print()
+        against_yardstick(options)
+        print()
+        scaling(options, Path(folder))
+    if options.chart:
+        draw(ratios, options.chart)
+
+
+if __name__ == "__main__":
+    main()
