@@ -6,6 +6,8 @@ set(SOFTSW_MPI AUTO CACHE STRING "Whether the search uses MPI: ON, OFF, or AUTO 
 option(SOFTSW_BUILD_COMMAND "Build the softsw command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_BUILD_BENCHMARKS "Build softsw_bench (needs Google Benchmark)" ${PROJECT_IS_TOP_LEVEL})
+option(SOFTSW_BUILD_PYTHON "Build the Python module; pip sets it" OFF)
+option(SOFTSW_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_WARNINGS_AS_ERRORS "Fail on compiler warnings" "$ENV{SOFTSW_WARNINGS_AS_ERRORS}")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -21,10 +23,14 @@ if(NOT CMAKE_CXX_STANDARD)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+include(GNUInstallDirs)
 include(cmake/kokkos.cmake)
 include(cmake/compiler-flags.cmake)
 
 add_subdirectory(src)
+if(SOFTSW_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(SOFTSW_BUILD_BENCHMARKS)
   add_subdirectory(perf)
 endif()

@@ -32,6 +32,16 @@ function(softsw_build_kokkos result)
     set(flavour "sm_${SOFTSW_CUDA_ARCH}")
     list(APPEND flags ${cuda_flags})
   endif()
+  if(BUILD_SHARED_LIBS)
+    # A static one would be in the program twice.
+    string(APPEND flavour "-shared")
+    list(APPEND flags -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_RPATH=$ORIGIN)
+  endif()
+  if(CMAKE_CROSSCOMPILING)
+    string(APPEND flavour "-${CMAKE_SYSTEM_PROCESSOR}")
+    list(APPEND flags -DCMAKE_SYSTEM_NAME=${CMAKE_SYSTEM_NAME}
+                      -DCMAKE_SYSTEM_PROCESSOR=${CMAKE_SYSTEM_PROCESSOR})
+  endif()
   # Debian's other builds of OpenBLAS keep a pool of threads, or cannot be called from several.
   find_library(SOFTSW_BLAS openblas PATH_SUFFIXES openblas-openmp)
   if(SOFTSW_BLAS)

@@ -93,7 +93,9 @@ def measure(command: Path, pairs: list[Pair], flags: str) -> tuple[float, ...]:
     if done.returncode != 0:
         raise SystemExit(done.stderr)
     right = found = expected = 0.0
-    for pair, row in zip(pairs, csv.DictReader(done.stdout.splitlines(), delimiter="\t"), strict=True):
+    for pair, row in zip(
+        pairs, csv.DictReader(done.stdout.splitlines(), delimiter="\t"), strict=True
+    ):
         matches = matches_of(row)
         right += len(matches & pair.matches)
         found += len(matches)
@@ -103,7 +105,9 @@ def measure(command: Path, pairs: list[Pair], flags: str) -> tuple[float, ...]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("rows", nargs="*", metavar="FLAGS")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--dna", action="store_true")

@@ -28,16 +28,37 @@ def save(workload: Workload, folder: Path) -> tuple[Path, Path]:
     return folder / "scores.npy", folder / "lengths.npy"
 
 
-def check_agreement(name: str, theirs: Scores, workload: Workload, build: Path, folder: Path) -> None:
+def check_agreement(
+    name: str, theirs: Scores, workload: Workload, build: Path, folder: Path
+) -> None:
     """The bound is that of JAX's log space in float."""
     operation, gaps = name.split("/")
     scores, lengths = save(workload, folder)
     np.save(folder / "cotangent.npy", workload.cotangent)
-    flags = {"score": [], "posterior": ["--posterior=out.npy"], "vjp": ["--cotangent=cotangent.npy", "--vjp=out.npy"]}[operation]
-    flags += [f"--gap={GAP}"] if gaps == "linear" else [f"--gap-open={GAP_OPEN}", f"--gap-extend={GAP_EXTEND}"]
-    command: list[str | Path] = [build / "bin" / "softsw", "matrix", scores, "--lengths", lengths, *flags]
+    flags = {
+        "score": [],
+        "posterior": ["--posterior=out.npy"],
+        "vjp": ["--cotangent=cotangent.npy", "--vjp=out.npy"],
+    }[operation]
+    flags += (
+        [f"--gap={GAP}"]
+        if gaps == "linear"
+        else [f"--gap-open={GAP_OPEN}", f"--gap-extend={GAP_EXTEND}"]
+    )
+    command: list[str | Path] = [
+        build / "bin" / "softsw",
+        "matrix",
+        scores,
+        "--lengths",
+        lengths,
+        *flags,
+    ]
     table = subprocess.check_output(command, cwd=folder, text=True).splitlines()
-    ours = np.loadtxt(table, skiprows=1, usecols=1) if operation == "score" else np.load(folder / "out.npy")
+    ours = (
+        np.loadtxt(table, skiprows=1, usecols=1)
+        if operation == "score"
+        else np.load(folder / "out.npy")
+    )
     if not np.abs(ours - theirs).max() < 2e-3 * np.abs(ours).max():
         raise SystemExit(f"JAX and softsw differ in {name}")
 
@@ -50,18 +71,34 @@ def against_jax(options: argparse.Namespace, folder: Path) -> dict[str, float]:
             contender = jax_training.prepare(name, workload, options.device)
             check_agreement(name, contender(), workload, options.build, folder)
             flags = (f"--benchmark_filter=^{name}/file/auto", MIN_TIME, *save(workload, folder))
-            turns = [(milliseconds(contender), run_bench(options.build, *flags)[0].milliseconds) for _ in range(options.rounds)]
+            turns = [
+                (milliseconds(contender), run_bench(options.build, *flags)[0].milliseconds)
+                for _ in range(options.rounds)
+            ]
             jax, ours = map(median, zip(*turns, strict=True))
             cells = workload.lengths.prod(axis=1).sum()
-            rows.append([f"`{name}`", f"`{title}`", *map(figure, (jax, ours, cells / ours / 1e6, jax / ours))])
+            rows.append(
+                [
+                    f"`{name}`",
+                    f"`{title}`",
+                    *map(figure, (jax, ours, cells / ours / 1e6, jax / ours)),
+                ]
+            )
             ratios[f"{name}, {title}"] = jax / ours
     print_table(rows)
     return ratios
 
 
-def medians(options: argparse.Namespace, names: str, *files: Path, threads: int | None = None) -> dict[str, float]:
+def medians(
+    options: argparse.Namespace, names: str, *files: Path, threads: int | None = None
+) -> dict[str, float]:
     """Each benchmark's GCUPS."""
-    flags = [f"--benchmark_filter={names}", f"--benchmark_repetitions={options.rounds}", "--benchmark_enable_random_interleaving=true", MIN_TIME]
+    flags = [
+        f"--benchmark_filter={names}",
+        f"--benchmark_repetitions={options.rounds}",
+        "--benchmark_enable_random_interleaving=true",
+        MIN_TIME,
+    ]
     rates: dict[str, list[float]] = defaultdict(list)
     for timing in run_bench(options.build, *flags, *files, threads=threads):
         rates[timing.name.split("/", 2)[2]].append(timing.gcups)
@@ -71,11 +108,20 @@ def medians(options: argparse.Namespace, names: str, *files: Path, threads: int 
 def against_yardstick(options: argparse.Namespace) -> None:
     rates = medians(options, "^score/linear/.*/(auto|double|yardstick|reading)")
     alone = medians(options, "^score/linear/.*/auto", threads=1)
-    rows = [["`score/linear`", "GCUPS", "x yardstick", "in double", "x one thread", "of the roofline"]]
+    rows = [
+        ["`score/linear`", "GCUPS", "x yardstick", "in double", "x one thread", "of the roofline"]
+    ]
     for title in "reference", "training", "ragged", "long":
         ours, yardstick = rates[f"{title}/auto"], rates["reference/yardstick"]
-        figures = (ours, ours / yardstick, rates[f"{title}/double"] / yardstick, ours / alone[f"{title}/auto"])
-        rows.append([f"`{title}`", *map(figure, figures), f"{ours / rates[f'{title}/reading']:.0%}"])
+        figures = (
+            ours,
+            ours / yardstick,
+            rates[f"{title}/double"] / yardstick,
+            ours / alone[f"{title}/auto"],
+        )
+        rows.append(
+            [f"`{title}`", *map(figure, figures), f"{ours / rates[f'{title}/reading']:.0%}"]
+        )
     print_table(rows)
 
 
@@ -85,7 +131,10 @@ def scaling(options: argparse.Namespace, folder: Path) -> None:
         ("reference", [make_workload(), make_workload(pairs=640), make_workload(stretch=10**0.5)]),
         ("training", [normal(128, 256), normal(1280, 256), normal(128, 810)]),
     ):
-        base, *larger = (medians(options, "^score/linear/file/auto", *save(each, folder))["file/auto"] for each in workloads)
+        base, *larger = (
+            medians(options, "^score/linear/file/auto", *save(each, folder))["file/auto"]
+            for each in workloads
+        )
         rows.append([f"`{title}`", *(figure(10 * base / rate) + "x" for rate in larger)])
     print_table(rows)
 
@@ -93,7 +142,9 @@ def scaling(options: argparse.Namespace, folder: Path) -> None:
 def draw(ratios: dict[str, float], path: Path) -> None:
     chart = Figure(figsize=(7, 3.2), layout="constrained")
     axes = chart.subplots()
-    axes.bar_label(axes.barh(list(ratios), list(ratios.values()), color="#2a6ca6"), fmt="%.0fx", padding=3)
+    axes.bar_label(
+        axes.barh(list(ratios), list(ratios.values()), color="#2a6ca6"), fmt="%.0fx", padding=3
+    )
     axes.invert_yaxis()
     axes.margins(x=0.1)
     axes.set_xlabel("times as fast as JAX (jit), computing the same")

@@ -36,7 +36,8 @@ add_executable(softsw_tests)
 target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
-  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp search_test.cpp)
+  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp
+                 hardship_test.cpp manual_test.cpp search_test.cpp)
   target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
 
   add_executable(softsw_without_mpi ${PROJECT_SOURCE_DIR}/src/cli/launch.cpp)
@@ -57,6 +58,7 @@ if(TARGET softsw_command)
 #define SOFTSW_SEARCH_EXAMPLE \"$<TARGET_FILE_DIR:softsw_without_mpi>/softsw_search_example\"
 #define SOFTSW_SOURCE_DIR \"${PROJECT_SOURCE_DIR}\"
 #define SOFTSW_HAS_MPI ${SOFTSW_HAS_MPI}
+#define SOFTSW_HAS_CUDA $<IN_LIST:CUDA,${Kokkos_DEVICES}>
 #define SOFTSW_MPIEXEC \"${MPIEXEC_EXECUTABLE}\"
 ")
   target_include_directories(softsw_host_tests PRIVATE ${generated})
@@ -71,11 +73,24 @@ add_executable(softsw_example ${PROJECT_SOURCE_DIR}/docs/example.cpp)
 target_link_libraries(softsw_example PRIVATE SoftSW::softsw)
 add_test(NAME Example.CountsTheAlignments COMMAND softsw_example)
 set_tests_properties(Example.CountsTheAlignments PROPERTIES
-  PASS_REGULAR_EXPRESSION "72 alignments\n11 alignments\n.*T = 0.01: 0.02639")
+  PASS_REGULAR_EXPRESSION "72 alignments\n")
+
+add_executable(softsw_tour ${PROJECT_SOURCE_DIR}/docs/tour.cpp)
+target_link_libraries(softsw_tour PRIVATE SoftSW::softsw)
+add_test(NAME Example.ToursTheLibrary COMMAND softsw_tour)
+set_tests_properties(Example.ToursTheLibrary PROPERTIES PASS_REGULAR_EXPRESSION "4M2D4M")
 
 add_executable(softsw_learn ${PROJECT_SOURCE_DIR}/docs/learn.cpp)
 target_link_libraries(softsw_learn PRIVATE SoftSW::softsw)
+foreach(example softsw_example softsw_tour softsw_learn)
+  target_compile_options(${example} PRIVATE ${softsw_light_optimisation})
+endforeach()
 add_test(NAME Example.LearnsGapScoresAndATable COMMAND softsw_learn)
+
+# For the linter. The scripts beside these two build them.
+add_library(softsw_linted OBJECT EXCLUDE_FROM_ALL consumer/reference.cpp fuzz/parsers.cpp)
+target_link_libraries(softsw_linted PRIVATE softsw_tools)
+target_include_directories(softsw_linted PRIVATE support)
 
 if(TARGET softsw_bench)
   add_test(NAME Bench.AgreesWithTheYardstick

@@ -46,14 +46,6 @@ class Searching : public CommandTest {
     return search;
   }
 
-  /// Open MPI keeps memory that LeakSanitizer reports.
-  static std::string on_ranks(int count) {
-    return "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-           "OMPI_MCA_rmaps_base_oversubscribe=1 "
-           "ASAN_OPTIONS=detect_leaks=0 OMP_WAIT_POLICY=passive '" SOFTSW_MPIEXEC "' -n " +
-           std::to_string(count) + " ";
-  }
-
   const std::string command_ = "'" SOFTSW_COMMAND "' search q.fa t.fa --top 5";
 };
 

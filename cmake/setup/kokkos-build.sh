@@ -24,7 +24,8 @@ install_package() {
   say "building $name"
   logged "$work/log" "$cmake" -S "$deps/source/$name" -B "$work/$name" \
     -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_PREFIX_PATH="$prefix" \
-    -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_EXTENSIONS=OFF -DCMAKE_POSITION_INDEPENDENT_CODE=ON "$@"
+    -DCMAKE_CXX_STANDARD=17 -DCMAKE_CXX_EXTENSIONS=OFF -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
+    -DCMAKE_INSTALL_LIBDIR=lib "$@"
   logged "$work/log" "$cmake" --build "$work/$name" --target install --parallel "$(nproc)"
 }
 

@@ -30,6 +30,9 @@ is_provided() {
     libcairo2-dev) has_header cairo/cairo.h ;;
     libopenblas-openmp-dev) compgen -G '/usr/lib/*/openblas-openmp/libopenblas.so' >/dev/null || ! has_program apt-get ;;
     libomp-dev) compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' >/dev/null ;;
+    python3-dev) python3 -c 'import os, sysconfig; assert os.path.exists(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ;;
+    hmmer-examples) [[ -d /usr/share/doc/hmmer/examples ]] ;;
+    libclang-rt-dev) compgen -G '/usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-*' >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip, venv' 2>/dev/null ;;
     *) has_program "$1" ;;
   esac

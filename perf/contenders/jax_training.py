@@ -38,7 +38,10 @@ def score_affine_pair(scores: jax.Array, lengths: jax.Array) -> jax.Array:
 
 def vjp_of(score: ScorePair) -> Callable[[jax.Array, jax.Array, jax.Array], jax.Array]:
     def vjp(scores: jax.Array, lengths: jax.Array, cotangent: jax.Array) -> jax.Array:
-        return jax.grad(lambda s: jnp.vdot(jax.grad(score)(s, lengths), cotangent))(scores)
+        result: jax.Array = jax.grad(lambda s: jnp.vdot(jax.grad(score)(s, lengths), cotangent))(
+            scores
+        )
+        return result
 
     return vjp
 
@@ -47,8 +50,16 @@ def prepare(name: str, workload: Workload, device: str) -> Contender:
     """`name` is an OPERATION/GAPS of softsw_bench."""
     operation, gaps = name.split("/")
     score = score_affine_pair if gaps == "affine" else score_pair
-    function = {"score": score, "posterior": jax.grad(score), "vjp": vjp_of(score)}[operation]
-    arrays = [workload.scores, workload.lengths, *([workload.cotangent] if operation == "vjp" else [])]
+    functions: dict[str, Callable[..., jax.Array]] = {
+        "score": score,
+        "posterior": jax.grad(score),
+        "vjp": vjp_of(score),
+    }
+    arrays = [
+        workload.scores,
+        workload.lengths,
+        *([workload.cotangent] if operation == "vjp" else []),
+    ]
     arguments = jax.device_put(arrays, jax.devices(device)[0])
-    batched = jax.jit(jax.vmap(function))
+    batched = jax.jit(jax.vmap(functions[operation]))
     return lambda: np.asarray(batched(*arguments))

@@ -53,7 +53,7 @@ inline CLI::Option* add_span_cost(CLI::App& command, double& cost) {
 
 template <class Value, class Target>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target,
-                        const Names<Value>& choices, const std::string& help) {
+                        const jobs::Names<Value>& choices, const std::string& help) {
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
@@ -68,20 +68,19 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& targ
 /// CLI11 applies options in the order of their definition, so the others override the preset.
 inline void add_model(CLI::App& command, Model& model) {
   command.option_defaults()->group("Model");
-  Names<Model> presets;
+  jobs::Names<Model> presets;
   for (const std::string& name : preset_names()) presets.emplace_back(name, preset(name));
   add_choice(command, "--preset", model, presets,
              "A published tool's model; other flags override it");
-  add_choice(command, "--mode", model.mode, mode_names,
+  add_choice(command, "--mode", model.mode, jobs::mode_names,
              "fit puts the whole query inside the target; overlap frees all end gaps");
-  add_choice(command, "--turns", model.turns, turns_names,
+  add_choice(command, "--turns", model.turns, jobs::turns_names,
              "Whether one kind of gap may follow the other at once; one allows only D then I");
-  add_choice<TurnCost>(command, "--turn-cost", model.turn_cost,
-                       {{"open", TurnCost::open}, {"extend", TurnCost::extend}},
-                       "What the step after a turn scores");
-  add_choice(command, "--end", model.end, end_names, "The last step of a local alignment");
-  add_choice<int>(command, "--min-matches", model.min_matches, {{"1", 1}, {"0", 0}, {"2", 2}},
-                  "Of a local alignment; 0 counts the empty one, and 2 needs --end match");
+  add_choice(command, "--turn-cost", model.turn_cost, jobs::turn_cost_names,
+             "What the step after a turn scores");
+  add_choice(command, "--end", model.end, jobs::end_names, "The last step of a local alignment");
+  add_choice(command, "--min-matches", model.min_matches, jobs::min_matches_names,
+             "Of a local alignment; 0 counts the empty one, and 2 needs --end match");
 }
 
 /// What the gap flags take. Optional ones have defaults, so one may come without the other.

@@ -54,11 +54,9 @@ inline void add_array_flags(CLI::App& matrix, MatrixFlags& flags, Settings& sett
   add_derivatives(matrix, flags);
 
   matrix.option_defaults()->group("Alignments");
-  add_choice<Decoder>(
-      matrix, "--decode", flags.decoder,
-      {{"best", Decoder::best}, {"accurate", Decoder::accurate}, {"sample", Decoder::sample}},
-      "Add coordinates and a CIGAR: of the best path, of the one with the greatest expected "
-      "accuracy, or of samples");
+  add_choice(matrix, "--decode", flags.decoder, jobs::decoder_names,
+             "Add coordinates and a CIGAR: of the best path, of the one with the greatest expected "
+             "accuracy, or of samples");
   auto* samples = matrix.add_option("--samples", flags.samples, "How many for each pair")
                       ->check(CLI::Range(1, 1'000'000'000).description(""))
                       ->capture_default_str();

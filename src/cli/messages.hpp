@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/settings.hpp"
+#include "jobs/names.hpp"
 
 #include <cerrno>
 #include <iostream>
@@ -21,11 +21,12 @@ inline void print_warnings(const std::vector<std::string>& warnings) {
 
 /// Says how sequences are scored, as the flags that would do the same.
 inline void print_method(const std::string& scoring, const Model& model) {
-  std::cerr << "softsw: using " << scoring << " --mode " << name_of(model.mode, mode_names)
-            << " --turns " << name_of(model.turns, turns_names);
+  std::cerr << "softsw: using " << scoring << " --mode "
+            << jobs::name_of(model.mode, jobs::mode_names) << " --turns "
+            << jobs::name_of(model.turns, jobs::turns_names);
   if (model.turn_cost == TurnCost::extend) std::cerr << " --turn-cost extend";
   if (model.mode == Mode::local) {
-    std::cerr << " --end " << name_of(model.end, end_names) << " --min-matches "
+    std::cerr << " --end " << jobs::name_of(model.end, jobs::end_names) << " --min-matches "
               << model.min_matches;
   }
   std::cerr << '\n';

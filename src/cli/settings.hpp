@@ -8,31 +8,10 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 namespace softsw::cli {
 
 using Text = std::optional<std::string>;
-
-template <class Value>
-using Names = std::vector<std::pair<std::string, Value>>;
-
-inline const Names<Mode> mode_names{{"local", Mode::local},
-                                    {"global", Mode::global},
-                                    {"fit", Mode::fit},
-                                    {"overlap", Mode::overlap}};
-inline const Names<Turns> turns_names{
-    {"both", Turns::both}, {"one", Turns::one}, {"none", Turns::none}};
-inline const Names<End> end_names{{"any", End::any}, {"match", End::match}};
-
-template <class Value>
-std::string name_of(Value value, const Names<Value>& names) {
-  for (const auto& [name, named] : names) {
-    if (named == value) return name;
-  }
-  return {};
-}
 
 /// One flag for linear gaps, or two for affine ones.
 struct GapFlags {

@@ -25,7 +25,8 @@ Session::Session([[maybe_unused]] int local_rank, [[maybe_unused]] int local_siz
     throw Error(std::string("no usable GPU (") + cudaGetErrorString(status) +
                 "). A CUDA build needs one to start, even for a host back end: use the CPU build");
   }
-  if (local_size > 1) words.push_back("--kokkos-device-id=" + std::to_string(local_rank % devices));
+  if (local_size > 1 || local_rank > 0)
+    words.push_back("--kokkos-device-id=" + std::to_string(local_rank % devices));
 #endif
 #ifdef KOKKOS_ENABLE_OPENMP
   if (local_size > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <softsw/options.hpp>
+#include "jobs/names.hpp"
 
 #include <string>
-#include <utility>
 #include <vector>
 
 namespace softsw::jobs {
@@ -26,11 +25,5 @@ std::vector<std::string> backend_names();
 int backend_threads(const std::string& backend);
 
 std::string version_text();
-
-inline const std::vector<std::pair<std::string, Schedule>> schedule_names{
-    {"auto", Schedule::automatic},
-    {"diagonal", Schedule::diagonal},
-    {"graph", Schedule::graph},
-    {"tiled", Schedule::tiled}};
 
 }  // namespace softsw::jobs

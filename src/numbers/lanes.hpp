@@ -65,7 +65,8 @@ template <class To, class From>
 SOFTSW_INLINE To convert(From from) {
   if constexpr (std::is_arithmetic_v<From>) {
     return static_cast<To>(from);
-  } else if constexpr (std::is_same_v<To, Lanes<double, 4>> && sizeof(From) == 16) {
+  } else if constexpr (sizeof(To) == 32 && sizeof(From) == 16 &&
+                       std::is_floating_point_v<std::decay_t<decltype(from[0])>>) {
     // g++ makes one instruction of this loop, and four of the built-in.
     To to{};
     for (int lane = 0; lane < int(sizeof(From) / sizeof(from[0])); ++lane) to[lane] = from[lane];

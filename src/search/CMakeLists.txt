@@ -6,11 +6,12 @@ elseif(SOFTSW_MPI)
 endif()
 set(SOFTSW_HAS_MPI false CACHE INTERNAL "")
 
-set(sources checkpoint.cpp collection.cpp driver.cpp pass.cpp ranking.cpp ranks.cpp round.cpp setup.cpp state.cpp)
+set(sources checkpoint.cpp collection.cpp driver.cpp pass.cpp ranking.cpp ranks.cpp
+            round.cpp setup.cpp state.cpp)
 add_library(softsw_search STATIC ${sources})
 add_library(SoftSW::search ALIAS softsw_search)
 target_link_libraries(softsw_search PUBLIC softsw PRIVATE softsw_tools)
-set_target_properties(softsw_search PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(softsw_search PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME search)
 softsw_host_code(${sources} mpi_ranks.cpp)
 
 if(SOFTSW_MPI AND MPI_CXX_FOUND)

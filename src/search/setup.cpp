@@ -59,13 +59,11 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
 // Checkpoints hold these labels and values, so a change to them needs a migration.
 Identity identity_of(const Search& request, const align::Scoring& scoring,
                      const Collection& queries, const Collection& targets) {
+  using jobs::name_of;
   const auto& table = scoring.table;
   const Model& model = request.options.model;
   const std::string backend =
       request.backend.empty() ? jobs::backend_names().front() : request.backend;
-  const std::array<const char*, 4> modes{"local", "global", "fit", "overlap"};
-  const std::array<const char*, 3> turns{"both", "one", "none"};
-  const std::array<const char*, 3> decoders{"best", "accurate", "sample"};
   const std::array<const char*, 3> columns{"alignment", "score", "blast"};
   return {
       {"queries", queries.fingerprint()},
@@ -77,13 +75,14 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
       {"gap scores", exact_text(scoring.gap_open) +
                          (scoring.gap_extend ? " and " + exact_text(*scoring.gap_extend) : "")},
       {"temperature", exact_text(scoring.temperature)},
-      {"model", std::string(modes.at(int(model.mode))) + ", turns " + turns.at(int(model.turns)) +
-                    ", turn cost " + (model.turn_cost == TurnCost::open ? "open" : "extend") +
-                    ", end " + (model.end == End::any ? "any" : "match") + ", min matches " +
+      {"model", name_of(model.mode, jobs::mode_names) + ", turns " +
+                    name_of(model.turns, jobs::turns_names) + ", turn cost " +
+                    name_of(model.turn_cost, jobs::turn_cost_names) + ", end " +
+                    name_of(model.end, jobs::end_names) + ", min matches " +
                     std::to_string(model.min_matches)},
       {"top", std::to_string(request.top)},
       {"columns", columns.at(int(request.columns))},
-      {"decoding", std::string(request.decoder ? decoders.at(int(*request.decoder)) : "default") +
+      {"decoding", (request.decoder ? name_of(*request.decoder, jobs::decoder_names) : "default") +
                        ", span cost " + exact_text(request.span_cost)},
       {"self hits", request.excludes_self ? "excluded" : "kept"},
       // A GPU may round differently.

@@ -1,7 +1,6 @@
 #include "search/state.hpp"
 
 #include "io/digest.hpp"
-#include "io/plain_text.hpp"
 
 #include <softsw/error.hpp>
 
@@ -62,7 +61,7 @@ std::string difference(const Identity& a, const Identity& b) {
   const auto [in_a, in_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
   if (in_a == a.end() && in_b == b.end()) return {};
   if (in_a == a.end() || in_b == b.end()) return "settings";
-  return io::plain_text(in_b->first + " (" + in_a->second + "; not " + in_b->second + ")");
+  return in_b->first + " (" + in_a->second + "; not " + in_b->second + ")";
 }
 
 std::string to_text(const State& state) {

@@ -32,6 +32,16 @@ void forward(const Batch& batch, const Tile* tiles, int count, const Scratch& sc
 
 }  // namespace
 
+std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters, bool is_backward) {
+  // A backward pass may keep profiles of both scores and weights.
+  const std::int64_t profiles =
+      LaneProfiles<float, register_lanes<float>>::bytes(letters, need.columns) *
+      (is_backward ? 2 : 1);
+  const std::int64_t padded = need.columns + register_lanes<float>;
+  return (letters > 0 ? profiles : 0) + padded * (1 + 2 * need.states) * need.number_bytes +
+         9 * padded * need.vector_bytes + 64;
+}
+
 void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
   (batch.rules.states == 1 ? forward<1> : forward<3>)(batch, tiles, count, scratch);
 }

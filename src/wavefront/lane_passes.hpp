@@ -5,7 +5,6 @@
 
 #include "passes/batch.hpp"
 #include "passes/scratch.hpp"
-#include "sources/lane_profiles.hpp"
 
 namespace softsw::detail {
 
@@ -16,16 +15,7 @@ inline int lanes_for(Arithmetic arithmetic) {
 }
 
 /// What a LaneFeed takes from the scratch.
-constexpr std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters,
-                                       bool is_backward) {
-  // A backward pass may keep profiles of both scores and weights.
-  const std::int64_t profiles =
-      LaneProfiles<float, register_lanes<float>>::bytes(letters, need.columns) *
-      (is_backward ? 2 : 1);
-  const std::int64_t padded = need.columns + register_lanes<float>;
-  return (letters > 0 ? profiles : 0) + padded * (1 + 2 * need.states) * need.number_bytes +
-         9 * padded * need.vector_bytes + 64;
-}
+std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters, bool is_backward);
 
 void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch);
 void backward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch);

@@ -12,6 +12,14 @@
 
 namespace softsw::test {
 
+// A refusal must not need much memory. The sanitizers and CUDA map far more than they use, and each
+// thread maps some for OpenBLAS.
+#if defined(__SANITIZE_ADDRESS__) || SOFTSW_HAS_CUDA
+inline const std::string memory_cap;
+#else
+inline const std::string memory_cap = "export OMP_NUM_THREADS=2; ulimit -v 1000000; ";
+#endif
+
 /// Runs the softsw command through a shell, as a user does.
 class CommandTest : public testing::Test {
  protected:
@@ -58,10 +66,18 @@ class CommandTest : public testing::Test {
   }
 
   void refuses(int status, const std::string& cause, const std::string& line) {
-    const Outcome outcome = run(line);
+    const Outcome outcome = run(memory_cap + line);
     EXPECT_EQ(outcome.status, status) << line;
     EXPECT_THAT(outcome.err, testing::HasSubstr(cause));
     EXPECT_EQ(outcome.out, "");
+  }
+
+  /// Open MPI keeps memory that LeakSanitizer reports.
+  static std::string on_ranks(int count) {
+    return "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+           "OMPI_MCA_rmaps_base_oversubscribe=1 "
+           "ASAN_OPTIONS=detect_leaks=0 OMP_WAIT_POLICY=passive '" SOFTSW_MPIEXEC "' -n " +
+           std::to_string(count) + " ";
   }
 
   TemporaryFolder folder_;

@@ -1,0 +1,33 @@
+# The part that needs no Python. It is always built with the tests, so nvcc sees it too.
+add_library(softsw_calls STATIC call.cpp options.cpp runtime.cpp ../jobs/session.cpp)
+find_package(Threads REQUIRED)
+target_link_libraries(softsw_calls PRIVATE softsw softsw_internal Threads::Threads)
+target_compile_options(softsw_calls PRIVATE ${softsw_light_optimisation})
+set_target_properties(softsw_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
+softsw_host_code(options.cpp runtime.cpp)
+if(NOT SOFTSW_BUILD_PYTHON)
+  return()
+endif()
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+function(softsw_package_folder package result)
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -c
+            "import importlib.util as u; print(u.find_spec('${package}').submodule_search_locations[0])"
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} ${folder} PARENT_SCOPE)
+endfunction()
+softsw_package_folder(nanobind nanobind_folder)
+softsw_package_folder(jaxlib jaxlib_folder)
+find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
+
+nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp xla.cpp)
+target_link_libraries(softsw_python PRIVATE softsw_calls softsw_internal)
+target_include_directories(softsw_python PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(softsw_python SYSTEM PRIVATE ${jaxlib_folder}/include)
+target_compile_options(softsw_python PRIVATE ${softsw_host_only})
+target_compile_options(nanobind-static PRIVATE ${softsw_host_only})
+# Another module's Kokkos must not be mistaken for this one's.
+target_link_options(softsw_python PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(softsw_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS softsw_python LIBRARY DESTINATION softsw COMPONENT python EXCLUDE_FROM_ALL)

@@ -1,0 +1,56 @@
+"""The arguments that NumPy, PyTorch and JAX share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict, TypeVar
+
+from softsw._core import Error
+
+Gap = TypeVar("Gap")
+
+
+class Options(TypedDict, total=False):
+    """Which alignments count, and how they are computed. The others override the preset."""
+
+    preset: Literal[
+        "default", "smurf", "smurf-affine", "dedal", "saigo-vert", "orihime", "needleman-wunsch"
+    ]
+    mode: Literal["local", "global", "fit", "overlap"]
+    turns: Literal["both", "one", "none"]
+    turn_cost: Literal["open", "extend"]
+    end: Literal["any", "match"]
+    min_matches: Literal[0, 1, 2]
+    schedule: Literal["auto", "diagonal", "graph", "tiled"]
+    memory_limit: int
+
+
+NAMES = tuple(Options.__annotations__)
+
+
+def options_text(options: Mapping[str, object]) -> str:
+    """As text, which torch.compile and jax.jit both keep as a constant."""
+    for name in options:
+        if name not in NAMES:
+            raise TypeError(f"there is no option '{name}'. There are: {', '.join(NAMES)}")
+    return "".join([f"{name}={options[name]}," for name in NAMES if name in options])
+
+
+def gap_scores(
+    gap: Gap | None, gap_open: Gap | None, gap_extend: Gap | None
+) -> tuple[Gap | float, Gap | None]:
+    """The second is None for linear gaps."""
+    if gap_open is None and gap_extend is None:
+        return 0.0 if gap is None else gap, None
+    if gap is not None or gap_open is None or gap_extend is None:
+        raise TypeError("give either gap, or both gap_open and gap_extend")
+    return gap_open, gap_extend
+
+
+def check_shapes(scores: Sequence[int], lengths: Sequence[int] | None, are_whole: bool) -> None:
+    """`are_whole` is whether the lengths are integers."""
+    if len(scores) not in (2, 3):
+        raise Error(
+            f"the scores have the shape {tuple(scores)}, but must be (pairs, n, m) or (n, m)"
+        )
+    wanted = (*scores[:-2], 2)
+    if lengths is not None and (tuple(lengths) != wanted or not are_whole):
+        raise Error(f"the lengths must be integers of the shape {wanted}: each pair's n and m")

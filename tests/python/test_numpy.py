@@ -1,0 +1,130 @@
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
+
+import numpy as np
+import pytest
+import softsw
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ({}, 72),
+        ({"preset": "smurf"}, 11),
+        ({"preset": "dedal"}, 19),
+        ({"mode": "global"}, 63),
+        ({"turns": "none", "preset": "orihime"}, 43),
+        ({"end": "match", "min_matches": 2}, 11),
+    ],
+)
+def test_counts_the_alignments_of_each_model(options, count):
+    assert np.exp(softsw.score(np.zeros((3, 3)), **options)) == pytest.approx(count)
+
+
+def test_the_posterior_is_the_scores_derivative(scores, lengths):
+    keywords = {"gap_open": -np.arange(5.0), "gap_extend": -0.5, "temperature": 0.7}
+    step = 1e-6 * np.flip(scores)
+    up, down = (softsw.score(scores + each, lengths, **keywords) for each in (step, -step))
+    posterior = softsw.posterior(scores, lengths, **keywords)
+    np.testing.assert_allclose((posterior * step).sum((1, 2)), (up - down) / 2, atol=1e-13)
+    assert not posterior[1, 2:].any()
+
+
+def test_any_layout_and_type_gives_the_same(scores):
+    whole = np.round(3 * scores).astype(np.float32)
+    expected = softsw.posterior(whole, gap=-1)
+    unaligned = np.frombuffer(b"x" + whole.tobytes(), np.float32, offset=1).reshape(whole.shape)
+    for same in (
+        np.asfortranarray(whole),
+        whole[:, ::-1].copy()[:, ::-1],
+        whole.repeat(2, 2)[..., ::2],
+        unaligned,
+        whole.astype(">f4"),
+        whole.astype(np.int8),
+        whole.astype(np.float16),
+    ):
+        result = softsw.posterior(same, gap=-1)
+        assert result.dtype == np.float32
+        np.testing.assert_array_equal(result, expected)
+    assert softsw.score(scores).dtype == np.float64
+    assert softsw.score(np.zeros((0, 3, 3))).shape == (0,)
+    assert softsw.score(np.zeros((2, 0, 3))).tolist() == [-np.inf] * 2
+
+
+def test_borrows_through_dlpack_without_a_copy():
+    class Foreign:
+        array = np.zeros((4, 500, 1000), np.float32)[:, :, ::2]
+        __dlpack__ = array.__dlpack__
+        __dlpack_device__ = array.__dlpack_device__
+
+    tracemalloc.start()
+    softsw.score(Foreign(), gap=-5)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < Foreign.array.nbytes / 10
+
+
+def test_decodes():
+    scores = np.full((3, 4), -9.0)
+    scores[0, 1], scores[1, 3] = 4, 5
+    assert softsw.decode(scores, gap=-1) == [softsw.Alignment(0, 2, 1, 4, 8.0, "1M1D1M")]
+    assert softsw.decode(scores, gap=-1, decoder="accurate", span_cost=0.1)[0].cigar == "1M1D1M"
+    draws = [
+        softsw.decode(scores / 9, decoder="sample", samples=20, seed=seed) for seed in (1, 1, 2)
+    ]
+    assert draws[0] == draws[1] != draws[2]
+
+
+@pytest.mark.parametrize(
+    ("keywords", "kind", "cause"),
+    [
+        ({"temperature": -1}, softsw.Error, "temperature"),
+        ({"temperature": [1, 2, 3]}, softsw.Error, "temperature has the shape"),
+        ({"gap": np.nan}, softsw.Error, "gap score"),
+        ({"gap": np.zeros(7)}, softsw.Error, "does not broadcast"),
+        ({"gap": 1j}, TypeError, "complex"),
+        ({"gap_open": -1}, TypeError, "gap_extend"),
+        ({"lengths": [[9, 9]] * 3}, softsw.Error, "pair 0 has lengths 9 x 9"),
+        ({"lengths": [[1.5, 1]] * 3}, ValueError, "integers of the shape"),
+        ({"mode": "glocal"}, softsw.Error, "local, global, fit, overlap"),
+        ({"preset": "blast"}, softsw.Error, "smurf"),
+        ({"temp": 1}, TypeError, "no option 'temp'"),
+        ({"memory_limit": 1}, softsw.Error, "would do"),
+    ],
+)
+def test_refuses_with_the_cause(scores, keywords, kind, cause):
+    with pytest.raises(kind, match=cause):
+        softsw.score(scores, **keywords)
+
+
+def test_refuses_an_array_on_a_gpu():
+    class OnGpu:
+        __dlpack__ = None
+
+        def __dlpack_device__(self):
+            return 2, 0
+
+    with pytest.raises(softsw.Error, match="on a GPU"):
+        softsw.score(OnGpu())
+
+
+def test_serves_many_threads_and_shapes():
+    batches = [np.random.default_rng(n).normal(size=(n % 5 + 1, n, 40 - n)) for n in range(1, 40)]
+    expected = [softsw.posterior(each) for each in batches]
+    with ThreadPoolExecutor(6) as pool:
+        for got, wanted in zip(pool.map(softsw.posterior, batches * 5), expected * 5, strict=True):
+            np.testing.assert_array_equal(got, wanted)
+
+
+def test_other_threads_run_during_a_call():
+    # With the GIL held, nothing could see the output half written.
+    scores = np.broadcast_to(np.float32(-3), (256, 1000, 1000))
+    result = np.zeros(256, np.float32)
+    inputs = (scores, np.full(1, -3, np.float32), None, np.ones(1, np.float32))
+    call = Thread(target=softsw._core.run, args=(inputs, None, "memory_limit=2000000,", result))
+    call.start()
+    seen = set()
+    while call.is_alive():
+        seen.add(tuple(result[[0, -1]] != 0))
+    assert (True, False) in seen
