@@ -1,11 +1,12 @@
 // With all scores 0 and T = 1 every alignment weighs 1, so exp(score) counts them.
+// NOLINTBEGIN(bugprone-exception-escape)
 
 #include <softsw/softsw.hpp>
 
 #include <cmath>
 #include <iostream>
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   const Kokkos::DefaultHostExecutionSpace host;
   const Kokkos::View<float***, Kokkos::HostSpace> scores("scores", 1, 3, 3);  // pairs x n x m
@@ -13,3 +14,4 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const auto p = softsw::posterior(host, scores);
   std::cout << std::exp(v(0)) << " alignments\n" << p(0, 1, 1) << " match the centre\n";
 }
+// NOLINTEND(bugprone-exception-escape)

@@ -125,7 +125,7 @@ TEST_F(Align, PrintsWhatTheReadmeShows) {
 }
 
 TEST_F(Align, DrawsAPictureForEachPair) {
-  if (!SOFTSW_HAS_PLOTS) GTEST_SKIP() << "this build has no Cairo";
+  if (!has_plots) GTEST_SKIP() << "this build has no Cairo";
   folder_.write("odd.fa", ">\xFF\x1b" + std::string(500, 'n') + "\nWWWWCCCC\n");
   ASSERT_EQ(run("softsw align odd.fa t.fa --plot p.png").status, 0);
   for (const char* name : {"p-1.png", "p-2.png", "p-3.png"})

@@ -53,7 +53,7 @@ TEST_F(Manual, ItsCommandsRun) {
     if (block.rfind("./run align", 0) == 0) block.replace(0, 5, "softsw");
     const bool is_command =
         block.find("softsw ") != std::string::npos && block.find("spack") == std::string::npos;
-    if (!is_command || (block.find("--plot") != std::string::npos && !SOFTSW_HAS_PLOTS)) continue;
+    if (!is_command || (block.find("--plot") != std::string::npos && !has_plots)) continue;
     const Outcome outcome = run(setup + block + ":");
     EXPECT_EQ(outcome.status, 0) << block << outcome.err;
     ++count;

@@ -65,8 +65,7 @@ TEST_F(SequenceFiles, KeepLinesAndCharactersWholeAcrossBlocks) {
     const std::string text = ">a\r\n" + letters + "\r\n>b\r\nW1";
     for (const std::string& bytes : {text, gzipped(text), in_utf16(text, true)})
       expect_refused(bytes, "line 4");
-    const std::string face = "\x3D\xD8\x00\xDE"s;
-    EXPECT_EQ(records_of(in_utf16(">ab\n" + letters + "\n>", true) + face),
+    EXPECT_EQ(records_of(in_utf16(">ab\n" + letters + "\n>", true) + "\x3D\xD8\x00\xDE"s),
               "ab=" + letters + " \xF0\x9F\x98\x80= ");
   }
 }

@@ -15,9 +15,13 @@ struct Shape {
 
 /// The largest batch that a plan takes. Any plan takes matrices.
 struct Capacity : Shape {
-  Capacity(const Shape& shape = {}) : Shape(shape) {}
-  Capacity(std::int64_t most_pairs, std::int64_t most_rows, std::int64_t most_columns)
-      : Shape{most_pairs, most_rows, most_columns} {}
+  Capacity() = default;
+  Capacity(const Shape& shape) : Capacity(shape.pairs, shape.rows, shape.columns) {}
+  Capacity(std::int64_t most_pairs, std::int64_t most_rows, std::int64_t most_columns) {
+    pairs = most_pairs;
+    rows = most_rows;
+    columns = most_columns;
+  }
 
   /// To take sequences: the side of their table.
   std::int64_t letters = 0;

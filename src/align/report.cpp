@@ -3,6 +3,7 @@
 #include "align/cigar.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <limits>
 
@@ -34,7 +35,8 @@ Lines lines_of(const RecordPair& pair, const Aligned& aligned, const Substitutio
     if (step == 'M') {
       if (table.score(table.code(a), table.code(b)) > 0) likeness = '+';
       if (are_identical(a, b, table.alphabet())) likeness = '|';
-      confidence = "0123456789*"[std::clamp(int(aligned.match_posteriors[row] * 10 + 0.5F), 0, 10)];
+      confidence =
+          "0123456789*"[std::clamp(int(std::lround(aligned.match_posteriors[row] * 10)), 0, 10)];
     }
     lines.query += a;
     lines.likeness += likeness;

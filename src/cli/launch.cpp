@@ -38,8 +38,8 @@ bool is_first_rank() {
 
 #if SOFTSW_HAS_MPI
 
-Launch::Launch() : runs_mpi_(copies() > 1 || std::getenv("PMIX_RANK") != nullptr) {
-  if (!runs_mpi_) return;
+Launch::Launch() {
+  if (copies() <= 1 && std::getenv("PMIX_RANK") == nullptr) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   int size = 0;
@@ -58,7 +58,9 @@ Launch::Launch() : runs_mpi_(copies() > 1 || std::getenv("PMIX_RANK") != nullptr
 
 Launch::~Launch() {
   ranks_.reset();
-  if (runs_mpi_) MPI_Finalize();
+  int is_started = 0;
+  MPI_Initialized(&is_started);
+  if (is_started != 0) MPI_Finalize();
 }
 
 #else

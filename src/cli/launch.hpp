@@ -28,7 +28,6 @@ class Launch {
   std::unique_ptr<search_detail::Ranks> ranks_ = std::make_unique<search_detail::Ranks>();
   int local_rank_ = 0;
   int local_size_ = 1;
-  bool runs_mpi_ = false;
 };
 
 }  // namespace softsw::cli

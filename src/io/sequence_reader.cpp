@@ -40,7 +40,7 @@ void trim(std::string& line) {
         std::pair("MODEL "sv, "a PDB structure"), std::pair("data_"sv, "an mmCIF structure"),
         std::pair("LOCUS "sv, "a GenBank entry"), std::pair("ID  "sv, "a UniProt or EMBL entry"),
         std::pair("# STOCKHOLM"sv, "a Stockholm alignment"),
-        std::pair("CLUSTAL"sv, "a Clustal alignment"), std::pair("{\\rtf"sv, "rich text")}) {
+        std::pair("CLUSTAL"sv, "a Clustal alignment"), std::pair(R"({\rtf)"sv, "rich text")}) {
     if (line.substr(0, start.size()) != start) continue;
     throw Error(std::string("this is ") + format + ": save its sequences as FASTA");
   }

@@ -53,16 +53,7 @@ struct ClearOutputs {
     const double blank =
         walks && is_nan(batch.totals.at<MaxPlus<>>(pair).score) ? Format<double>::nan : 0;
     const PairLengths nodes = batch.nodes[pair];
-    if (batch.keeps_tallies()) {
-      const auto clear = [&](const Slots& tallies, std::int64_t index, std::int64_t used) {
-        const double value = index < used ? blank : 0;
-        tallies.at<Tally<double>>(pair, index) = {value, value, value};
-      };
-      if (first == 0) clear(batch.row_tallies, row, nodes.rows);
-      for (std::int64_t j = first; row == 0 && j <= batch.shape.columns; j += step) {
-        clear(batch.column_tallies, j, nodes.columns);
-      }
-    }
+    if (batch.keeps_tallies()) clear_tallies(pair, row, first, step, blank);
     if (row == batch.shape.rows) return;
 
     const int border = batch.rules.border;
@@ -81,7 +72,25 @@ struct ClearOutputs {
     if (batch.gradients.match.has_data()) clear(batch.gradients.match, walks);
     clear_gap(batch.gradients.open);
     clear_gap(batch.gradients.extend);
+    clear_counts_and_probe(pair, row, first, step, used, blank);
+  }
 
+ private:
+  SOFTSW_INLINE void clear_tallies(std::int64_t pair, std::int64_t row, std::int64_t first,
+                                   int step, double blank) const {
+    const PairLengths nodes = batch.nodes[pair];
+    const auto clear = [&](const Slots& tallies, std::int64_t index, std::int64_t used) {
+      const double value = index < used ? blank : 0;
+      tallies.at<Tally<double>>(pair, index) = {value, value, value};
+    };
+    if (first == 0) clear(batch.row_tallies, row, nodes.rows);
+    for (std::int64_t j = first; row == 0 && j <= batch.shape.columns; j += step) {
+      clear(batch.column_tallies, j, nodes.columns);
+    }
+  }
+
+  SOFTSW_INLINE void clear_counts_and_probe(std::int64_t pair, std::int64_t row, std::int64_t first,
+                                            int step, std::int64_t used, double blank) const {
     for (auto letter = first; batch.table_gradient.has_data() && letter < batch.letters.count;
          letter += step) {
       batch.row_counts.at<double>(pair, letter, row) = used > 0 ? blank : 0;

@@ -27,7 +27,7 @@ class Arguments {
     Batch& batch = request_.batch;
     batch.shape = shape_;
     batch.rules = Rules::of(model, parameters.gap.is_affine());
-    std::visit([this](const auto& kind) { take(kind); }, source.kind);
+    std::visit([this](const auto& kind) { this->take(kind); }, source.kind);
     check_lengths(request_.lengths, shape_);
     batch.scores.open = gap(parameters.gap.open());
     batch.scores.extend = gap(parameters.gap.extend());

@@ -31,7 +31,7 @@ struct Slicer {
 
   /// Scores, open, extend and temperature, from `at(0)` on.
   template <class At>
-  Quantities quantities(At at, bool is_affine, bool has_one_temperature) const {
+  [[nodiscard]] Quantities quantities(At at, bool is_affine, bool has_one_temperature) const {
     return {(*this)(at(0), 2), (*this)(at(1), 2),
             is_affine ? std::optional((*this)(at(2), 2)) : std::nullopt,
             Slicer{first, has_one_temperature ? 1 : count}(at(3), 0)};

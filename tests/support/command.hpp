@@ -12,6 +12,8 @@
 
 namespace softsw::test {
 
+inline constexpr bool has_plots = SOFTSW_HAS_PLOTS;
+
 // A refusal must not need much memory. The sanitizers and CUDA map far more than they use, and each
 // thread maps some for OpenBLAS.
 #if defined(__SANITIZE_ADDRESS__) || SOFTSW_HAS_CUDA
