@@ -19,6 +19,7 @@ from contenders import (
     Scores,
     Workload,
     jax_scan,
+    layers,
     numpy_loop,
     torch_diagonals,
 )
@@ -37,6 +38,8 @@ BATCHED: dict[str, Prepare] = {
     "PyTorch, batch innermost + JIT": torch_diagonals.prepare_jit,
     CUDA_GRAPHS: torch_diagonals.prepare_cuda_graph,
     JAX: jax_scan.prepare,
+    "softsw.torch": layers.prepare_torch,
+    "softsw.jax": layers.prepare_jax,
 }
 SCHEDULES = ("diagonal", "graph", "tiled", "auto")
 OURS = {"yardstick": YARDSTICK} | {schedule: f"softsw {schedule}" for schedule in SCHEDULES}

@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 from compare import make_workload, milliseconds
-from contenders import GAP, GAP_EXTEND, GAP_OPEN, Scores, Workload, jax_training
+from contenders import GAP, GAP_EXTEND, GAP_OPEN, Scores, Workload, jax_training, layers
 from matplotlib.figure import Figure
 from measuring import figure, print_table, run_bench
 
@@ -139,6 +139,54 @@ def scaling(options: argparse.Namespace, folder: Path) -> None:
     print_table(rows)
 
 
+def through_layers(options: argparse.Namespace, folder: Path) -> None:
+    rows = [["on `training`", "C++, ms", "`softsw.torch`", "`softsw.jax`"]]
+    workload = normal(128, 256)
+    for name in "score/linear", "posterior/affine":
+        flags = (f"--benchmark_filter=^{name}/file/auto", MIN_TIME, *save(workload, folder))
+        calls = [
+            each(workload, options.device, name)
+            for each in (layers.prepare_torch, layers.prepare_jax)
+        ]
+        for call in calls:
+            call()
+        turns = [
+            [run_bench(options.build, *flags)[0].milliseconds, *map(milliseconds, calls)]
+            for _ in range(3 * options.rounds)
+        ]
+        plain, *layered = map(median, zip(*turns, strict=True))
+        rows.append([f"`{name}`", figure(plain), *(figure(each / plain) + "x" for each in layered)])
+    print_table(rows)
+
+
+def against_matmul(options: argparse.Namespace) -> None:
+    """Embeddings of 512 features, against NumPy's product and then our matrix path."""
+    queries, targets = np.random.default_rng(0).random((2, 128, 256, 512), np.float32)
+    products = np.empty((128, 256, 256), np.float32)
+    flags = ("--benchmark_filter=^score/affine/training/(auto|embeddings)", MIN_TIME)
+    turns = [
+        [
+            milliseconds(lambda: np.matmul(queries, targets.mT, out=products)),
+            *(each.milliseconds for each in run_bench(options.build, *flags)),
+        ]
+        for _ in range(options.rounds)
+    ]
+    matmul, matrices, embeddings = map(median, zip(*turns, strict=True))
+    figures = (matmul, matrices, embeddings, embeddings / (matmul + matrices))
+    print_table(
+        [
+            [
+                "on `training`",
+                "NumPy's matmul, ms",
+                "matrices, ms",
+                "embeddings, ms",
+                "ratio to their sum",
+            ],
+            ["`score/affine`", *map(figure, figures)],
+        ]
+    )
+
+
 def draw(ratios: dict[str, float], path: Path) -> None:
     chart = Figure(figsize=(7, 3.2), layout="constrained")
     axes = chart.subplots()
@@ -166,6 +214,10 @@ def main() -> None:
         against_yardstick(options)
         print()
         scaling(options, Path(folder))
+        print()
+        through_layers(options, Path(folder))
+        print()
+    against_matmul(options)
     if options.chart:
         draw(ratios, options.chart)
 

@@ -90,7 +90,7 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
            (lengths.rows + lengths.columns + 1) * (8 + features_ / 2);
   };
   const std::int64_t most =
-      std::int64_t{2 << 20} * std::min(jobs::backend_threads(method_.backend), 32);
+      std::int64_t{1 << 20} * std::min(jobs::backend_threads(method_.backend), 32);
   std::vector<std::vector<std::size_t>> batches;
   PairLengths longest;
   for (const std::size_t pair : order) {

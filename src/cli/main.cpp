@@ -6,6 +6,10 @@
 
 #include <CLI/CLI.hpp>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include <array>
 #include <csignal>
 #include <exception>
@@ -81,6 +85,12 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   // A limit on the size of files then fails a write as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+  // Each batch frees a workspace that the next one needs. Fresh pages would cost a tenth of the
+  // time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
   try {
     const int status = softsw::cli::run(argc, argv);
     softsw::cli::flush_output();

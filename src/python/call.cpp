@@ -5,6 +5,8 @@
 
 #include <softsw/softsw.hpp>
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -26,6 +28,19 @@ bool is_empty(const Array& array) {
   return array.extents.pairs * array.extents.rows * array.extents.columns == 0;
 }
 
+/// A framework's new output has no pages yet. Faulting in small ones would add a third to the call.
+void ask_for_huge_pages([[maybe_unused]] const Array& output,
+                        [[maybe_unused]] std::size_t item_bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  void* first = output.data;
+  std::size_t bytes =
+      output.extents.pairs * output.extents.rows * output.extents.columns * item_bytes;
+  if (std::align(page, page, first, bytes) != nullptr)
+    madvise(first, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
 template <class Real, class Space>
 class Caller {
   using Memory = typename Space::memory_space;
@@ -36,6 +51,7 @@ class Caller {
 
   void run(Workplace& workplace) const {
     const Quantities& wanted = call_.gradients;
+    if (detail::runs_on_host<Space>) ask_for_huge_pages(wanted.scores, sizeof(Real));
     const typename CallPlan::Outputs outputs{
         list(call_.score),
         view(wanted.scores),
