@@ -49,7 +49,7 @@ TEST(Round, GivesEachPairToOneRankAndBalancesATargetAHundredTimesLonger) {
     std::vector<int> visits(targets.size() * queries.size());
     std::vector<double> cells(ranks);
     for (int rank = 0; rank < ranks; ++rank) {
-      for (const Item& item : round.items_of(rank)) {
+      for (const Item& item : round.items_of(rank, {1, 1, 1})) {
         for (std::int64_t slot = item.first; slot < item.end; ++slot) {
           ++visits[item.target * queries.size() + slot];
           cells[rank] += double(queries[slot] * targets[item.target]);
@@ -60,6 +60,18 @@ TEST(Round, GivesEachPairToOneRankAndBalancesATargetAHundredTimesLonger) {
     EXPECT_LT(*std::max_element(cells.begin(), cells.end()),
               1.1 * *std::min_element(cells.begin(), cells.end()));
   }
+}
+
+TEST(Round, GivesARankThatHasBeenSlowLess) {
+  std::vector<double> speeds{1, 1};
+  search_detail::update_speeds(speeds, {{0, 9, 0.001}, {0, 9, 0.003}});
+  EXPECT_THAT(speeds, testing::ElementsAre(1, 1));
+  search_detail::update_speeds(speeds, {{0, 9, 1}, {0, 9, 3}});
+  EXPECT_THAT(speeds, testing::ElementsAre(1.25, 0.75));
+  const Slots slots({100});
+  Round round(slots, 2, 1e9);
+  for (int target = 0; target < 80; ++target) round.add(100, 0, 1);
+  EXPECT_NEAR(round.items_of(1, speeds).size(), 30, 1);
 }
 
 TEST(SearchState, SurvivesAsTextAndNoticesAnyChangedByte) {

@@ -157,7 +157,7 @@ class Driver {
     if (!cells_before_) cells_before_ = cells_done(*pass);
     for (bool is_done = false; !is_done;) {
       bool stops = false;
-      ranks_.together([&] { own_.cells += pass->run_round(); });
+      run_round(*pass);
       ranks_.together([&] {
         report(*pass);
         stops = request_.should_stop && request_.should_stop();
@@ -172,6 +172,17 @@ class Driver {
       if (stops) return false;
     }
     return true;
+  }
+
+  void run_round(Pass& pass) {
+    Effort effort;
+    ranks_.together([&] {
+      const auto start = Clock::now();
+      effort = pass.run_round(speeds_);
+      effort.seconds = seconds_since(start);
+    });
+    own_.cells += effort.cells;
+    update_speeds(speeds_, ranks_.from_all(effort));
   }
 
   void end_pass() {
@@ -229,6 +240,7 @@ class Driver {
   std::optional<align::Aligner> aligner_;
   State state_;
   RankSummary own_;
+  std::vector<double> speeds_ = std::vector<double>(ranks_.size(), 1);
   /// Of the queries in finished blocks, and in the present one.
   std::int64_t positions_done_ = 0;
   std::int64_t block_positions_ = 0;

@@ -87,7 +87,7 @@ std::vector<Pass::Target> Pass::read_targets(Round& round) {
   return targets;
 }
 
-double Pass::run_round() {
+Effort Pass::run_round(const std::vector<double>& speeds) {
   Round round(slots_, context_.ranks.size(), quota());
   std::vector<Target> targets = read_targets(round);
   std::vector<align::RecordPair> pairs;
@@ -97,20 +97,21 @@ double Pass::run_round() {
     pairs.clear();
     places.clear();
   };
-  double cells = 0;
-  for (const Item& item : round.items_of(context_.ranks.rank())) {
+  Effort effort;
+  for (const Item& item : round.items_of(context_.ranks.rank(), speeds)) {
     auto& [number, target] = targets[item.target];
     reader_.load(target);
+    effort.cost += item.cost;
     for (std::int64_t slot = item.first; slot < item.end; ++slot) {
       const io::Record& query = queries_[query_in(slot)];
       pairs.push_back({&query, &target});
       places.push_back({slot, number});
-      cells += double(query.length) * double(target.length);
+      if (!state_.is_aligning) effort.cells += double(query.length) * double(target.length);
       if (pairs.size() == pairs_at_once) run_pairs();
     }
   }
   run_pairs();
-  return state_.is_aligning ? 0 : cells;
+  return effort;
 }
 
 void Pass::score(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places) {

@@ -36,8 +36,8 @@ class Pass {
   /// Of the targets that are done.
   [[nodiscard]] std::int64_t positions_done() const { return positions_done_; }
 
-  /// Returns the cells that this rank scored.
-  double run_round();
+  /// The effort has no seconds yet, and only the cells that were scored.
+  Effort run_round(const std::vector<double>& speeds);
 
   /// Collective. Brings rank 0's state up to date, and the hits in every rank's.
   void merge();

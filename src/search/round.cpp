@@ -35,7 +35,7 @@ void Round::add(std::int64_t target_length, std::int64_t first, std::int64_t end
 
 bool Round::is_full() const { return cost_ >= ranks_ * std::max(quota_, largest_pair_); }
 
-std::vector<Item> Round::items_of(int rank) const {
+std::vector<Item> Round::items_of(int rank, const std::vector<double>& speeds) const {
   const double most = cost_ / ranks_ / items_per_rank;
   std::vector<Item> items = targets_;
   for (std::size_t nth = 0; nth < items.size(); ++nth) {
@@ -56,10 +56,22 @@ std::vector<Item> Round::items_of(int rank) const {
   for (const Item& item : items) {
     const auto [load, least] = loads.top();
     loads.pop();
-    loads.emplace(load + item.cost, least);
+    loads.emplace(load + item.cost / speeds[least], least);
     if (least == rank) own.push_back(item);
   }
   return own;
+}
+
+void update_speeds(std::vector<double>& speeds, const std::vector<Effort>& efforts) {
+  constexpr double shortest_telling_seconds = 0.1;
+  double mean = 0;
+  for (const Effort& effort : efforts) {
+    if (effort.cost == 0 || effort.seconds < shortest_telling_seconds) return;
+    mean += effort.cost / effort.seconds / double(efforts.size());
+  }
+  for (std::size_t rank = 0; rank < speeds.size(); ++rank) {
+    speeds[rank] = (speeds[rank] + efforts[rank].cost / efforts[rank].seconds / mean) / 2;
+  }
 }
 
 }  // namespace softsw::search_detail

@@ -39,8 +39,8 @@ class Round {
   /// It goes on past the quota until the other ranks have as much as its largest pair.
   [[nodiscard]] bool is_full() const;
 
-  /// Largest first, each item goes to the rank that has least.
-  [[nodiscard]] std::vector<Item> items_of(int rank) const;
+  /// Largest first, each item goes to the rank that would be done first, at these speeds.
+  [[nodiscard]] std::vector<Item> items_of(int rank, const std::vector<double>& speeds) const;
 
  private:
   const Slots& slots_;
@@ -51,5 +51,15 @@ class Round {
   double cost_ = 0;
   double largest_pair_ = 0;
 };
+
+/// What a rank did in a round.
+struct Effort {
+  double cells = 0;
+  double cost = 0;
+  double seconds = 0;
+};
+
+/// Moves each rank's speed, which is 1 on average, halfway to what the round showed.
+void update_speeds(std::vector<double>& speeds, const std::vector<Effort>& efforts);
 
 }  // namespace softsw::search_detail
