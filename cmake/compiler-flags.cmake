@@ -30,6 +30,9 @@ endif()
 # Without it, compilers split the multiply-adds of AVX-512 lanes in two.
 softsw_try_flag(-mprefer-vector-width=512)
 
+# Vectors are passed only between functions that are compiled alike.
+target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-psabi>)
+
 # Only nvcc_wrapper knows this flag. Files that do not include Kokkos then skip nvcc.
 check_cxx_compiler_flag(--host-only SOFTSW_HAS_HOST_ONLY)
 set(softsw_host_only $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
