@@ -105,8 +105,16 @@ template <class ExecutionSpace>
 struct InHostBlas {
   const ExecutionSpace* instance;
 
+  /// nvcc compiles each block's loop for the device too, where this is never run.
   template <class Real>
-  void operator()(const Gemm<Real>& gemm) const {
+  SOFTSW_FUNCTION void operator()([[maybe_unused]] const Gemm<Real>& gemm) const {
+#ifndef __CUDA_ARCH__
+    multiply(gemm);
+#endif
+  }
+
+  template <class Real>
+  void multiply(const Gemm<Real>& gemm) const {
     if (!gemm.suits_blas()) return gemm.run_natively();
     // Kokkos Kernels reports each call to a profiler, which expects one thread.
     static std::mutex profiler;
