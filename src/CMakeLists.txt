@@ -18,9 +18,6 @@ target_include_directories(softsw_host PRIVATE ${PROJECT_SOURCE_DIR}/include
 target_compile_features(softsw_host PRIVATE cxx_std_17)
 target_link_libraries(softsw_host PRIVATE softsw_internal)
 softsw_host_code(${host_sources})
-# g++ would else put exponentials that are written interleaved one after the other again.
-set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS
-             $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 set_property(SOURCE ${lane_sources} wavefront/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)
 

@@ -1,5 +1,6 @@
 // A pair's bits depend on that pair alone.
 
+#include "jobs/session.hpp"
 #include "support/batches.hpp"
 #include "support/definition.hpp"
 
@@ -88,6 +89,80 @@ TEST_P(Determinism, NumbersOfAnyWidthGiveTheSameDerivatives) {
       const auto first = together.posterior.values.begin() + pair * 37 * 70;
       EXPECT_TRUE(are_close(alone.posterior.values, std::vector(first, first + 37 * 70), 0, 0))
           << describe(model) << ", pair " << pair;
+    }
+  }
+}
+
+/// Scores and gaps of any spread, with some masks, so that tiles fall on both sides of every limit.
+template <class Real>
+jobs::Inputs<Real> rough_inputs(const std::vector<PairLengths>& lengths, std::mt19937& engine) {
+  const auto between = [&](double low, double high) {
+    return std::uniform_real_distribution<double>(low, high)(engine);
+  };
+  const double spread = std::exp(between(-1, 3.7));
+  const double highest = between(0, 1);
+  const double masked = engine() % 3 == 0 ? between(0, 0.9) : 0;
+  const auto score = [&](int, int, int) {
+    return between(0, 1) < masked ? -infinity : spread * between(-1, highest);
+  };
+  jobs::Inputs<Real> inputs{make_batch<Real>(lengths, score)};
+  const auto gaps = [&, shape = engine() % 3 == 0 ? inputs.batch.shape : scalar] {
+    auto array = io::HostArray<Real>::filled(shape, 0);
+    for (Real& gap : array.values) gap = Real(spread * between(-1, 0.05));
+    return array;
+  };
+  inputs.gap.open = gaps();
+  if (engine() % 2 == 0) inputs.gap.extend = gaps();
+  return inputs;
+}
+
+TEST(Lanes, PlainNumbersGiveTheBitsOfScaledOnesOrStandDown) {
+  const Scorer lanes{"", jobs::backend_names().back()};
+  const Scorer baseline = baseline_of(lanes);
+  const auto models = all_models();
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    std::mt19937 engine(seed);
+    const Model model = engine() % 2 == 0 ? Model{} : models[engine() % models.size()];
+    const auto side = [&](int most) { return std::int64_t(1 + engine() % most); };
+    const std::vector<PairLengths> lengths{
+        {side(150), side(40)}, {side(40), side(150)}, {side(70), side(70)}};
+    SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));
+    const auto floats = rough_inputs<float>(lengths, engine);
+    EXPECT_EQ(lanes.scores(floats, model), baseline.scores(floats, model));
+    const auto doubles = rough_inputs<double>(lengths, engine);
+    const auto direction = noisy_direction(doubles);
+    const auto* along = seed % 2 == 0 ? nullptr : &direction;
+    EXPECT_TRUE(are_close(lanes.derivatives(doubles, model, along),
+                          baseline.derivatives(doubles, model, along), 0));
+  }
+}
+
+TEST(Lanes, WholePairsAndOblongTilesChangeNoBit) {
+  const Scorer automatic{"", jobs::backend_names().back()};
+  const Scorer tiled{"", automatic.backend, Schedule::tiled};
+  std::vector<PairLengths> many(9, {130, 9});
+  many.insert(many.end(), {{256, 256}, {201, 255}, {7, 140}, {0, 3}});
+  for (const auto& lengths : {many, {{600, 1100}}, {{300, 330}}}) {
+    const auto inputs = noisy_inputs<float>(lengths, scalar, scalar);
+    const auto direction = noisy_direction(inputs);
+    EXPECT_EQ(automatic.scores(inputs, {}), tiled.scores(inputs, {}));
+    for (const auto* along : {decltype(&direction)(), &direction}) {
+      EXPECT_TRUE(are_close(automatic.derivatives(inputs, {}, along),
+                            tiled.derivatives(inputs, {}, along), 0));
+    }
+    EXPECT_EQ(texts_of(automatic.decode(inputs, {}, {Decoder::sample}, 2)),
+              texts_of(tiled.decode(inputs, {}, {Decoder::sample}, 2)));
+  }
+}
+
+TEST_P(Determinism, ThePosteriorAloneHasTheBitsThatItHasBesideTheOtherDerivatives) {
+  for (const auto& extend : {std::optional<Shape>(), std::optional(scalar)}) {
+    const auto inputs = noisy_inputs<double>({{33, 140}, {20, 131}}, scalar, extend);
+    for (const Model& model : {Model{}, preset("smurf"), Model{Mode::global}}) {
+      auto job = GetParam().job(inputs, model);
+      job.wanted.posterior = inputs.batch.shape;
+      EXPECT_EQ(jobs::run(job).posterior.values,
+                GetParam().derivatives(inputs, model).posterior.values);
     }
   }
 }

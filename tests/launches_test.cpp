@@ -48,13 +48,23 @@ TEST(Launches, AutoFusesAFullBatchAndOnACpuSplitsALonePairAcrossLanes) {
           1,
       {70, 70});
   EXPECT_EQ(events_of_call(noise<float>(full), Schedule::automatic).launches, 1);
-  EXPECT_EQ(events_of_call(noise<float>({{70, 70}}), Schedule::automatic).launches,
-            runs_on_host() ? 3 + 3 - 1 : 1);
+  const auto lone = events_of_call(noise<float>({{512, 512}}), Schedule::automatic).launches;
+  EXPECT_EQ(lone > 4 + 4 - 1, runs_on_host()) << lone;
 }
 
 TEST(Launches, APosteriorTakesTwoPassesAndOneToClearItsPadding) {
   const jobs::Inputs<float> inputs{workloads::reference()};
   EXPECT_EQ(events_of_call({&inputs, {{}, Schedule::tiled}, {}, {inputs.batch.shape}}).launches, 3);
+}
+
+TEST(Launches, OnACpuTheDerivativesOfLocalPairsUpTo256ASideAreOneTile) {
+  const jobs::Inputs<float> inputs{noise<float>(std::vector<PairLengths>(8, {256, 130}))};
+  const auto launches = [&](Mode mode) {
+    return events_of_call({&inputs, {{mode}}, jobs::backend_names().back(), {inputs.batch.shape}})
+        .launches;
+  };
+  EXPECT_EQ(launches(Mode::local), 3);
+  EXPECT_GT(launches(Mode::global), 3);
 }
 
 TEST(Allocations, NoCallMakesOne) {

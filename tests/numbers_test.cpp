@@ -46,6 +46,16 @@ TEST(Numbers, NormalisingKeepsZeroAndNan) {
   EXPECT_TRUE(std::isnan(Narrow<float>{float(not_a_number), 3}.normalised().mantissa));
 }
 
+TEST(Numbers, ATinyAddendTipsAHalfwayProductInScaledNumbersAsInPlainOnes) {
+  // The square is 1 + 2^-11 + 2^-24, which by itself rounds down.
+  const float root = 1 + 0x1p-12F;
+  const float plain = std::fma(root * 0x1p50F, root * 0x1p50F, 0x1p-90F);
+  const Narrow<float> factor{root, 50};
+  const auto scaled = multiply_add(factor, factor, Narrow<float>{1, -90});
+  EXPECT_GT(plain, root * root * 0x1p100F);
+  EXPECT_EQ(std::ldexp(scaled.mantissa, scaled.exponent), plain);
+}
+
 TEST(Numbers, ASharedScaleDropsTheStartingOneOnlyWhenNoZeroEnters) {
   const Narrow<float> huge{1.5F, 300};
   const auto one = Narrow<float>::one();

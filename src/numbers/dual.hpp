@@ -24,6 +24,12 @@ struct Dual {
   SOFTSW_INLINE friend Dual operator*(const Dual& a, Values factor) {
     return {a.value * factor, a.slope * factor};
   }
+
+  SOFTSW_INLINE friend Dual multiply_add(const Dual& a, const Dual& b, const Dual& c) {
+    return {
+        detail::multiply_add(a.value, b.value, c.value),
+        detail::multiply_add(a.slope, b.value, detail::multiply_add(a.value, b.slope, c.slope))};
+  }
 };
 
 template <class Real, int Count, bool IsDual>

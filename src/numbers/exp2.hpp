@@ -8,6 +8,7 @@ namespace softsw::detail {
 template <class Real, int Ways, class Vector, class... Lower>
 SOFTSW_INLINE void twice_polynomial(Vector (&x)[Ways], double highest, Lower... lower) {
   Vector sums[Ways];
+  SOFTSW_UNROLL
   for (Vector& sum : sums) sum = splat<Vector>(Real(2 * highest));
   const auto step = [&](double coefficient) SOFTSW_LAMBDA {
     SOFTSW_UNROLL
@@ -16,6 +17,7 @@ SOFTSW_INLINE void twice_polynomial(Vector (&x)[Ways], double highest, Lower... 
     }
   };
   (step(lower), ...);
+  SOFTSW_UNROLL
   for (int way = 0; way < Ways; ++way) x[way] = sums[way];
 }
 

@@ -19,6 +19,15 @@ struct Format {
   static constexpr Real infinity = std::numeric_limits<Real>::infinity();
 };
 
+/// Numbers that are not negative are ordered as their upper 32 bits are, which compare soonest.
+template <class Values>
+using Words = Lanes<std::uint32_t, sizeof(Values) / 4>;
+
+template <class Values>
+SOFTSW_INLINE Words<Values> words_of(Values values) {
+  return bit_cast<Words<Values>>(values);
+}
+
 /// 2^power in each lane, from 0 at -bias up to infinity at bias + 1.
 template <class Real, class Result = Real, class Bits>
 SOFTSW_INLINE Result power_of_two(Bits power) {

@@ -17,7 +17,7 @@
 #define SOFTSW_LAMBDA
 #endif
 #if defined(SOFTSW_FORCE_INLINING) && !defined(__CUDACC__)
-#define SOFTSW_UNROLL _Pragma("GCC unroll 4")
+#define SOFTSW_UNROLL _Pragma("GCC unroll 16")
 #else
 #define SOFTSW_UNROLL
 #endif

@@ -4,6 +4,7 @@
 // The vectors are GCC's and Clang's own, which map to SSE, AVX2, AVX-512 or NEON.
 
 #include "numbers/inlining.hpp"
+#include "numbers/intrinsics.hpp"
 
 #include <cmath>
 #include <cstdint>
@@ -60,17 +61,20 @@ SOFTSW_INLINE T splat(Element value) {
   return value - T{};
 }
 
+/// From floats to doubles.
+template <class From>
+SOFTSW_INLINE auto widened(From from) {
+  return __builtin_convertvector(from, Lanes<double, sizeof(From) / sizeof(float)>);
+}
+
 /// Converts each lane's value.
 template <class To, class From>
 SOFTSW_INLINE To convert(From from) {
   if constexpr (std::is_arithmetic_v<From>) {
     return static_cast<To>(from);
-  } else if constexpr (sizeof(To) == 32 && sizeof(From) == 16 &&
+  } else if constexpr (sizeof(To) == 2 * sizeof(From) &&
                        std::is_floating_point_v<std::decay_t<decltype(from[0])>>) {
-    // g++ makes one instruction of this loop, and four of the built-in.
-    To to{};
-    for (int lane = 0; lane < int(sizeof(From) / sizeof(from[0])); ++lane) to[lane] = from[lane];
-    return to;
+    return widened(from);
   } else {
     return __builtin_convertvector(from, To);
   }
@@ -87,7 +91,7 @@ SOFTSW_INLINE To bit_cast(From from) {
 /// `condition ? a : b` in each lane, where the condition may come from lanes of another width.
 template <class Condition, class T>
 SOFTSW_INLINE T select(Condition condition, T a, T b) {
-  if constexpr (std::is_arithmetic_v<T> || sizeof(Condition) == sizeof(T)) {
+  if constexpr (std::is_arithmetic_v<Condition> || sizeof(Condition) == sizeof(T)) {
     return condition ? a : b;
   } else {
     return convert<decltype(a < b)>(condition) ? a : b;

@@ -33,9 +33,9 @@ struct MaxPlus {
   }
 
   SOFTSW_INLINE friend MaxPlus sum_of(MaxPlus a, MaxPlus b, MaxPlus c) { return a + b + c; }
+  SOFTSW_INLINE friend MaxPlus multiply_add(MaxPlus a, MaxPlus b, MaxPlus c) { return a * b + c; }
 
   [[nodiscard]] SOFTSW_INLINE MaxPlus normalised() const { return *this; }
-  [[nodiscard]] SOFTSW_INLINE MaxPlus checked(bool /*may_be_zero*/) const { return *this; }
 
   [[nodiscard]] SOFTSW_INLINE MaxPlus spoiled_by(MaxPlus other) const {
     return other.where(is_nan(other.score), *this);

@@ -3,8 +3,8 @@
 // The fastest number: ordinary floating point, with one power of two shared by a whole tile.
 //
 // Scaling by a power of two changes no rounding, so a Plain sweep gives the very bits of a Scaled
-// one as long as nothing overflows or underflows. Whatever might becomes NaN or stays too large,
-// and the sweep is then done again in Scaled numbers.
+// one as long as nothing overflows or underflows. A RangeWatch or a row's sum tells
+// if anything might, and the sweep is then done again in Scaled numbers.
 
 #include "numbers/scaled.hpp"
 
@@ -63,30 +63,30 @@ struct Plain {
 
   SOFTSW_INLINE friend Plain sum_of(Plain a, Plain b, Plain c) { return a + b + c; }
 
-  [[nodiscard]] SOFTSW_INLINE Plain normalised() const { return *this; }
-
-  /// NaN where the weight has left the range. Without masks, only a gap's state can be 0.
-  [[nodiscard]] SOFTSW_INLINE Plain checked(bool may_be_zero) const {
-    const Values value = value_of(mantissa);
-    auto has_left = value < power_of_two<Real>(Limits::floor);
-    if (may_be_zero || takes_masks) has_left &= value > 0;
-    if constexpr (takes_masks) has_left |= value > power_of_two<Real>(Limits::ceiling);
-    return {select(has_left, constant<Mantissa>(splat<Values>(Format<Real>::nan)), mantissa)};
+  SOFTSW_INLINE friend Plain multiply_add(Plain a, Plain b, Plain c) {
+    return {multiply_add(a.mantissa, b.mantissa, c.mantissa)};
   }
+
+  [[nodiscard]] SOFTSW_INLINE Plain normalised() const { return *this; }
 
   /// A backward weight times its state is a probability. So one that is too small is negligible,
   /// and one that is too large belongs to a state of 0: neither needs another sweep.
   [[nodiscard]] SOFTSW_INLINE Plain trimmed() const {
     const Values value = value_of(mantissa);
-    return where((value >= power_of_two<Real>(Limits::floor)) &
-                     (value <= power_of_two<Real>(Limits::step - Limits::floor)),
-                 zero());
+    const auto counts = value >= power_of_two<Real>(Limits::floor);
+    const Real most = power_of_two<Real>(Limits::step - Limits::floor);
+    if constexpr (IsDual) {
+      return where(counts & (value <= most), zero());
+    } else {
+      const auto cap = splat<Values>(bit_cast<Real>(bit_cast<std::int64_t>(most) - 1));
+      return Plain{bit_cast<Values>(smaller(words_of(value), words_of(cap)))}.where(counts, zero());
+    }
   }
 
   [[nodiscard]] SOFTSW_INLINE Mantissa unscaled() const { return mantissa; }
 
   [[nodiscard]] SOFTSW_INLINE Plain spoiled_by(Plain other) const {
-    return {mantissa + other.mantissa * Values{}};
+    return {multiply_add(other.mantissa, Values{}, mantissa)};
   }
 
   template <class Condition>

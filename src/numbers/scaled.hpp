@@ -69,6 +69,15 @@ struct Scaled {
     return {multiply_add(c.mantissa, c.scale_to(top), two), top};
   }
 
+  /// a * b + c, rounded once. However small c is, it may still tip a product that lies halfway
+  /// between two floats, so it is not scaled down to 0.
+  SOFTSW_INLINE friend Scaled multiply_add(const Scaled& a, const Scaled& b, const Scaled& c) {
+    const Scaled first{a.mantissa, a.exponent + b.exponent};
+    const Exponent top = bigger(first.exponent, c.exponent);
+    const Mantissa addend = c.mantissa * c.scale_to(top, IsDual ? 0 : 1);
+    return {multiply_add(first.mantissa * first.scale_to(top), b.mantissa, addend), top};
+  }
+
   /// The same weight with its mantissa in [1, 2). Scaling by a product, where bit tricks would be
   /// shorter, keeps 0 and NaN.
   [[nodiscard]] SOFTSW_INLINE Scaled normalised() const {
@@ -79,9 +88,6 @@ struct Scaled {
             select(value_of(mantissa) > 0, exponent + shift, zero().exponent)};
   }
 
-  /// Its range needs no check within a tile.
-  [[nodiscard]] SOFTSW_INLINE Scaled checked(bool /*may_be_zero*/) const { return *this; }
-
   /// `normalised`, for the backward pass.
   [[nodiscard]] SOFTSW_INLINE Scaled trimmed() const { return normalised(); }
 
@@ -90,7 +96,7 @@ struct Scaled {
 
   /// This weight, or NaN where the other is.
   [[nodiscard]] SOFTSW_INLINE Scaled spoiled_by(const Scaled& other) const {
-    return {mantissa + other.mantissa * Values{}, exponent};
+    return {multiply_add(other.mantissa, Values{}, mantissa), exponent};
   }
 
   template <class Condition>
@@ -110,8 +116,9 @@ struct Scaled {
 
  private:
   /// 2^(exponent - top), or 0 where that underflows.
-  [[nodiscard]] SOFTSW_INLINE Values scale_to(Exponent top) const {
-    const Exponent field = bigger(exponent - (top - Format<Real>::bias), Exponent{});
+  [[nodiscard]] SOFTSW_INLINE Values scale_to(Exponent top, Integer least_field = 0) const {
+    const Exponent field =
+        bigger(exponent - (top - Format<Real>::bias), splat<Exponent>(least_field));
     return bit_cast<Values>(convert<Bits>(field) << Format<Real>::fraction_bits);
   }
 };

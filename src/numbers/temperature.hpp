@@ -43,8 +43,8 @@ class Temperature {
       for (int way = 0; way < Ways; ++way) {
         // What does not fit is replaced later. Only an exponent that is kept must not wrap.
         const auto score = is_plain<Number> ? scores[way]
-                                            : select(fits<Number>(scores[way]), scores[way],
-                                                     typename Number::Values{});
+                                            : select(is_unfit<Number>(scores[way]),
+                                                     typename Number::Values{}, scores[way]);
         split<Full>(score, mantissas[way], exponents[way]);
       }
       twice_exp2<Real>(mantissas);
@@ -80,47 +80,58 @@ class Temperature {
   }
 
  private:
+  /// Whether a score is too far from 0, or NaN. Sizes are ordered as their bits are.
   template <class Number, class Values>
-  [[nodiscard]] SOFTSW_INLINE auto fits(Values score) const {
-    using Bits = Lanes<typename Format<Real>::Bits, Number::lanes>;
-    const auto size = bit_cast<Values>(bit_cast<Bits>(score) & Format<Real>::all_but_sign);
-    return size < Real(Number::Limits::step) * score_per_bit_;
+  [[nodiscard]] SOFTSW_INLINE auto is_unfit(Values score) const {
+    using Bits = typename Format<Real>::Bits;
+    const auto size = bit_cast<Lanes<Bits, Number::lanes>>(score) & Format<Real>::all_but_sign;
+    return size > most_bits(Real(Number::Limits::step) * score_per_bit_);
   }
 
-  /// score / T in bits, as 1 + fraction + exponent: a mantissa must be at least 1.
+  SOFTSW_INLINE static auto most_bits(Real limit) {
+    using Bits = typename Format<Real>::Bits;
+    return is_nan(limit) ? Bits{-1} : bit_cast<Bits>(limit) - 1;
+  }
+
+  /// A number of the exponent's size. Adding it leaves the nearest integer in the low bits.
+  template <class Integer, class Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>>
+  static constexpr auto rounder = Carrier(Integer{3} << (Format<Carrier>::fraction_bits - 1));
+
+  /// score / T in bits, as 1 + fraction + exponent: a mantissa must be at least 1. The exponent
+  /// comes with the bits of `rounder` above it.
   template <class Full, class Values>
   SOFTSW_INLINE void split(Values score, Values& fraction,
                            typename Full::Exponent& exponent) const {
-    using Integer = typename Full::Integer;
-    using Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>;
+    constexpr auto offset = rounder<typename Full::Integer> - 1;
+    using Carrier = std::remove_const_t<decltype(offset)>;
     using Carriers = Lanes<Carrier, Full::lanes>;
 
-    // Adding `rounder` leaves the nearest integer in the low bits. The product itself is never
-    // rounded, which would break ties between paths at low temperatures.
-    constexpr auto rounder = Carrier(Integer{3} << (Format<Carrier>::fraction_bits - 1));
+    // The product itself is never rounded, which would break ties between paths at low T.
     const auto x = convert<Carriers>(score);
     const auto factor = splat<Carriers>(Carrier(bits_per_score_));
-    const Carriers rounded = multiply_add(x, factor, splat<Carriers>(rounder));
-    fraction = convert<Values>(multiply_add(x, factor, rounder - rounded));
-    using Unsigned = std::make_unsigned_t<Integer>;
-    exponent = bit_cast<typename Full::Exponent>(bit_cast<Lanes<Unsigned, Full::lanes>>(rounded) -
-                                                 (bit_cast<Unsigned>(rounder) + 1));
+    const Carriers rounded = multiply_add(x, factor, splat<Carriers>(offset));
+    fraction = convert<Values>(multiply_add(x, factor, offset - rounded));
+    exponent = bit_cast<typename Full::Exponent>(rounded);
   }
 
   template <class Number, class Values, class Exponent>
   [[nodiscard]] SOFTSW_INLINE Number join(Values score, Values mantissa, Exponent exponent) const {
     using Mantissa = typename Number::Mantissa;
-    const auto is_fit = fits<Number>(score);
-    const auto nan = splat<Values>(Format<Real>::nan);
-    const auto unfit = select(is_mask(score), Values{}, nan);
+    const auto unfit = is_unfit<Number>(score);
     if constexpr (is_plain<Number>) {
       using Bits = Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, Number::lanes>;
-      const auto weight = bit_cast<Values>(
-          bit_cast<Bits>(mantissa) + (bit_cast<Bits>(exponent) << Format<Real>::fraction_bits));
-      return {constant<Mantissa>(select(is_fit, weight, Number::takes_masks ? unfit : nan))};
+      // The shift drops the rounder, and all ones are a NaN.
+      Bits bits =
+          bit_cast<Bits>(mantissa) + (bit_cast<Bits>(exponent) << Format<Real>::fraction_bits);
+      bits |= bit_cast<Bits>(unfit);
+      if constexpr (Number::takes_masks) bits &= ~bit_cast<Bits>(is_mask(score));
+      return {constant<Mantissa>(bit_cast<Values>(bits))};
     } else {
-      return {constant<Mantissa>(select(is_fit, mantissa, unfit)),
-              select(is_fit, exponent, Number::zero().exponent)};
+      using Integer = typename Number::Integer;
+      const auto nothing = select(is_mask(score), Values{}, splat<Values>(Format<Real>::nan));
+      return {
+          constant<Mantissa>(select(unfit, nothing, mantissa)),
+          select(unfit, Number::zero().exponent, exponent - bit_cast<Integer>(rounder<Integer>))};
     }
   }
 

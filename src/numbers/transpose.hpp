@@ -16,27 +16,35 @@ SOFTSW_INLINE Vector shuffle(Vector a, Vector b) {
 #endif
 }
 
-/// Swaps the odd blocks of `upper` with the even blocks of `lower`.
-template <int Block, class Vector, int... Lane>
-SOFTSW_INLINE void swap_blocks(Vector& upper, Vector& lower, std::integer_sequence<int, Lane...>) {
+/// Within each `Span` lanes, takes blocks from `upper` and `lower` in turn. The first half of the
+/// span goes to `upper`, and the second to `lower`.
+template <int Block, int Span, class Vector, int... Lane>
+SOFTSW_INLINE void interleave(Vector& upper, Vector& lower, std::integer_sequence<int, Lane...>) {
   constexpr int count = sizeof...(Lane);
-  const Vector evens =
-      shuffle<((Lane & Block) != 0 ? count + Lane - Block : Lane)...>(upper, lower);
-  lower = shuffle<((Lane & Block) != 0 ? count + Lane : Lane + Block)...>(upper, lower);
-  upper = evens;
+  constexpr auto from = [](int lane) {
+    const int block = lane % Span / Block;
+    return block % 2 * count + lane / Span * Span + block / 2 * Block + lane % Block;
+  };
+  const Vector first = shuffle<from(Lane)...>(upper, lower);
+  lower = shuffle<(from(Lane) + Span / 2)...>(upper, lower);
+  upper = first;
 }
 
-/// Transposes a square of `Count` vectors, in registers.
-template <int Count, int Block = Count / 2, class Vector>
+/// Transposes a square of `Count` vectors, in registers. Processors interleave single lanes only
+/// within 16 bytes, so whole blocks of that size move first.
+template <int Count, int Distance = Count / 2, class Vector>
 SOFTSW_INLINE void transpose(Vector* square) {
-  if constexpr (Block > 0) {
+  if constexpr (Distance > 0) {
+    constexpr int near = Count * 16 / sizeof(Vector) < Count ? Count * 16 / sizeof(Vector) : Count;
+    constexpr int block = Distance < near ? 1 : Distance;
+    constexpr int span = Distance < near ? near : 2 * Distance;
     for (int row = 0; row < Count; ++row) {
-      if ((row & Block) == 0) {
-        swap_blocks<Block>(square[row], square[row + Block],
-                           std::make_integer_sequence<int, Count>{});
+      if ((row & Distance) == 0) {
+        interleave<block, span>(square[row], square[row + Distance],
+                                std::make_integer_sequence<int, Count>{});
       }
     }
-    transpose<Count, Block / 2>(square);
+    transpose<Count, Distance / 2>(square);
   }
 }
 

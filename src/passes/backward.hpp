@@ -28,20 +28,30 @@ class Backward {
 
   /// Returns false, having changed nothing, if it needs wider numbers.
   SOFTSW_INLINE bool run() {
-    Full end = Full::zero();
-    Values weights{};
-    for (int lane = 0; lane < crew_.count(); ++lane) {
-      const std::int64_t pair = crew_.tile(lane).pair;
-      end.set(lane, reciprocal(batch_.totals.at<Stored>(pair)));
-      set_lane(weights, lane, batch_.weights.read(pair));
-    }
-    if (Number::may_fail && any_lane(!is_held(end))) return false;
-
     const auto scale = forward_.scale.inverse();
     enter();
     edges_.fill_from(crew_, full_, [&](const Full& weight) { return scale.remove(weight); });
-    const auto retreat = [&](const Strip<Number, States>& strip)
-                             SOFTSW_LAMBDA { sweep(strip, scale.remove(end).trimmed(), weights); };
+    Number end = Number::zero();
+    const auto retreat = [&](const Strip<Number, States>& strip) SOFTSW_LAMBDA {
+      if (strip.end == crew_.height()) {
+        const Full full_end = weight_of_ending(strip);
+        if (Number::may_fail && any_lane(!is_held(full_end))) return false;
+        end = scale.remove(full_end).trimmed();
+        if (batch_.rules.ending == Ending::corner) {
+          end_in_corner(end);
+          end = Number::zero();
+        }
+      }
+      if constexpr (is_plain<Number> && !Number::is_dual) {
+        // Beside the tallies' code, so short a loop would lose its registers.
+        if (!batch_.keeps_tallies()) {
+          sweep<false>(strip, end);
+          return true;
+        }
+      }
+      sweep<true>(strip, end);
+      return true;
+    };
     if (!replay(crew_, forward_, scratch_, retreat)) return false;
     full_.fill_from(crew_, edges_, [&](const Number& weight) { return scale.restore(weight); });
     leave();
@@ -51,6 +61,33 @@ class Backward {
  private:
   using FullEdges = Edges<Node<Full, States>, AdjointRow<Full, States>>;
   using Tallies = Edges<Tally<Values>, Tally<Values>>;
+
+  /// What the gaps' gradients need beyond each row's sums.
+  struct Tallying {
+    bool has_border;
+    bool opens_by_cell;
+    bool extensions_by_cell;
+    bool by_column;
+  };
+
+  /// 1 / total. The forward pass has left each pair's last tile, and so its total, to this one.
+  [[nodiscard]] SOFTSW_INLINE Full weight_of_ending(const Strip<Number, States>& lowest) const {
+    const auto sum_of = [&](int i) { return forward_.scale.restore(lowest.right_edge[i].sum); };
+    collect(batch_, crew_, sum_of);
+    Full end = Full::zero();
+    for (int lane = 0; lane < crew_.count(); ++lane) {
+      end.set(lane, reciprocal(batch_.totals.at<Stored>(crew_.tile(lane).pair)));
+    }
+    return end;
+  }
+
+  /// As if the row below gave it to the pair's last node.
+  SOFTSW_INLINE void end_in_corner(const Number& end) const {
+    crew_.each(crew_.width(), [&](int j) {
+      const auto is_last = forward_.feed.weigher.frame.ends_in(j);
+      for (Number& state : edges_.columns[j].state) state = end.where(is_last, state);
+    });
+  }
 
   /// What a probability adds to the derivatives. Within rounding of 0 or 1 it is taken for exact:
   /// the noise would be multiplied by score / T, and differ between number types.
@@ -79,68 +116,74 @@ class Backward {
       for (Mantissa& use : downs) use = select(frame.is_free_column(j), Mantissa{}, use);
       for (Mantissa& use : acrosses) use = select(frame.is_free_row(i), Mantissa{}, use);
     }
-    const Mantissa opens = downs[match] + acrosses[match];
-    if constexpr (States == 1) {
-      return {Mantissa{}, opens, Mantissa{}};
-    } else {
-      const Mantissa extensions = downs[down] + acrosses[across];
+    Mantissa opens = downs[match] + acrosses[match];
+    Mantissa extensions{};
+    if constexpr (States == 3) {
       const Mantissa turns = downs[across] + acrosses[down];
-      if (!rules.is_affine) return {Mantissa{}, opens + turns + extensions, Mantissa{}};
-      if (rules.turn_opens) return {Mantissa{}, opens + turns, extensions};
-      return {Mantissa{}, opens, extensions + turns};
+      extensions = downs[down] + acrosses[across];
+      if (rules.turn_opens) opens = opens + turns;
+      if (!rules.turn_opens) extensions = extensions + turns;
+      if (!rules.is_affine) {
+        opens = opens + extensions;
+        extensions = Mantissa{};
+      }
     }
+    return {Mantissa{}, opens, extensions};
   }
 
   /// Gap steps within the matrix go straight to a gradient that has a value for each cell.
-  SOFTSW_INLINE void tally(int i, int j, const ByKind<Values>& uses, Values weights) const {
-    const auto& frame = forward_.feed.weigher.frame;
-    const auto is_border = frame.is_border(i, j);
-    const auto tallied = [&](const Reals& gradient, Values use) SOFTSW_LAMBDA {
-      return gradient.is_per_cell() ? select(is_border, use, Values{}) : use;
-    };
+  template <class Index>
+  SOFTSW_INLINE void tally(int i, Index j, ByKind<Values> uses, Values weights,
+                           const Tallying& wanted) const {
     const auto earned = [](Values use, Values score)
                             SOFTSW_LAMBDA { return select(use == 0, use, use * score); };
     const ByKind<Values> scores = forward_.feed.scores(i, j);
-    const Values opens = tallied(batch_.gradients.open, uses.open);
-    Tally<Values>& row = tallies_.rows[i];
-    Tally<Values>& column = tallies_.columns[j];
-    row.opens += opens;
-    column.opens += opens;
-    Values sum = earned(select(is_border, Values{}, uses.match), scores.match) +
-                 earned(uses.open, scores.open);
-    if constexpr (States == 3) {
-      const Values extensions = tallied(batch_.gradients.extend, uses.extend);
-      row.extensions += extensions;
-      column.extensions += extensions;
-      sum += earned(uses.extend, scores.extend);
+    Values sum = earned(uses.open, scores.open);
+    if constexpr (States == 3) sum += earned(uses.extend, scores.extend);
+    if (wanted.has_border || wanted.opens_by_cell || wanted.extensions_by_cell) {
+      forward_.feed.put_gaps(i, j, uses.open * weights, uses.extend * weights);
+      const auto is_border = forward_.feed.weigher.frame.is_border(i, j);
+      uses.match = select(is_border, Values{}, uses.match);
+      if (wanted.opens_by_cell) uses.open = select(is_border, uses.open, Values{});
+      if (wanted.extensions_by_cell) uses.extend = select(is_border, uses.extend, Values{});
     }
-    row.earned += sum;
-    forward_.feed.put_gaps(i, j, uses.open * weights, uses.extend * weights);
+    const auto count = [&](Tally<Values>& line) SOFTSW_LAMBDA {
+      line.opens += uses.open;
+      if constexpr (States == 3) line.extensions += uses.extend;
+    };
+    count(tallies_.rows[i]);
+    if (wanted.by_column) count(tallies_.columns[j]);
+    tallies_.rows[i].earned += sum + earned(uses.match, scores.match);
   }
 
-  SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, const Number& end, Values weights) {
+  template <bool MayTally>
+  SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, const Number& end) {
+    Values weights{};
+    for (int lane = 0; lane < crew_.count(); ++lane) {
+      set_lane(weights, lane, batch_.weights.read(crew_.tile(lane).pair));
+    }
     const Rules rules = batch_.rules;
     const Number start = rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
     const auto per_temperature = splat<Values>(1 / batch_.temperature.read());
-    const bool keeps_posterior = batch_.wants_posterior();
-    const bool keeps_tallies = batch_.keeps_tallies();
-    const auto& frame = forward_.feed.weigher.frame;
+    const bool keeps_tallies = MayTally && batch_.keeps_tallies();
+    const ByKind<Reals>& gradients = batch_.gradients;
+    const Tallying wanted{
+        rules.border > 0, gradients.open.is_per_cell(), gradients.extend.is_per_cell(),
+        gradients.open.strides.columns != 0 || gradients.extend.strides.columns != 0};
     Node<Number, States>* columns = edges_.columns;
 
-    const auto retreat = [&](AdjointRow<Number, States>& row, int i, int j,
-                             const Steps<Number, States>& steps, auto has_column) SOFTSW_LAMBDA {
-      const auto is_inside = frame.has_row(i) & has_column;
-      const Number ends = rules.border > 0 ? end.where(frame.is_last(i, j), Number::zero()) : end;
+    const auto retreat = [&](AdjointRow<Number, States>& row, int i, auto j,
+                             const Steps<Number, States>& steps, auto is_inside) SOFTSW_LAMBDA {
       const auto uses = row.retreat(strip.row_before(i, j), steps, strip.above(i, j), start,
-                                    rules.ending, ends, is_inside, columns[j]);
+                                    rules.ending, end, is_inside, columns[j]);
       const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
         return select(is_inside, reported(use, per_temperature), Values{});
       };
       const Values matched = report(uses.match.unscaled());
-      if (keeps_posterior) forward_.feed.put_match(i, j, matched * weights);
+      forward_.feed.put_match(i, j, matched * weights);
       if (keeps_tallies) {
         const auto gaps = gap_uses(uses, rules, i, j);
-        tally(i, j, {matched, report(gaps.open), report(gaps.extend)}, weights);
+        tally(i, j, {matched, report(gaps.open), report(gaps.extend)}, weights, wanted);
       }
     };
     for (int to = strip.end; to > strip.first; to -= crew_.rows_at_once()) {
@@ -172,13 +215,14 @@ class Backward {
   SOFTSW_INLINE void enter() const {
     const Frontier frontier = batch_.backward;
     const auto nothing = Node<Full, States>::all(Full::zero());
+    const bool keeps_tallies = batch_.keeps_tallies();
     crew_.each(crew_.width(), [&](int j) {
       full_.columns[j] = nothing;
-      tallies_.columns[j] = Tally<Values>();
+      if (keeps_tallies) tallies_.columns[j] = Tally<Values>();
     });
     crew_.each(crew_.height(), [&](int i) {
       full_.rows[i] = {nothing, Full::zero()};
-      tallies_.rows[i] = Tally<Values>();
+      if (keeps_tallies) tallies_.rows[i] = Tally<Values>();
     });
     for (int lane = 0; lane < crew_.count(); ++lane) {
       const Tile tile = crew_.tile(lane);

@@ -127,10 +127,6 @@ struct Batch : Arrays {
 
   [[nodiscard]] SOFTSW_INLINE bool keeps_tallies() const { return row_tallies.data != nullptr; }
 
-  [[nodiscard]] SOFTSW_INLINE bool wants_posterior() const {
-    return gradients.match.has_data() || table_gradient.has_data() || probes.given();
-  }
-
   /// For a cell within the pair's lengths.
   template <class Real = double>
   [[nodiscard]] SOFTSW_INLINE Real match_score(std::int64_t pair, std::int64_t row,

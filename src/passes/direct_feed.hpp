@@ -44,7 +44,7 @@ class DirectFeed {
   }
 
   /// A single thread computes a weight again sooner than it would fetch it.
-  SOFTSW_INLINE void keep_matches(Number* /*rows*/, int /*first*/) {}
+  SOFTSW_INLINE void keep_matches(Number* /*rows*/, int /*first*/, int /*pitch*/) {}
 
   /// Writes a node's derivative, unless the node is on the border.
   SOFTSW_INLINE void write(const Reals& array, int i, int j, double value, bool adds) const {

@@ -10,7 +10,7 @@
 //     feed(scratch)        what gives the steps of each node, and takes its derivatives
 //     sweep(feed, ...)     visits the nodes of some rows, each after those that it depends on
 
-#include "numbers/plain.hpp"
+#include "numbers/range_watch.hpp"
 #include "passes/scratch.hpp"
 #include "passes/totals.hpp"
 #include "passes/weigher.hpp"
@@ -96,11 +96,14 @@ class Forward {
     const Number start = batch_.rules.border > 0 ? Number::zero() : scale.start();
     const Ending ending = batch_.rules.ending;
     const auto& frame = feed.weigher.frame;
-    const auto advance = [=](Row<Number, States>& row, int i, int j,
-                             const Steps<Number, States>& steps, auto has_column) SOFTSW_LAMBDA {
-      Cell* above = table + (i - first) * stride + j;
-      above[stride] = row.advance(steps, *above, start, ending, has_column);
-    };
+    RangeWatch<Number> watch;
+    const auto advance = [=, &watch](Row<Number, States>& row, int i, auto j,
+                                     const Steps<Number, States>& steps, auto is_inside)
+                             SOFTSW_LAMBDA {
+                               Cell* above = table + (i - first) * stride + j;
+                               above[stride] = row.advance(steps, *above, start, ending, is_inside);
+                               watch.see(row.left.state, is_inside);
+                             };
     for (int from = first; from < end; from += crew_.rows_at_once()) {
       const int to = smaller(from + crew_.rows_at_once(), end);
       crew_.template sweep<Pass::forward>(feed, from, to, edges.rows, right, advance);
@@ -110,6 +113,9 @@ class Forward {
           return frame.has_row(from + k) & is_spoiled;
         };
         if (crew_.any(to - from, has_failed)) return false;
+      }
+      if constexpr (is_plain<Number>) {
+        if (any_lane(frame.has_row(0) & watch.has_left())) return false;
       }
     }
     return true;
@@ -191,10 +197,8 @@ class Forward {
           store_lane(frontier.right_of<Row<Stored, States>>(tile, i), full_.rows[i], lane);
         });
       }
-      crew_.each(1, [&](int /*once*/) {
-        collect<Full>(batch_, tile, [&](int i) { return full_.rows[i].sum.lane(lane); });
-      });
     }
+    collect(batch_, crew_, [&](int i) { return full_.rows[i].sum; });
   }
 
   const Batch& batch_;

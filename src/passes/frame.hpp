@@ -32,7 +32,9 @@ class Frame {
 
   [[nodiscard]] SOFTSW_INLINE auto has_row(int i) const { return heights_ > i; }
   [[nodiscard]] SOFTSW_INLINE auto has_column(int j) const { return widths_ > j; }
-  [[nodiscard]] SOFTSW_INLINE Integers widths() const { return widths_; }
+  [[nodiscard]] SOFTSW_INLINE Integers widths(int i) const {
+    return select(has_row(i), widths_, Integers{});
+  }
 
   [[nodiscard]] SOFTSW_INLINE auto is_border(int i, int j) const {
     return (top_ == i) | (left_ == j);
@@ -40,9 +42,8 @@ class Frame {
   [[nodiscard]] SOFTSW_INLINE auto is_origin(int i, int j) const {
     return (top_ == i) & (left_ == j);
   }
-  [[nodiscard]] SOFTSW_INLINE auto is_last(int i, int j) const {
-    return (bottom_ == i) & (right_ == j);
-  }
+  /// Whether the pair's last node is in column j.
+  [[nodiscard]] SOFTSW_INLINE auto ends_in(int j) const { return (bottom_ >= 0) & (right_ == j); }
 
   /// Whether steps along row i score nothing.
   [[nodiscard]] SOFTSW_INLINE auto is_free_row(int i) const {

@@ -55,7 +55,12 @@ struct Frontier {
 template <class InLanes, class Stored>
 SOFTSW_INLINE void load_lane(InLanes& lanes, int lane, const Stored& stored) {
   zip(lanes, stored, [lane](auto& to, const auto& from) SOFTSW_LAMBDA {
-    to.set(lane, held_as<typename std::remove_reference_t<decltype(to)>::Single>(from));
+    using Single = typename std::remove_reference_t<decltype(to)>::Single;
+    if constexpr (std::is_same_v<const Single&, decltype(from)>) {
+      to.set(lane, from);
+    } else {
+      to.set(lane, held_as<Single>(from));
+    }
   });
 }
 

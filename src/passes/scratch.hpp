@@ -67,7 +67,7 @@ struct ScratchNeed {
   }
 
   [[nodiscard]] constexpr std::int64_t strips(std::int64_t strip) const {
-    return held(rows, strip, states) * columns * number_bytes + 64;
+    return held(rows, strip, states) * (columns + 1) * number_bytes + 64;
   }
 
   /// Beside `strips`: the edges, the rows that a replay spends, the adjoint's edges, and tallies.

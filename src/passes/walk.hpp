@@ -174,6 +174,7 @@ SOFTSW_INLINE void walk(const Batch& batch, const Crew& crew, Scratch scratch) {
         StripWalk<Number, States>(batch, strip, tile, lane, nth).run();
       });
     }
+    return true;
   });
 }
 

@@ -82,10 +82,12 @@ SOFTSW_INLINE bool holds_walker(const Batch& batch, const Tile& tile) {
   return false;
 }
 
-/// Whether a pass has anything to do on a tile.
+/// Whether a pass has anything to do on a tile. For derivatives, a pair's last tile is left to the
+/// backward pass, which starts by computing it.
 SOFTSW_INLINE bool has_work(const Batch& batch, const Tile& tile) {
-  return batch.pass == Pass::forward ||
-         (tile.rows > 0 && (!batch.walks() || holds_walker(batch, tile)));
+  if (tile.rows == 0) return batch.pass == Pass::forward;
+  if (batch.pass == Pass::backward) return !batch.walks() || holds_walker(batch, tile);
+  return !tile.is_last() || batch.goal == Goal::score || batch.walks();
 }
 
 /// Where a pair's nth walker writes step number `step`.
@@ -142,9 +144,9 @@ SOFTSW_INLINE void start_walker(const Batch& batch, std::int64_t pair, int nth) 
   walker.column = nodes.columns - 1;
 
   if (batch.rules.border == 0) {
-    const int side = batch.tiling.side();
-    const std::int64_t tiles = divide_up(nodes.columns, side);
-    const std::int64_t tiles_per_band = band_columns<double> / side;
+    const int width = batch.tiling.size().columns;
+    const std::int64_t tiles = divide_up(nodes.columns, width);
+    const std::int64_t tiles_per_band = band_columns<double> / width;
     const std::int64_t bands = divide_up(tiles, tiles_per_band);
     // The empty alignment comes first, and then each row's bands.
     const auto weight_of = [&](std::int64_t option) {
@@ -160,7 +162,7 @@ SOFTSW_INLINE void start_walker(const Batch& batch, std::int64_t pair, int nth) 
     std::int64_t tile = (option - 1) % bands * tiles_per_band;
     while (!reaches(checkpointed_sum<Number>(batch, pair, walker.row, tile), walker.end_sum))
       ++tile;
-    walker.column = tile * side;
+    walker.column = tile * width;
   }
   walker.tile = batch.tiling.key_at(walker.row, walker.column);
 }

@@ -55,7 +55,7 @@ void check_capacity(const Capacity& capacity, const Strategy& strategy) {
   if (extent(capacity.pairs) * extent(capacity.rows) * extent(capacity.columns) > 0x1p62) {
     refuse("the shape ", capacity, " has more than 2^62 cells");
   }
-  const Tiling tiling(1, {capacity.rows, capacity.columns});
+  const Tiling tiling({}, {capacity.rows, capacity.columns});
   // A recorded launch takes several hundred bytes.
   constexpr std::int64_t max_recorded_launches = 1 << 20;
   if (strategy.method == Method::recorded_cells && tiling.diagonals() > max_recorded_launches) {

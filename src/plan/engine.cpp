@@ -62,12 +62,12 @@ Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const Capacity& c
       strategy_(strategy),
       size_(size),
       memory_(allocate<MemorySpace>(size.bytes)),
-      fixed_(memory_.data(), {strategy.method, Goal::score, capacity, {}, {}}, {1, 0, 0}),
+      fixed_(memory_.data(), {strategy.method, Goal::score, capacity, {}, {}}, {{}, 0, 0}),
       nodes_(fixed_.nodes, capacity.pairs),
       starts_(fixed_.starts, capacity.pairs) {
   if (strategy.method == Method::recorded_cells && capacity.pairs > 0) {
     const int border = Rules::of(model, false).border;
-    const Tiling tiling(1, {capacity.rows + border, capacity.columns + border});
+    const Tiling tiling({}, {capacity.rows + border, capacity.columns + border});
     recording_ = CellSweep<ExecutionSpace>(instance, fixed_.batch).record(size.pairs, tiling);
   }
 }
@@ -105,6 +105,7 @@ Task Engine<ExecutionSpace>::task_of(const Request& request, const PairLengths& 
     if (gradient->is_per_cell() && gradient->strides.pairs == 0) task.max_pairs = 1;
   }
   task.states = batch.rules.states;
+  task.is_local = batch.rules.border == 0;
   task.walkers = int(smaller<std::int64_t>(request.paths_per_pair, max_walkers));
   task.keeps_tallies = gradients.open.has_data() || gradients.extend.has_data() ||
                        batch.temperature_gradient.has_data();
@@ -129,7 +130,7 @@ void Engine<ExecutionSpace>::run(const Request& request) {
   static_cast<Arrays&>(whole) = workspace.arrays;
   whole.nodes = workspace.nodes;
   whole.letters.starts = workspace.starts;
-  whole.tiling = Tiling(cut.side, task.longest);
+  whole.tiling = Tiling(cut.tile, task.longest);
   for (std::int64_t first = 0; first < pairs; first += cut.pairs) {
     Batch piece = piece_of(whole, first, smaller(cut.pairs, pairs - first));
     if (task.holds_products) piece.scores.match = workspace.products;

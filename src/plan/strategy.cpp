@@ -4,6 +4,7 @@
 
 #include <softsw/error.hpp>
 
+#include <array>
 #include <limits>
 #include <string>
 #include <utility>
@@ -12,8 +13,11 @@ namespace softsw::detail {
 namespace {
 
 constexpr int usual_side = 128;
-/// Below this, passing edges between tiles costs more than the busier lanes save.
-constexpr int smallest_useful_side = 32;
+/// For few pairs, which would leave lanes and threads idle.
+constexpr std::array<TileSize, 4> smaller_tiles{{{64, 128}, {64, 64}, {32, 64}, {32, 32}}};
+/// As measured, a tile's edges cost as much as so many more rows and columns.
+constexpr int rows_for_edges = 4;
+constexpr int columns_for_edges = 32;
 
 /// With no limit, larger pieces than this gain no speed.
 constexpr std::size_t ample_bytes = std::size_t{256} << 20;
@@ -25,31 +29,12 @@ std::size_t bytes_of(const Task& task, const Cut& cut) {
   return Workspace(nullptr, task, cut).bytes();
 }
 
-/// For lanes, the largest tile whose diagonals fill, on average, three quarters of them.
-int preferred_side(const Strategy& strategy, const Task& task, const Lengths& lengths) {
-  if (is_by_cell(task.method)) return 1;
-  if (task.goal != Goal::score && Tiling(usual_side, task.longest).tiles() > many_tiles) {
-    return max_tile_side;
-  }
-  const bool is_single = task.goal == Goal::score && !task.is_double;
-  const std::int64_t lanes =
-      strategy.threads * (is_single ? register_lanes<float> : register_lanes<double>);
-  int side = usual_side;
-  for (; side > strategy.smallest_side; side /= 2) {
-    const Tiling tiling(side, task.longest);
-    std::int64_t wanted = lanes * tiling.diagonals() * 3 / 4;
-    for (std::int64_t pair = 0; pair < task.max_pairs && wanted > 0; ++pair) {
-      wanted -= (lengths.given() ? Tiling(side, lengths[pair]) : tiling).tiles();
-    }
-    if (wanted <= 0) break;
-  }
-  return side;
-}
+constexpr TileSize square(int side) { return {side, side}; }
 
 /// As many as these pairs can keep busy.
-std::int64_t useful_crews(const Strategy& strategy, const Task& task, int side,
+std::int64_t useful_crews(const Strategy& strategy, const Task& task, TileSize tile,
                           std::int64_t pairs) {
-  const std::int64_t tiles = pairs * Tiling(side, task.longest).longest_diagonal();
+  const std::int64_t tiles = pairs * Tiling(tile, task.longest).longest_diagonal();
   if (task.method == Method::lanes) {
     return smaller(strategy.threads, divide_up(tiles, register_lanes<double>));
   }
@@ -57,19 +42,62 @@ std::int64_t useful_crews(const Strategy& strategy, const Task& task, int side,
   return smaller(tiles, divide_up(strategy.threads, smaller(strategy.team_threads, small_team)));
 }
 
-/// The preferred side if one pair then fits, and otherwise the side that takes the least memory.
-int choose_side(const Strategy& strategy, const Task& task, const Lengths& lengths,
-                std::size_t bytes) {
-  const auto least_bytes = [&](int side) {
+/// An estimate of a pass's time. On each diagonal the last round leaves half of the lanes idle.
+double cost_of(TileSize tile, const Task& task, const Lengths& lengths, std::int64_t lanes) {
+  const Tiling tiling(tile, task.longest);
+  double tiles = 0;
+  for (std::int64_t pair = 0; pair < task.max_pairs; ++pair) {
+    tiles += double((lengths.given() ? Tiling(tile, lengths[pair]) : tiling).tiles());
+  }
+  const auto diagonals = double(tiling.diagonals());
+  return bigger(diagonals, tiles / double(lanes) + diagonals / 2) *
+         double(smaller<std::int64_t>(tile.rows, task.longest.rows) + rows_for_edges) *
+         double(smaller<std::int64_t>(tile.columns, task.longest.columns) + columns_for_edges);
+}
+
+/// A pair that is one tile has no edges to pass on, and its derivatives take one sweep less.
+/// Outside the local mode, weights would fade too far for Plain numbers along so long a border.
+bool suits_whole_pairs(const Strategy& strategy, const Task& task, std::size_t bytes) {
+  const TileSize whole = square(max_tile_side);
+  const std::int64_t pairs = smaller(task.max_pairs, strategy.threads * register_lanes<double>);
+  return (task.goal == Goal::gradients || task.goal == Goal::hessian_product) && task.is_local &&
+         Tiling(whole, task.longest).tiles() == 1 &&
+         bytes_of(task, {whole, pairs, useful_crews(strategy, task, whole, pairs)}) <= bytes;
+}
+
+TileSize preferred_tile(const Strategy& strategy, const Task& task, const Lengths& lengths,
+                        std::size_t bytes) {
+  if (is_by_cell(task.method)) return square(1);
+  TileSize best = square(usual_side);
+  if (task.goal != Goal::score && Tiling(best, task.longest).tiles() > many_tiles) {
+    return square(max_tile_side);
+  }
+  if (!strategy.fits_tiles) return best;
+  const bool is_single = task.goal == Goal::score && !task.is_double;
+  const std::int64_t lanes =
+      strategy.threads * (is_single ? register_lanes<float> : register_lanes<double>);
+  if (task.max_pairs >= lanes * 3 / 4) {
+    return suits_whole_pairs(strategy, task, bytes) ? square(max_tile_side) : best;
+  }
+  for (const TileSize tile : smaller_tiles) {
+    if (cost_of(tile, task, lengths, lanes) < cost_of(best, task, lengths, lanes)) best = tile;
+  }
+  return best;
+}
+
+/// The preferred tile if one pair then fits, and otherwise the one that takes the least memory.
+TileSize choose_tile(const Strategy& strategy, const Task& task, const Lengths& lengths,
+                     std::size_t bytes) {
+  const auto least_bytes = [&](TileSize tile) {
     return bytes_of(task,
-                    {side, 1, smaller<std::int64_t>(useful_crews(strategy, task, side, 1), 1)});
+                    {tile, 1, smaller<std::int64_t>(useful_crews(strategy, task, tile, 1), 1)});
   };
-  int best = preferred_side(strategy, task, lengths);
+  TileSize best = preferred_tile(strategy, task, lengths, bytes);
   if (is_by_cell(task.method) || least_bytes(best) <= bytes) return best;
   const int largest = task.goal == Goal::score ? usual_side : max_tile_side;
   for (int side = largest; side >= smallest_possible_side; side /= 2) {
-    if (least_bytes(side) <= bytes) return side;
-    if (least_bytes(side) < least_bytes(best)) best = side;
+    if (least_bytes(square(side)) <= bytes) return square(side);
+    if (least_bytes(square(side)) < least_bytes(best)) best = square(side);
   }
   return best;
 }
@@ -84,34 +112,33 @@ std::string size_text(std::size_t bytes) {
 }  // namespace
 
 Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads) {
-  if (schedule == Schedule::diagonal) return {Method::cells, 1, 1, threads};
-  if (schedule == Schedule::graph) return {Method::recorded_cells, 1, 1, threads};
+  if (schedule == Schedule::diagonal) return {Method::cells, false, 1, threads};
+  if (schedule == Schedule::graph) return {Method::recorded_cells, false, 1, threads};
   if (schedule == small_teams_schedule && threads >= 4) {
-    return {Method::teams, usual_side, 4, threads};
+    return {Method::teams, false, 4, threads};
   }
   if (schedule != Schedule::automatic && schedule != Schedule::tiled) {
     throw Error("there is no schedule number " + std::to_string(int(schedule)));
   }
-  if (!on_host) return {Method::teams, usual_side, large_team, threads};
-  return {Method::lanes, schedule == Schedule::tiled ? usual_side : smallest_useful_side, 1,
-          threads};
+  if (!on_host) return {Method::teams, false, large_team, threads};
+  return {Method::lanes, schedule == Schedule::automatic, 1, threads};
 }
 
 Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& lengths,
                std::size_t bytes) {
-  const int side = choose_side(strategy, task, lengths, bytes);
-  Cut cut{side, task.max_pairs, useful_crews(strategy, task, side, task.max_pairs)};
+  const TileSize tile = choose_tile(strategy, task, lengths, bytes);
+  Cut cut{tile, task.max_pairs, useful_crews(strategy, task, tile, task.max_pairs)};
   if (bytes_of(task, cut) <= bytes) return cut;
 
   // A crew is of no use without a pair's memory beside it.
   while (cut.crews > 1 &&
-         bytes_of(task, {side, smaller(cut.crews, task.max_pairs), cut.crews}) > bytes) {
+         bytes_of(task, {tile, smaller(cut.crews, task.max_pairs), cut.crews}) > bytes) {
     cut.crews = cut.crews * 7 / 8;
   }
   std::int64_t too_many = task.max_pairs + 1;
   for (cut.pairs = 1; cut.pairs + 1 < too_many;) {
     const std::int64_t middle = cut.pairs + (too_many - cut.pairs) / 2;
-    (bytes_of(task, {side, middle, cut.crews}) <= bytes ? cut.pairs : too_many) = middle;
+    (bytes_of(task, {tile, middle, cut.crews}) <= bytes ? cut.pairs : too_many) = middle;
   }
   return cut;
 }
@@ -125,6 +152,7 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
             capacity,
             {capacity.rows + rules.border, capacity.columns + rules.border}};
   task.max_pairs = bigger<std::int64_t>(capacity.pairs, 1);
+  task.is_local = rules.border == 0;
   task.is_double = is_double;
   task.letters = capacity.letters;
   task.holds_products = capacity.features > 0;
@@ -144,8 +172,8 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
     task.walkers = goal == Goal::samples || goal == Goal::accurate_path ? max_walkers : 1;
     std::size_t bytes = options.memory_limit;
     if (bytes == std::numeric_limits<std::size_t>::max()) {
-      const int side = preferred_side(strategy, task, {});
-      bytes = bigger(ample_bytes, bytes_of(task, {side, 1, useful_crews(strategy, task, side, 1)}));
+      const TileSize tile = preferred_tile(strategy, task, {}, ample_bytes);
+      bytes = bigger(ample_bytes, bytes_of(task, {tile, 1, useful_crews(strategy, task, tile, 1)}));
     }
     const Cut cut = choose_cut(strategy, task, {}, bytes);
     size = {bigger(size.bytes, bytes_of(task, cut)), smaller(size.pairs, cut.pairs)};

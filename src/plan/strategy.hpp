@@ -19,8 +19,8 @@ inline constexpr int smallest_possible_side = 16;
 
 struct Strategy {
   Method method;
-  /// Lanes halve their tiles, down to this, until they are all busy.
-  int smallest_side;
+  /// Whether each call gets the tiles that suit its pairs.
+  bool fits_tiles;
   int team_threads;
   /// The threads that the back end runs at once.
   std::int64_t threads;

@@ -11,20 +11,20 @@ std::int64_t stored_bytes(const Task& task) {
   return task.goal == Goal::hessian_product ? sizeof(Wide<double, 1, true>) : sizeof(Wide<double>);
 }
 
-std::int64_t scratch_bytes(const Task& task, int side) {
+std::int64_t scratch_bytes(const Task& task, TileSize tile) {
   const bool has_lanes = task.method == Method::lanes;
   const std::int64_t lanes = has_lanes ? register_lanes<double> : 1;
-  const ScratchNeed need{smaller<std::int64_t>(side, task.longest.rows),
-                         smaller<std::int64_t>(side, task.longest.columns), task.states,
+  const ScratchNeed need{smaller<std::int64_t>(tile.rows, task.longest.rows),
+                         smaller<std::int64_t>(tile.columns, task.longest.columns), task.states,
                          lanes * stored_bytes(task), lanes * std::int64_t{sizeof(double)}};
   if (!has_lanes) return need.backward(false) + need.strips(small_team);
   if (task.goal == Goal::score)
     return lane_feed_bytes(need, task.letters, false) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
-  constexpr std::int64_t cached_bytes = 2400 << 10;
+  constexpr std::int64_t cached_bytes = 4400 << 10;
   constexpr int least_strip = 16;
   return lane_feed_bytes(need, task.letters, true) + need.backward(true) +
-         bigger(need.strips(least_strip), smaller(need.strips(side), cached_bytes));
+         bigger(need.strips(least_strip), smaller(need.strips(tile.rows), cached_bytes));
 }
 
 constexpr std::int64_t alignment = 64;
@@ -33,12 +33,12 @@ constexpr std::int64_t alignment = 64;
 
 Workspace::Workspace(std::byte* block, const Task& task, const Cut& cut)
     : block_(block), pairs_(cut.pairs), pairs_innermost_(is_by_cell(task.method)) {
-  const Tiling tiling(cut.side, task.longest);
+  const Tiling tiling(cut.tile, task.longest);
   nodes = take<PairLengths>(task.capacity.pairs);
   if (task.capacity.letters > 0) starts = take<PairIndex>(task.capacity.pairs);
   if (is_by_cell(task.method)) batch = take<Batch>(1);
   if (task.method == Method::lanes) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
-  const std::int64_t each = divide_up(scratch_bytes(task, cut.side), alignment) * alignment;
+  const std::int64_t each = divide_up(scratch_bytes(task, cut.tile), alignment) * alignment;
   scratch = {take(cut.crews, each), cut.crews, each};
   if (task.holds_products) products = take_matrices(task.shape, task.is_double);
   if (task.holds_posterior) posterior = take_matrices(task.shape, task.is_double);

@@ -28,6 +28,7 @@ struct Task {
   /// In one piece.
   std::int64_t max_pairs = 1;
   int states = 3;
+  bool is_local = true;
   int walkers = max_walkers;
   bool keeps_tallies = true;
   bool is_double = true;
@@ -41,7 +42,7 @@ struct Task {
 
 /// How a call is cut up.
 struct Cut {
-  int side;
+  TileSize tile;
   /// In one piece.
   std::int64_t pairs;
   /// That have scratch of their own.

@@ -19,7 +19,7 @@ struct AdjointRow {
 
   /// Moves to the node that `forward` is about to compute, and returns the probability of each step
   /// into it. `column` comes with what the row below adds to its B, and leaves with what this row
-  /// adds to the node above. `end` is 1 / total where an alignment may end, and else 0.
+  /// adds to the node above. `end` is 1 / total if an alignment may end in any node, and else 0.
   template <class Condition>
   SOFTSW_INLINE Steps<Number, States> retreat(const Row<Number, States>& forward,
                                               const Steps<Number, States>& steps, const Cell& above,
@@ -30,7 +30,7 @@ struct AdjointRow {
     for (int s = 0; s < States; ++s) {
       const Number& below = column.state[s];
       const Number& right = from_right.state[s];
-      onward.state[s] = (ends_in_match ? below + right : sum_of(below, right, end)).trimmed();
+      onward.state[s] = (ends_in_match ? below + right : sum_of(below, end, right)).trimmed();
     }
     const Number extended =
         steps.match * (ends_in_match ? onward.after(match) + end : onward.after(match));
@@ -40,11 +40,13 @@ struct AdjointRow {
     const Cell leftward = steps.across * Cell::all(onward.after(across));
 
     for (int s = 0; s < States; ++s) {
-      column.state[s] = (upward.state[s] + from_diagonal).where(is_inside, Number::zero());
+      column.state[s] = multiply_add(steps.down.state[s], onward.after(down), from_diagonal)
+                            .where(is_inside, column.state[s]);
       from_right.state[s] = leftward.state[s].where(is_inside, Number::zero());
     }
     from_diagonal = extended.where(is_inside, Number::zero());
-    return {start * started + forward.diagonal * extended, above * upward, forward.left * leftward};
+    return {multiply_add(forward.diagonal, extended, start * started), above * upward,
+            forward.left * leftward};
   }
 };
 

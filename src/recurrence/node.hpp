@@ -20,6 +20,12 @@ struct Node {
     return node;
   }
 
+  SOFTSW_INLINE static Node of_total(const Number& weight) {
+    Node node = all(Number::zero());
+    node.state[match] = weight;
+    return node;
+  }
+
   [[nodiscard]] SOFTSW_INLINE const Number& after(Step step) const {
     return state[States == 1 ? 0 : step];
   }
@@ -30,6 +36,13 @@ struct Node {
     } else {
       return sum_of(state[match], state[down], state[across]);
     }
+  }
+
+  /// The total of `weights * *this`.
+  [[nodiscard]] SOFTSW_INLINE Number weighed(const Node& weights) const {
+    Number sum = weights.state[0] * state[0];
+    for (int s = 1; s < States; ++s) sum = multiply_add(weights.state[s], state[s], sum);
+    return sum;
   }
 
   /// State by state.

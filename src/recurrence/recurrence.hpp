@@ -28,8 +28,8 @@ struct Row {
   [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States>& steps,
                                                        const Cell& above,
                                                        const Number& start) const {
-    return {{steps.match * (start + diagonal), (steps.down * above).total(),
-             (steps.across * left).total()}};
+    return {
+        {steps.match * (start + diagonal), above.weighed(steps.down), left.weighed(steps.across)}};
   }
 
   /// Moves to the next node, and returns it. `is_inside` is false in lanes that are in padding.
@@ -38,23 +38,23 @@ struct Row {
                              const Number& start, Ending ending, Condition is_inside) {
     const Node<Number, 3> arrived = arrivals(steps, above, start);
     if constexpr (States == 1) {
-      left = {{arrived.total().normalised()}};
+      // Their total, with the products fused.
+      const Number from_above =
+          multiply_add(steps.down.total(), above.total(), arrived.after(match));
+      left = {{multiply_add(steps.across.total(), left.total(), from_above).normalised()}};
     } else {
       zip(left, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
     }
 
-    // A sweep finds NaN, and numbers out of range, by the row's sum. So that sees every state.
-    Cell checked;
-    zip(checked, left,
-        [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.checked(States > 1); });
-    const Number all = checked.total();
+    // A sweep finds NaN and overflow by the row's sum. So that sees every state.
+    const Number all = left.total();
     if (ending == Ending::any) {
       sum = sum + all.where(is_inside, Number::zero());
     } else if (ending == Ending::corner) {
       sum = all.spoiled_by(sum).where(is_inside, sum);
     } else {
       const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
-      sum = sum + last.normalised().checked(true).spoiled_by(all).where(is_inside, Number::zero());
+      sum = sum + last.normalised().spoiled_by(all).where(is_inside, Number::zero());
     }
     diagonal = above.total();
     return left;

@@ -24,143 +24,227 @@ class LaneRows {
   using Vector = Lanes<Real, Count>;
 
  public:
-  explicit LaneRows(const Shape& shape) : shape_(shape) {}
+  /// So many columns move at once. A row of vectors has room for whole chunks.
+  static constexpr int chunk = Count < 8 ? 8 : Count;
+
+  static constexpr int max_width = 256;
+
+  /// `width` is that of the widest rectangle.
+  LaneRows(const Shape& shape, int width) : shape_(shape), width_(width) {}
 
   /// Every lane must be given a rectangle, if only an empty one.
   void place(int lane, const Rectangle& rectangle) {
     places_[lane] = rectangle;
-    first_loadable_ = bigger(first_loadable_, -rectangle.first_column);
-    loadable_ = smaller(loadable_, shape_.columns - rectangle.first_column);
+    first_inside_ = bigger(first_inside_, -rectangle.first_column);
+    const std::int64_t in_row = shape_.columns - rectangle.first_column;
+    in_row_ = smaller(in_row_, in_row);
+    if (in_row < width_ + chunk && shape_.columns > 0) {
+      const std::int64_t rows_overrun = (width_ + chunk - in_row) / shape_.columns + 1;
+      followed_rows_ = smaller(followed_rows_, shape_.rows - rectangle.first_row - rows_overrun);
+    }
   }
 
   [[nodiscard]] const std::array<Rectangle, Count>& places() const { return places_; }
 
-  /// Puts the values at (i, j) into values[j], for j up to `width` rounded up to whole vectors.
-  /// Outside the array, a lane gets the nearest value.
+  /// Row i of each rectangle, in an array that has data.
+  class Row {
+   public:
+    SOFTSW_INLINE Row(const LaneRows& rows, const Reals& array, int i)
+        : rows_(rows), array_(array), i_(i) {
+      if (array.strides.columns == 1) {
+        const bool may_overrun =
+            array.strides.rows == rows.shape_.columns && bigger(i, 1) < rows.followed_rows_;
+        whole_ = may_overrun ? INT64_MAX : rows.in_row_;
+      }
+      for (int lane = 0; lane < Count; ++lane) {
+        const Rectangle& place = rows.places_[lane];
+        const std::int64_t row = opaque(nearest(place.first_row + i, rows.shape_.rows));
+        starts_[lane] =
+            reinterpret_cast<std::uintptr_t>(array.data) +
+            array.offset(place.pair, row, place.first_column) * (array.is_double ? 8 : 4);
+      }
+    }
+
+    /// Puts a chunk of columns into values[first] and on. Before the array, a lane gets the
+    /// nearest value, and beyond it any.
+    SOFTSW_INLINE void read(int first, Vector* values) const {
+      if (first < rows_.first_inside_ || first + chunk > whole_) {
+        read_with_care(first, values + first);
+      } else if (!array_.is_double) {
+        read_whole<float>(first, values + first);
+      } else if constexpr (std::is_same_v<Real, double>) {
+        read_whole<double>(first, values + first);
+      }
+    }
+
+    /// The reverse, for all the cells that lie in both the rectangle and the matrix.
+    template <class Stored>
+    void write(int width, const Vector* values, bool adds) {
+      Stored unwanted[max_width];
+      std::int64_t whole = adds ? 0 : smaller<std::int64_t>(whole_, width);
+      for (int lane = 0; lane < Count; ++lane) {
+        const int wanted = cells(rows_.places_[lane]);
+        if (wanted == 0) starts_[lane] = reinterpret_cast<std::uintptr_t>(unwanted);
+        if (wanted > 0) whole = smaller<std::int64_t>(whole, wanted);
+      }
+      for (int first = 0; first < width; first += Count) {
+        if (first < rows_.first_inside_ || first + Count > whole) {
+          write_with_care<Stored>(first, values + first, adds);
+        } else {
+          write_whole<Stored>(first, values + first);
+        }
+      }
+    }
+
+   private:
+    /// Keeps the compiler from computing addresses in vectors, or with a counter for each lane.
+    SOFTSW_INLINE static std::int64_t opaque(std::int64_t index) {
+      asm("" : "+r"(index));
+      return index;
+    }
+
+    static std::int64_t nearest(std::int64_t index, std::int64_t extent) {
+      return bigger<std::int64_t>(smaller(index, extent - 1), 0);
+    }
+
+    [[nodiscard]] int cells(const Rectangle& place) const {
+      return i_ < place.rows && place.first_row + i_ >= 0 ? place.columns : 0;
+    }
+
+    template <class Stored>
+    [[nodiscard]] SOFTSW_INLINE Stored* at(int lane, std::int64_t offset) const {
+      return reinterpret_cast<Stored*>(
+          starts_[lane] + offset * sizeof(Stored));  // NOLINT(performance-no-int-to-ptr)
+    }
+
+    template <class Stored>
+    SOFTSW_INLINE static Lanes<Stored, Count> load(const Stored* first) {
+      Lanes<Stored, Count> stored;
+      std::memcpy(&stored, first, sizeof stored);
+      return stored;
+    }
+
+    template <class Stored>
+    SOFTSW_INLINE void read_whole(int first, Vector* values) const {
+      const std::int64_t here = opaque(first);
+      const std::int64_t below = opaque(first + array_.strides.rows);
+      SOFTSW_UNROLL
+      for (int done = 0; done < chunk; done += Count) {
+        Lanes<Stored, Count> square[Count];
+        for (int lane = 0; lane < Count; ++lane) {
+          square[lane] = load(at<Stored>(lane, here) + done);
+          // The lanes make more streams than the hardware follows.
+          if (done == 0) __builtin_prefetch(at<Stored>(lane, below));
+        }
+        transpose<Count>(square);
+        for (int k = 0; k < Count; ++k) values[done + k] = convert<Vector>(square[k]);
+      }
+    }
+
+    /// At the array's edges, and in layouts whose rows are not contiguous.
+    __attribute__((noinline)) void read_with_care(int first, Vector* values) const {
+      for (int done = 0; done < chunk; done += Count) {
+        for (int lane = 0; lane < Count; ++lane) {
+          values[done + lane] = array_.is_double ? gather<Real>(lane, first + done)
+                                                 : gather<float>(lane, first + done);
+        }
+        transpose<Count>(values + done);
+      }
+    }
+
+    template <class Stored>
+    [[nodiscard]] SOFTSW_INLINE Vector gather(int lane, int first) const {
+      const std::int64_t stride = array_.strides.columns;
+      const std::int64_t origin = rows_.places_[lane].first_column;
+      const std::int64_t columns = rows_.shape_.columns;
+      if (stride == 1 && origin + first >= 0 && origin + first + Count <= columns) {
+        return convert<Vector>(load(at<Stored>(lane, first)));
+      }
+      Vector values{};
+      for (int k = 0; k < Count; ++k) {
+        values[k] =
+            Real(*at<Stored>(lane, (nearest(origin + first + k, columns) - origin) * stride));
+      }
+      return values;
+    }
+
+    template <class Stored>
+    SOFTSW_INLINE void write_whole(int first, const Vector* values) const {
+      Lanes<Stored, Count> square[Count];
+      for (int k = 0; k < Count; ++k) square[k] = convert<Lanes<Stored, Count>>(values[k]);
+      transpose<Count>(square);
+      const std::int64_t here = opaque(first);
+      for (int lane = 0; lane < Count; ++lane) store(square[lane], at<Stored>(lane, here));
+    }
+
+    template <class Stored>
+    SOFTSW_INLINE void store(Lanes<Stored, Count> values, Stored* first) const {
+      std::memcpy(first, &values, sizeof values);
+      prefetch_beyond(first, -array_.strides.rows * std::int64_t(sizeof(Stored)));
+    }
+
+    template <class Stored>
+    __attribute__((noinline)) void write_with_care(int first, const Vector* values,
+                                                   bool adds) const {
+      Vector square[Count];
+      for (int k = 0; k < Count; ++k) square[k] = values[k];
+      transpose<Count>(square);
+      const std::int64_t stride = array_.strides.columns;
+      for (int lane = 0; lane < Count; ++lane) {
+        const Rectangle& place = rows_.places_[lane];
+        const int from = place.first_column + first < 0 ? 1 : 0;
+        const int count = smaller(Count, cells(place) - first);
+        if (stride == 1 && from == 0 && count == Count) {
+          Stored* to = at<Stored>(lane, first);
+          if (adds) square[lane] += convert<Vector>(load(to));
+          store(convert<Lanes<Stored, Count>>(square[lane]), to);
+          continue;
+        }
+        for (int k = from; k < count; ++k) {
+          Stored& to = *at<Stored>(lane, (first + k) * stride);
+          to = Stored(adds ? to + square[lane][k] : square[lane][k]);
+        }
+      }
+    }
+
+    const LaneRows& rows_;
+    const Reals array_;
+    int i_;
+    /// Up to here, all lanes can move their columns as vectors.
+    std::int64_t whole_ = 0;
+    /// Addresses, since a rectangle may start before the array.
+    std::array<std::uintptr_t, Count> starts_{};
+  };
+
+  /// Puts the values at (i, j) into values[j], for j up to `width`.
   __attribute__((noinline)) void read(const Reals& array, int i, int width, Vector* values) const {
     if (!array.has_data()) {
       for (int j = 0; j < width; ++j) values[j] = splat<Vector>(Real(array.number));
-    } else if (!array.is_double) {
-      read_from<float>(array, i, width, values);
-    } else if constexpr (std::is_same_v<Real, double>) {
-      read_from<double>(array, i, width, values);
+      return;
     }
+    const Row row(*this, array, i);
+    for (int first = 0; first < width; first += chunk) row.read(first, values);
   }
 
-  /// The reverse, for cells that lie in both the rectangle and the matrix.
   __attribute__((noinline)) void write(const Reals& array, int i, int width, const Vector* values,
                                        bool adds) const {
+    Row row(*this, array, i);
     if (array.is_double) {
-      write_to<double>(array, i, width, values, adds);
+      row.template write<double>(width, values, adds);
     } else {
-      write_to<float>(array, i, width, values, adds);
+      row.template write<float>(width, values, adds);
     }
   }
 
  private:
-  template <class Stored>
-  using Starts = std::array<Stored*, Count>;
-
-  template <class Stored>
-  [[nodiscard]] Starts<Stored> row_starts(const Reals& array, int i) const {
-    Starts<Stored> starts{};
-    for (int lane = 0; lane < Count; ++lane) {
-      const Rectangle& place = places_[lane];
-      std::int64_t row = nearest(place.first_row + i, shape_.rows);
-      asm("" : "+r"(row));  // In vectors, these 64-bit products take three times as long.
-      starts[lane] = static_cast<Stored*>(array.data) + array.offset(place.pair, row, 0);
-    }
-    return starts;
-  }
-
-  static std::int64_t nearest(std::int64_t index, std::int64_t extent) {
-    return bigger<std::int64_t>(smaller(index, extent - 1), 0);
-  }
-
-  template <class Stored>
-  static Vector load(const Stored* first) {
-    Lanes<Stored, Count> stored;
-    std::memcpy(&stored, first, sizeof stored);
-    return convert<Vector>(stored);
-  }
-
-  template <class Stored>
-  void read_from(const Reals& array, int i, int width, Vector* values) const {
-    const auto starts = row_starts<Stored>(array, i);
-    const std::int64_t loadable = array.strides.columns == 1 ? loadable_ : 0;
-    const std::int64_t row_bytes = array.strides.rows * std::int64_t(sizeof(Stored));
-    for (int first = 0; first < width; first += Count) {
-      if (first < first_loadable_ || first + Count > loadable) {
-        read_with_care(starts, array.strides.columns, first, values + first);
-        continue;
-      }
-      Vector square[Count];
-      for (int lane = 0; lane < Count; ++lane) {
-        const Stored* at = starts[lane] + (places_[lane].first_column + first);
-        square[lane] = load(at);
-        prefetch_beyond(at, row_bytes);  // The lanes make more streams than the hardware follows.
-      }
-      transpose<Count>(square);
-      for (int k = 0; k < Count; ++k) values[first + k] = square[k];
-    }
-  }
-
-  /// At the array's edges, and in layouts whose rows are not contiguous.
-  template <class Stored>
-  __attribute__((noinline)) void read_with_care(const Starts<Stored>& starts, std::int64_t stride,
-                                                int first, Vector* square) const {
-    for (int lane = 0; lane < Count; ++lane) {
-      const std::int64_t column = places_[lane].first_column + first;
-      if (stride == 1 && column >= 0 && column + Count <= shape_.columns) {
-        square[lane] = load(starts[lane] + column);
-        continue;
-      }
-      for (int k = 0; k < Count; ++k) {
-        square[lane][k] = Real(starts[lane][nearest(column + k, shape_.columns) * stride]);
-      }
-    }
-    transpose<Count>(square);
-  }
-
-  template <class Stored>
-  void write_to(const Reals& array, int i, int width, const Vector* values, bool adds) const {
-    const auto starts = row_starts<Stored>(array, i);
-    const Shape strides = array.strides;
-    for (int first = 0; first < width; first += Count) {
-      Vector square[Count];
-      for (int k = 0; k < Count; ++k) square[k] = values[first + k];
-      transpose<Count>(square);
-      for (int lane = 0; lane < Count; ++lane) {
-        const Rectangle& place = places_[lane];
-        if (i >= place.rows || place.first_row + i < 0) continue;
-        store(square[lane], starts[lane], strides, place.first_column + first,
-              place.columns - first, adds);
-      }
-    }
-  }
-
-  /// Up to `count` values, from a column that may be the one before the matrix.
-  template <class Stored>
-  SOFTSW_INLINE static void store(Vector values, Stored* row, const Shape& strides,
-                                  std::int64_t column, int count, bool adds) {
-    if (strides.columns == 1 && column >= 0 && count >= Count) {
-      const auto stored =
-          convert<Lanes<Stored, Count>>(adds ? load(row + column) + values : values);
-      std::memcpy(row + column, &stored, sizeof stored);
-      prefetch_beyond(row + column, -strides.rows * std::int64_t(sizeof(Stored)));
-      return;
-    }
-    for (int k = column < 0 ? 1 : 0; k < smaller(Count, count); ++k) {
-      Stored& at = row[(column + k) * strides.columns];
-      at = Stored(adds ? at + values[k] : values[k]);
-    }
-  }
-
   Shape shape_;
+  int width_;
   std::array<Rectangle, Count> places_{};
-  // The columns of a rectangle that all lanes can load as vectors.
-  std::int64_t first_loadable_ = 0;
-  std::int64_t loadable_ = INT64_MAX;
+  // The columns of a rectangle at which every lane is inside the array.
+  std::int64_t first_inside_ = 0;
+  std::int64_t in_row_ = INT64_MAX;
+  /// Up to this row, what lies beyond the end of a dense array's row is the array's own.
+  std::int64_t followed_rows_ = INT64_MAX;
 };
 
 }  // namespace softsw::detail

@@ -63,6 +63,10 @@ struct Reals {
                           int step, double value) const {
     const auto fill_as = [=, start = offset(pair, row, 0), stride = strides.columns](auto* array,
                                                                                      auto stored) {
+      if (step * stride == 1) {  // Compilers vectorise only this loop.
+        for (std::int64_t column = first; column < end; ++column) array[start + column] = stored;
+        return;
+      }
       for (std::int64_t column = first; column < end; column += step)
         array[start + column * stride] = stored;
     };

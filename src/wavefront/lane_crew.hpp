@@ -10,6 +10,8 @@ class LaneCrew {
  public:
   static constexpr int lanes = Count;
   static constexpr bool tries_plain = true;
+  /// How far past its end a row of weights may be written.
+  static constexpr int overrun = LaneRows<float, Count>::chunk - 1;
 
   template <class Number, int States>
   using Feed = LaneFeed<Number, States>;
@@ -19,6 +21,8 @@ class LaneCrew {
     for (int lane = 0; lane < count; ++lane) {
       height_ = bigger(height_, tiles[lane].rows);
       width_ = bigger(width_, tiles[lane].columns);
+      least_height_ = smaller(least_height_, tiles[lane].rows);
+      least_width_ = smaller(least_width_, tiles[lane].columns);
     }
   }
 
@@ -49,47 +53,77 @@ class LaneCrew {
   template <Pass Which, class Feed, class RowState, class Visit>
   SOFTSW_INLINE void sweep(const Feed& feed, int first, int end, const RowState* entering,
                            RowState* leaving, Visit visit) const {
-    constexpr bool is_forward = Which == Pass::forward;
-    const int width = width_;
-    const auto widths = feed.weigher.frame.widths();
+    const auto row_of = [=](int nth) {
+      return Which == Pass::forward ? nth : first + end - 1 - nth;
+    };
     int nth = first;
-    if constexpr (is_forward && Feed::waits_on_left) {
+    if constexpr (Feed::waits_on_neighbour) {
       for (; nth + 1 < end && feed.has_even_gaps(); nth += 2) {
-        const auto upper_steps = feed.template load<Which>(nth);
-        const auto lower_steps = feed.template load<Which>(nth + 1);
-        RowState upper = entering[nth];
-        RowState lower = entering[nth + 1];
-        auto ahead = widths;
-        for (int j = 0; j < width; ++j, ahead -= 1) {
-          visit(upper, nth, j, upper_steps(j), ahead > 0);
-          visit(lower, nth + 1, j, lower_steps(j), ahead > 0);
-        }
-        leaving[nth] = upper;
-        leaving[nth + 1] = lower;
+        sweep_rows<Which, 2>(feed, row_of(nth), entering, leaving, visit);
       }
     }
-    for (; nth < end; ++nth) {
-      const int i = is_forward ? nth : first + end - 1 - nth;
-      const auto steps = feed.template load<Which>(i);
-      RowState row = entering[i];
-      if constexpr (is_forward) {
-        auto ahead = widths;
-        for (int j = 0; j < width; ++j, ahead -= 1) visit(row, i, j, steps(j), ahead > 0);
-      } else {
-        auto ahead = widths - (width - 1);
-        for (int j = width - 1; j >= 0; --j, ahead += 1) visit(row, i, j, steps(j), ahead > 0);
-        feed.flush(i);
-      }
-      leaving[i] = row;
-    }
+    for (; nth < end; ++nth) sweep_rows<Which, 1>(feed, row_of(nth), entering, leaving, visit);
   }
 
  private:
+  /// Sweeps row `first`, and with it those that the pass comes to next.
+  template <Pass Which, int Rows, class Number, int States, class RowState, class Visit>
+  SOFTSW_INLINE void sweep_rows(const Feed<Number, States>& feed, int first,
+                                const RowState* entering, RowState* leaving, Visit visit) const {
+    constexpr int onward = Which == Pass::forward ? 1 : -1;
+    const auto& frame = feed.weigher.frame;
+    typename Feed<Number, States>::RowSteps steps[Rows];
+    RowState rows[Rows];
+    decltype(frame.widths(0)) widths[Rows];
+    const auto each_row = [&](auto work) SOFTSW_LAMBDA {
+      SOFTSW_UNROLL
+      for (int k = 0; k < Rows; ++k) work(k, first + k * onward);
+    };
+    each_row([&](int k, int i) SOFTSW_LAMBDA { steps[k] = feed.template load<Which>(i); });
+    each_row([&](int k, int i) SOFTSW_LAMBDA {
+      rows[k] = entering[i];
+      widths[k] = frame.widths(i);
+    });
+
+    // Where no lane is in padding, the cheapest numbers have a loop without masks.
+    constexpr bool spares_masks =
+        is_plain<Number> && Rows == (Feed<Number, States>::waits_on_neighbour ? 2 : 1);
+    const bool has_padding = bigger(first, first + (Rows - 1) * onward) >= least_height_;
+    const int unpadded = spares_masks && !has_padding ? least_width_ : 0;
+    const auto sweep_unpadded = [&](int from, int to) SOFTSW_LAMBDA {
+      if constexpr (spares_masks) {
+        for (std::ptrdiff_t j = from; j != to; j += onward) {
+          each_row([&](int k, int i) SOFTSW_LAMBDA { visit(rows[k], i, j, steps[k](j), true); });
+        }
+      }
+    };
+    const auto sweep_padded = [&](int from, int to) SOFTSW_LAMBDA {
+      auto column = frame.widths(0) * 0 + from;
+      for (std::ptrdiff_t j = from; j != to; j += onward, column += onward) {
+        each_row([&](int k, int i)
+                     SOFTSW_LAMBDA { visit(rows[k], i, j, steps[k](j), widths[k] > column); });
+      }
+    };
+    if constexpr (Which == Pass::forward) {
+      sweep_unpadded(0, unpadded);
+      sweep_padded(unpadded, width_);
+    } else {
+      sweep_padded(width_ - 1, unpadded - 1);
+      sweep_unpadded(unpadded - 1, -1);
+    }
+    each_row([&](int k, int i) SOFTSW_LAMBDA { leaving[i] = rows[k]; });
+    if constexpr (Which == Pass::backward) {
+      each_row([&](int /*k*/, int i) SOFTSW_LAMBDA { feed.flush(i); });
+    }
+  }
+
   const Batch& batch_;
   const Tile* tiles_;
   int count_;
   int height_ = 0;
   int width_ = 0;
+  int least_height_ = max_tile_side;
+  int least_width_ = max_tile_side;
 };
 
 }  // namespace softsw::detail

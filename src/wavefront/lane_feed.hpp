@@ -13,22 +13,25 @@ class LaneFeed {
   using Real = typename Number::Real;
   using Values = typename Number::Values;
   static constexpr int lanes = Number::lanes;
+  using Rows = LaneRows<Real, lanes>;
   using Profiles = LaneProfiles<Real, lanes>;
+  static_assert(max_tile_side <= Rows::max_width);
 
  public:
-  /// Whether a node takes so little work that a row would wait on each one to its left. Then two
+  /// Whether a node takes so little work that a row would wait on each one before it. Then two
   /// rows are swept at once.
-  static constexpr bool waits_on_left = States == 1 && is_plain<Number> && !Number::is_dual;
+  static constexpr bool waits_on_neighbour = States == 1 && is_plain<Number> && !Number::is_dual;
 
   const Weigher<Number, States> weigher;
 
   LaneFeed(const Batch& batch, const Tile* tiles, int count, int width, Scratch& scratch)
       : weigher(batch, tiles, count),
         batch_(batch),
-        rows_(batch.shape),
+        rows_(batch.shape, width),
         width_(width),
+        pitch_(int(divide_up(width, Rows::chunk)) * Rows::chunk),
         gaps_vary_(weigher.gaps_vary(batch)),
-        matches_(scratch.take<Number>((waits_on_left ? 2 : 1) * (width + lanes))),
+        matches_(scratch.take<Number>(rows_held * pitch_)),
         row_gaps_(scratch.take<GapSteps<Number, States>>(width)),
         scores_(take_rows(scratch)),
         direction_(take_rows(scratch)),
@@ -52,20 +55,20 @@ class LaneFeed {
     const Number* matches;
     const GapSteps<Number, States>* gaps;
     /// 0 if the gaps are the same all along.
-    int gap_stride;
+    std::ptrdiff_t gap_stride;
 
-    SOFTSW_INLINE Steps<Number, States> operator()(int j) const {
+    SOFTSW_INLINE Steps<Number, States> operator()(std::ptrdiff_t j) const {
       const auto& gap = gaps[j * gap_stride];
       return {matches[j], gap.down, gap.across};
     }
   };
 
   /// From now on the match weights of each row, from `first`, stay in `rows` for the way back.
-  /// A row may overrun into the next, and the last by less than `lanes`.
-  void keep_matches(Number* rows, int first) {
+  /// A row may overrun into the next, and the last by less than a chunk.
+  void keep_matches(Number* rows, int first, int pitch) {
     matches_ = rows;
     first_kept_ = first;
-    kept_stride_ = width_;
+    kept_stride_ = pitch;
   }
 
   /// If so, a row's steps stay valid while the next is loaded.
@@ -74,9 +77,12 @@ class LaneFeed {
   template <Pass Which>
   [[nodiscard]] RowSteps load(int i) const {
     Number* matches = matches_ + (i - first_kept_) * kept_stride_;
-    if (waits_on_left && kept_stride_ == 0) matches += i % 2 * (width_ + lanes);
-    if (Which == Pass::forward ? !has_weight_profiles() : batch_.keeps_tallies()) read_scores(i);
-    if (Which == Pass::forward) weigh_matches(i, matches);
+    if (kept_stride_ == 0) matches += start_of(i);
+    if (Which == Pass::forward) {
+      weigh_matches(i, matches);
+    } else if (batch_.keeps_tallies()) {
+      read_scores(i, scores_.match + start_of(i));
+    }
     if (!gaps_vary_ && !(batch_.rules.frees_rows && weigher.frame.has_free_steps(i))) {
       return {matches, &gap_steps_, 0};
     }
@@ -84,30 +90,42 @@ class LaneFeed {
     return {matches, row_gaps_, 1};
   }
 
-  [[nodiscard]] SOFTSW_INLINE ByKind<Values> scores(int /*i*/, int j) const {
-    const int gap = gaps_vary_ ? j : 0;
-    return {scores_.match[j], scores_.open[gap], scores_.extend[gap]};
+  [[nodiscard]] SOFTSW_INLINE ByKind<Values> scores(int i, std::ptrdiff_t j) const {
+    const auto gap = gaps_vary_ ? j : 0;
+    return {scores_.match[start_of(i) + j], scores_.open[gap], scores_.extend[gap]};
   }
 
-  SOFTSW_INLINE void put_match(int /*i*/, int j, Values value) const {
-    gradients_.match[j] = value;
+  SOFTSW_INLINE void put_match(int i, std::ptrdiff_t j, Values value) const {
+    gradients_.match[start_of(i) + j] = value;
   }
 
-  SOFTSW_INLINE void put_gaps(int /*i*/, int j, Values opens, Values extensions) const {
-    gradients_.open[j] = opens;
-    gradients_.extend[j] = extensions;
+  SOFTSW_INLINE void put_gaps(int i, std::ptrdiff_t j, Values opens, Values extensions) const {
+    gradients_.open[start_of(i) + j] = opens;
+    gradients_.extend[start_of(i) + j] = extensions;
   }
 
   /// Writes what was put for row i.
   void flush(int i) const {
     const ByKind<Reals>& arrays = batch_.gradients;
-    if (arrays.match.has_data()) rows_.write(arrays.match, i, width_, gradients_.match, false);
-    if (arrays.open.is_per_cell()) rows_.write(arrays.open, i, width_, gradients_.open, true);
-    if (arrays.extend.is_per_cell()) rows_.write(arrays.extend, i, width_, gradients_.extend, true);
-    if (batch_.table_gradient.has_data() || batch_.probes.given()) count_and_probe(i);
+    const auto start = start_of(i);
+    if (arrays.match.has_data())
+      rows_.write(arrays.match, i, width_, gradients_.match + start, false);
+    if (arrays.open.is_per_cell())
+      rows_.write(arrays.open, i, width_, gradients_.open + start, true);
+    if (arrays.extend.is_per_cell())
+      rows_.write(arrays.extend, i, width_, gradients_.extend + start, true);
+    if (batch_.table_gradient.has_data() || batch_.probes.given())
+      count_and_probe(i, gradients_.match + start);
   }
 
  private:
+  static constexpr int rows_held = waits_on_neighbour ? 2 : 1;
+
+  /// Where row i lies in a buffer.
+  [[nodiscard]] SOFTSW_INLINE std::ptrdiff_t start_of(int i) const {
+    return (i & (rows_held - 1)) * pitch_;
+  }
+
   /// Such a weight is one value, so a table of them saves all other exponentials.
   static constexpr bool looks_up_weights = is_plain<Number> && !Number::is_dual;
 
@@ -127,35 +145,34 @@ class LaneFeed {
 
   [[nodiscard]] bool has_weight_profiles() const { return weight_profiles_.table != nullptr; }
 
-  void read_scores(int i) const {
+  void read_scores(int i, Values* scores) const {
     if (batch_.letters.given()) {
-      score_profiles_.read(i, scores_.match);
+      score_profiles_.read(i, scores);
     } else {
-      rows_.read(batch_.scores.match, i, width_, scores_.match);
+      rows_.read(batch_.scores.match, i, width_, scores);
     }
   }
 
-  SOFTSW_OUTLINE void count_and_probe(int i) const {
+  SOFTSW_OUTLINE void count_and_probe(int i, const Values* posterior) const {
     for (int lane = 0; lane < lanes; ++lane) {
       const auto [pair, first_row, first_column, rows, columns] = rows_.places()[lane];
       const std::int64_t row = first_row + i;
       if (i >= rows || row < 0) continue;
       const int first = first_column < 0 ? 1 : 0;
       for (int j = columns - 1; batch_.table_gradient.has_data() && j >= first; --j) {
-        batch_.count_of(pair, row, first_column + j) += gradients_.match[j][lane];
+        batch_.count_of(pair, row, first_column + j) += posterior[j][lane];
       }
       if (!batch_.probes.given()) continue;
       const std::int64_t column = batch_.probes.column(pair, row);
       if (column >= first_column + first && column < first_column + columns) {
-        batch_.probes.posterior.write(pair, row, 0, gradients_.match[column - first_column][lane]);
+        batch_.probes.posterior.write(pair, row, 0, posterior[column - first_column][lane]);
       }
     }
   }
 
   ByKind<Values*> take_rows(Scratch& scratch) const {
-    const std::int64_t whole_vectors = divide_up(width_, lanes) * lanes;
-    return {scratch.take<Values>(whole_vectors), scratch.take<Values>(whole_vectors),
-            scratch.take<Values>(whole_vectors)};
+    const auto take = [&] { return scratch.take<Values>(rows_held * pitch_); };
+    return {take(), take(), take()};
   }
 
   SOFTSW_INLINE static ByKind<Values> at(const ByKind<Values*>& rows, int j) {
@@ -166,26 +183,38 @@ class LaneFeed {
     return Number::is_dual ? at(direction_, j) : ByKind<Values>{};
   }
 
-  /// In a short loop of their own, the processor overlaps many exponentials.
   SOFTSW_OUTLINE void weigh_matches(int i, Number* matches) const {
-    const Weigher<Number, States> own = weigher;  // No store can alias a copy.
     const int width = width_;
-    const Values* scores = scores_.match;
-    const Values* direction = direction_.match;
-    if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
-    constexpr int ways = 4;
-    int done = 0;
     if (has_weight_profiles()) {
       weight_profiles_.read(i, reinterpret_cast<Values*>(matches));
-      done = width;
+    } else {
+      exponentiate(i, matches);
     }
-    for (; done + ways <= width; done += ways) {
-      own.template weigh<ways>(scores + done, direction + done, matches + done);
-    }
-    for (; done < width; ++done)
-      own.template weigh<1>(scores + done, direction + done, matches + done);
     if (batch_.rules.border == 0) return;
     for (int j = 0; j < (i == 0 ? width : 1); ++j) matches[j] = weigher.on_border(matches[j], i, j);
+  }
+
+  /// In a short loop of their own, the processor overlaps many exponentials, and meanwhile fetches
+  /// the next scores.
+  SOFTSW_INLINE void exponentiate(int i, Number* matches) const {
+    constexpr int ways = 4;
+    const Weigher<Number, States> own = weigher;  // No store can alias a copy.
+    const int width = width_;
+    Values* scores = scores_.match;
+    const Values* direction = direction_.match;
+    if constexpr (Number::is_dual) rows_.read(batch_.direction.match, i, width, direction_.match);
+    const bool is_matrix = !batch_.letters.given() && batch_.scores.match.has_data();
+    if (!is_matrix) read_scores(i, scores);
+    const typename Rows::Row row(rows_, batch_.scores.match, i);
+    const int fetched = is_matrix ? width : 0;
+    if (fetched > 0) row.read(0, scores);
+    for (int first = 0; first < width; first += Rows::chunk) {
+      SOFTSW_UNROLL
+      for (int j = 0; j < Rows::chunk; j += ways) {
+        own.template weigh<ways>(scores + first + j, direction + first + j, matches + first + j);
+        if (j == 0 && first + Rows::chunk < fetched) row.read(first + Rows::chunk, scores);
+      }
+    }
   }
 
   SOFTSW_OUTLINE void weigh_gaps(int i) const {
@@ -206,10 +235,11 @@ class LaneFeed {
   }
 
   const Batch& batch_;
-  LaneRows<Real, lanes> rows_;
+  Rows rows_;
   Profiles score_profiles_;
   Profiles weight_profiles_;
   int width_;
+  int pitch_;
   bool gaps_vary_;
   Number* matches_;
   int first_kept_ = 0;

@@ -37,9 +37,9 @@ std::int64_t lane_feed_bytes(const ScratchNeed& need, std::int64_t letters, bool
   const std::int64_t profiles =
       LaneProfiles<float, register_lanes<float>>::bytes(letters, need.columns) *
       (is_backward ? 2 : 1);
-  const std::int64_t padded = need.columns + register_lanes<float>;
+  const std::int64_t padded = need.columns + LaneRows<float, register_lanes<float>>::chunk;
   return (letters > 0 ? profiles : 0) + padded * (1 + 2 * need.states) * need.number_bytes +
-         9 * padded * need.vector_bytes + 64;
+         18 * padded * need.vector_bytes + 64;
 }
 
 void forward_in_lanes(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {

@@ -62,7 +62,7 @@ class LaneSweep {
     Tile* end = tiles_;
     for (std::int64_t pair = 0; pair < batch_.shape.pairs; ++pair) {
       const PairLengths& nodes = batch_.nodes[pair];
-      const Diagonal own = Tiling(diagonal.side, nodes).diagonal(diagonal.index);
+      const Diagonal own = Tiling(diagonal.size, nodes).diagonal(diagonal.index);
       for (std::int64_t nth = 0; nth < own.count; ++nth) {
         *end = own.tile(nth, pair, nodes);
         if (has_work(batch_, *end)) ++end;

@@ -123,8 +123,8 @@ class TeamLaunches {
         threads_(smaller(max_threads, scratch.crews > 0 ? small_team : large_team)) {
     kernel_.staged_bytes = threads_ * staged_stride * int(sizeof(double));
     if (scratch.crews == 0) {
-      const int side = batch.tiling.side();
-      const ScratchNeed need{side, side, States, sizeof(Wide<double>), sizeof(double)};
+      const auto [rows, columns] = batch.tiling.size();
+      const ScratchNeed need{rows, columns, States, sizeof(Wide<double>), sizeof(double)};
       kernel_.tile_bytes = int(need.edges(false));
     }
     threads_ = smaller(threads_, policy(1, 1).team_size_max(kernel_, Kokkos::ParallelForTag()));

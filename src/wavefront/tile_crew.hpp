@@ -10,6 +10,7 @@ class TileCrew {
  public:
   static constexpr int lanes = 1;
   static constexpr bool tries_plain = false;
+  static constexpr int overrun = 0;
 
   template <class Number, int States>
   using Feed = DirectFeed<Number, States>;
