@@ -139,6 +139,10 @@ TEST_F(Align, RefusesWhatIsTooLargeAtOnce) {
   folder_.write("long.fa", ">long\n" + std::string(3'000'000, 'W'));
   refuses(1, "--score-only", "softsw align long.fa long.fa --posterior p.npy");
   refuses(1, "would do", "softsw align q.fa t.fa --memory-limit 1K");
+  // The larger pair fits, since it takes the `best` path.
+  folder_.write("two.fa", ">a\n" + std::string(9000, 'W') + "\n>b\n" + std::string(4000, 'W'));
+  refuses(1, "aligning 4000 x 9000", "softsw align two.fa two.fa --memory-limit 100M");
+  refuses(1, "aligning 4000 x 4000", "softsw align two.fa two.fa --paired --memory-limit 100M");
   refuses(1, "named twice", "softsw align q.fa t.fa --posterior t.fa");
   refuses(1, "No space left", "softsw align q.fa t.fa >/dev/full");
 }

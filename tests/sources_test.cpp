@@ -60,7 +60,7 @@ TEST_F(SequenceViews, AreRefusedWhereTheyPointOutside) {
     });
   };
   refuses("2 queries and 3 targets", {0, 1, 2});
-  refuses("query 0 has the offsets 0 and 7", {0, 7});
+  refuses("query 0 ends at the offset 7", {0, 7});
   refuses("query 0 has the offsets 3 and 2", {3, 2});
   refuses("query 0 has the offsets -1 and 2", {-1, 2});
   refuses("names target 3", all_, std::vector<PairIndex>{{0, 3}});

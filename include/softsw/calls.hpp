@@ -69,21 +69,21 @@ std::vector<Alignment> to_alignments(const PathView& paths, const StepView& step
   return alignments;
 }
 
-/// `count` alignments of each pair, on the host, with those of the first pair first.
+/// `samples` alignments of each pair, on the host, with those of the first pair first.
 template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<ExecutionSpace, Source>>
 std::vector<Alignment> decode(const ExecutionSpace& instance, const Source& source,
                               const typename Plan::Parameters& parameters = {},
                               const Options& options = {}, const Decoding& decoding = {},
-                              std::int64_t count = 1) {
-  if (count < 0) throw Error("the count of alignments is negative");
+                              std::int64_t samples = 1) {
+  if (samples < 0) throw Error("the number of samples is negative");
   const Capacity shape = source.capacity();
   const std::int64_t room = shape.rows + shape.columns;
   Plan plan(instance, shape, options,
             decoding.decoder == Decoder::accurate ? Operations::accurate_paths : Operations::paths);
   const auto paths =
-      detail::new_result<Path**, ExecutionSpace>("softsw::paths", shape.pairs, count);
+      detail::new_result<Path**, ExecutionSpace>("softsw::paths", shape.pairs, samples);
   const auto steps =
-      detail::new_result<char***, ExecutionSpace>("softsw::steps", shape.pairs, count, room);
+      detail::new_result<char***, ExecutionSpace>("softsw::steps", shape.pairs, samples, room);
   plan.decode(source, parameters, decoding, {paths, steps});
   instance.fence();
   return to_alignments(paths, steps);
@@ -111,8 +111,8 @@ template <class ExecutionSpace, class View,
           class Source = detail::MatricesFor<ExecutionSpace, View>>
 auto decode(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
             const typename detail::PlanFor<ExecutionSpace, Source>::Parameters& parameters = {},
-            const Options& options = {}, const Decoding& decoding = {}, std::int64_t count = 1) {
-  return decode(instance, Source{scores, lengths}, parameters, options, decoding, count);
+            const Options& options = {}, const Decoding& decoding = {}, std::int64_t samples = 1) {
+  return decode(instance, Source{scores, lengths}, parameters, options, decoding, samples);
 }
 
 }  // namespace softsw

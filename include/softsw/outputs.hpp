@@ -3,6 +3,8 @@
 #include <softsw/arrays.hpp>
 #include <softsw/path.hpp>
 
+#include <cstdint>
+
 namespace softsw {
 
 /// Each View broadcasts to pairs x rows x columns, and gets the sum over the axes that it

@@ -15,6 +15,7 @@ enum class Decoder {
   sample,
 };
 
+/// How to choose alignments.
 struct Decoding {
   Decoder decoder = Decoder::best;
   /// A sample depends on the seed, its pair's number and its own.
@@ -32,12 +33,14 @@ struct Path {
   std::int64_t row_end = 0;
   std::int64_t column_begin = 0;
   std::int64_t column_end = 0;
+  /// How many it takes.
   std::int64_t steps = 0;
   /// Its score, or for Decoder::accurate its sum of posteriors less its cost. With no steps, -inf
   /// means that the pair has no alignment, and NaN that its input has NaN.
   double score = 0;
 };
 
+/// A Path with its steps, on the host.
 struct Alignment : Path {
   std::string cigar;
 };

@@ -21,7 +21,7 @@ struct ScoringChoices {
   std::optional<double> temperature;
 };
 
-/// The Decoding::span_cost that best recovers curated alignments.
-inline constexpr double default_span_cost = 0.1;
+/// The Decoding::span_cost that best recovers curated alignments. A search uses it by default.
+inline constexpr double recommended_span_cost = 0.1;
 
 }  // namespace softsw

@@ -27,14 +27,14 @@ struct Database {
 enum class HitColumns {
   /// Those of `softsw align`.
   alignment,
-  /// The two names and the score. Nothing is aligned.
+  /// As with `--score-only`: the two names and the score. Nothing is aligned.
   score,
-  /// BLAST's, with the score in place of the E-value and the bit score.
+  /// As with `--format blast`: BLAST's, with the score in place of the E-value and the bit score.
   blast,
 };
 
 struct SearchProgress {
-  /// Those of earlier runs are counted.
+  /// With the cells of earlier runs.
   double cells_done = 0;
   double cells = 0;
   double cells_in_this_run = 0;
@@ -49,7 +49,7 @@ struct SearchStart {
   bool resumes = false;
 };
 
-/// Every rank gives the same one, but for the back end and the functions.
+/// A request. Every rank gives the same one, but for the back end and the functions.
 struct Search {
   Database queries;
   Database targets;
@@ -64,13 +64,14 @@ struct Search {
   HitColumns columns = HitColumns::alignment;
   /// By default `accurate`, but `best` at T = 0 and past 2^26 cells.
   std::optional<Decoder> decoder = {};
-  double span_cost = default_span_cost;
+  double span_cost = recommended_span_cost;
   /// For a database against itself: a record is no hit of its own.
-  bool excludes_self = false;
+  bool exclude_self = false;
 
   /// A folder. By default, the output's path with ".checkpoint" added.
   std::string checkpoint = {};
-  double checkpoint_seconds = 10;
+  /// In seconds.
+  double checkpoint_every = 10;
   /// What a thread scores between two meetings of the ranks. It never changes the output.
   double round_cells = 5e8;
 
@@ -82,7 +83,7 @@ struct Search {
 };
 
 struct RankSummary {
-  /// That it scored in this run.
+  /// The cells that it scored in this run.
   double cells = 0;
   int threads = 0;
 };

@@ -23,7 +23,7 @@ struct Capacity : Shape {
     columns = most_columns;
   }
 
-  /// To take sequences: the side of their table.
+  /// To take sequences: the size of their alphabet, which is the side of their table.
   std::int64_t letters = 0;
   /// To take embeddings: their width.
   std::int64_t features = 0;
@@ -69,21 +69,9 @@ struct PairIndex {
   std::int64_t target = 0;
 };
 
-namespace detail {
+/// The pairs of packed sequences, and their longest query and target. An Error refuses offsets that
+/// descend, and a pair that names a sequence which is not there.
+Shape shape_of(const HostList<std::int64_t>& query_offsets,
+               const HostList<std::int64_t>& target_offsets, const HostList<PairIndex>& pairs = {});
 
-/// Where the sequences of each pair lie among the packed letters.
-struct Pairing {
-  HostList<std::int64_t> query_offsets;
-  HostList<std::int64_t> target_offsets;
-  HostList<PairIndex> pairs;
-
-  /// Refuses pairs and offsets that point outside so many letters.
-  [[nodiscard]] Shape checked_shape(std::int64_t query_letters, std::int64_t target_letters) const;
-
-  [[nodiscard]] PairIndex index(std::int64_t pair) const;
-  [[nodiscard]] PairIndex starts(std::int64_t pair) const;
-  [[nodiscard]] PairLengths lengths(std::int64_t pair) const;
-};
-
-}  // namespace detail
 }  // namespace softsw

@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole library.
+// All of SoftSW::softsw. The search has a header, and a library, of its own.
 
 #include <softsw/arrays.hpp>
 #include <softsw/calls.hpp>

@@ -1,8 +1,9 @@
 #pragma once
 
-// Where the score for matching row i with column j comes from.
+// Where the score for matching row i with column j comes from. A source borrows its arrays.
 
 #include <softsw/arrays.hpp>
+#include <softsw/shape.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -12,7 +13,7 @@ namespace softsw {
 
 using DefaultMemorySpace = Kokkos::DefaultExecutionSpace::memory_space;
 
-/// It is scores(pair, i, j).
+/// A match scores scores(pair, i, j).
 template <class Real, class MemorySpace = DefaultMemorySpace>
 struct Matrices {
   using real_type = Real;
@@ -23,14 +24,14 @@ struct Matrices {
   [[nodiscard]] Capacity capacity() const { return shape_of(scores); }
 };
 
-/// Encoded sequences, end to end: the nth is letters[offsets[n]] up to letters[offsets[n + 1]].
+/// Encoded sequences, end to end: the nth is codes[offsets[n]] up to codes[offsets[n + 1]].
 template <class MemorySpace = DefaultMemorySpace>
 struct Packed {
-  Kokkos::View<const std::uint8_t*, MemorySpace, Kokkos::MemoryUnmanaged> letters;
+  Kokkos::View<const std::uint8_t*, MemorySpace, Kokkos::MemoryUnmanaged> codes;
   HostList<std::int64_t> offsets;
 };
 
-/// It is table(query[i], target[j]), looked up when it is needed.
+/// A match scores table(query[i], target[j]), looked up when it is needed.
 template <class Real, class MemorySpace = DefaultMemorySpace>
 struct Sequences {
   using real_type = Real;
@@ -41,21 +42,16 @@ struct Sequences {
   /// By default the nth query meets the nth target, and a side with one sequence meets all.
   HostList<PairIndex> pairs = {};
 
-  [[nodiscard]] detail::Pairing pairing() const {
-    return {queries.offsets, targets.offsets, pairs};
-  }
-
   /// Its rows and columns are those of the longest query and target in any pair.
   [[nodiscard]] Capacity capacity() const {
-    Capacity needed = pairing().checked_shape(std::int64_t(queries.letters.size()),
-                                              std::int64_t(targets.letters.size()));
+    Capacity needed = shape_of(queries.offsets, targets.offsets, pairs);
     needed.letters = std::int64_t(table.extent(0));
     return needed;
   }
 };
 
-/// It is the dot product of queries(pair, i, :) and targets(pair, j, :). A View without the first
-/// axis, or with an extent of 1 there, serves every pair.
+/// A match scores the dot product of queries(pair, i, :) and targets(pair, j, :). A View without
+/// the first axis, or with an extent of 1 there, serves every pair.
 template <class Real, class MemorySpace = DefaultMemorySpace>
 struct Embeddings {
   using real_type = Real;

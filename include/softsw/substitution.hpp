@@ -40,8 +40,8 @@ class SubstitutionTable {
   /// other letter of the alphabet that the table lacks is taken for unknown: X, or N.
   [[nodiscard]] int code(char letter) const { return codes_[std::uint8_t(letter)]; }
 
-  /// Adds a sequence's codes to `packed`. A letter that has none is an Error, and nothing is added.
-  void encode(std::string_view sequence, std::vector<std::uint8_t>& packed) const;
+  /// Adds a sequence's codes to `codes`. A letter that has none is an Error, and nothing is added.
+  void encode(std::string_view sequence, std::vector<std::uint8_t>& codes) const;
 
  private:
   SubstitutionTable(std::string letters, std::vector<double> scores);

@@ -45,11 +45,16 @@ Aligner::Aligner(Method method, std::int64_t features)
 
 Decoder Aligner::decoder_for(const PairLengths& lengths) const {
   const bool is_smooth = method_.scoring.temperature > 0;
-  const bool is_small = lengths.rows * lengths.columns <= max_accurate_cells;
-  return method_.decoder.value_or(is_smooth && is_small ? Decoder::accurate : Decoder::best);
+  return method_.decoder.value_or(is_smooth && is_small(lengths) ? Decoder::accurate
+                                                                 : Decoder::best);
 }
 
-void Aligner::check(const PairLengths& lengths, Detail detail) const {
+void Aligner::check(const LargestPairs& largest, Detail detail) const {
+  check_pair(largest.of_all, detail);
+  check_pair(largest.of_small, detail);
+}
+
+void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
   if (double(lengths.rows) * double(lengths.columns) > max_cells) {
     throw Error("a pair of " + text_of(lengths) + " is past the limit of 10^13 cells");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "align/largest_pairs.hpp"
 #include "align/scoring.hpp"
 #include "io/record.hpp"
 #include "jobs/job.hpp"
@@ -46,19 +47,19 @@ struct Aligned {
 class Aligner {
  public:
   static constexpr double max_cells = 1e13;
-  static constexpr std::int64_t max_accurate_cells = std::int64_t{1} << 26;
 
   /// `features` is the width of the records' vectors, if the method has no table.
   explicit Aligner(Method method, std::int64_t features = 0);
 
   [[nodiscard]] const Method& method() const { return method_; }
 
-  /// Refuses a pair that is too large.
-  void check(const PairLengths& lengths, Detail detail) const;
+  /// Refuses pairs that are too large.
+  void check(const LargestPairs& largest, Detail detail) const;
 
   [[nodiscard]] std::vector<Aligned> run(const std::vector<RecordPair>& pairs, Detail detail) const;
 
  private:
+  void check_pair(const PairLengths& lengths, Detail detail) const;
   [[nodiscard]] Decoder decoder_for(const PairLengths& lengths) const;
   /// The numbers of the pairs in each batch.
   [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(

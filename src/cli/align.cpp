@@ -65,7 +65,7 @@ class AlignCommand {
 
   void run() {
     const jobs::Session session;
-    aligner_.check(largest_pair(), detail_);
+    aligner_.check(largest_pairs(), detail_);
     if (flags_.posterior) begin_posteriors();
     print_warnings(aligner_.method().scoring.warnings);
     print_method(aligner_.method().scoring.flags, aligner_.method().options.model);
@@ -83,15 +83,12 @@ class AlignCommand {
     return paths;
   }
 
-  [[nodiscard]] PairLengths largest_pair() const {
-    if (!flags_.is_paired) return {queries_.census.longest, targets_.census.longest};
-    PairLengths largest;
+  [[nodiscard]] align::LargestPairs largest_pairs() const {
+    if (!flags_.is_paired) return align::LargestPairs::of(queries_.census, targets_.census);
+    align::LargestPairs largest;
     align::PairStream stream(queries_, targets_, true);
-    while (const auto pair = stream.next()) {
-      const PairLengths next{pair->first->length, pair->second->length};
-      if ((next.rows + 1) * (next.columns + 1) > (largest.rows + 1) * (largest.columns + 1))
-        largest = next;
-    }
+    while (const auto pair = stream.next())
+      largest.add({pair->first->length, pair->second->length});
     return largest;
   }
 

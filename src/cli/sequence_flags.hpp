@@ -78,7 +78,7 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   search.add_option("--top", request.top, "The hits to keep for each query")
       ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str();
-  search.add_flag("--exclude-self", request.excludes_self, "For a file against itself");
+  search.add_flag("--exclude-self", request.exclude_self, "For a file against itself");
   add_sequence_flags(search, flags.sequences, settings);
   add_choice<HitColumns>(search, "--format", request.columns,
                          {{"tsv", HitColumns::alignment}, {"blast", HitColumns::blast}},
@@ -98,7 +98,7 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   };
   search.add_option("--checkpoint", request.checkpoint, "By default, OUTPUT.checkpoint")
       ->type_name("FOLDER");
-  add_amount("--checkpoint-every", request.checkpoint_seconds, "Seconds");
+  add_amount("--checkpoint-every", request.checkpoint_every, "Seconds");
   add_amount("--progress-every", flags.progress_seconds, "Seconds between the lines in a log");
   add_amount("--round-cells", request.round_cells,
              "What a thread scores between two meetings of the ranks");

@@ -73,7 +73,7 @@ struct SequenceFlags {
   /// Settings has the gaps and the temperature.
   ScoringChoices choices;
   std::optional<Decoder> decoder;
-  double span_cost = default_span_cost;
+  double span_cost = recommended_span_cost;
   bool is_score_only = false;
 };
 

@@ -12,6 +12,7 @@ void Census::add(const Record& record) {
   ++records;
   positions += record.length;
   longest = std::max(longest, record.length);
+  lengths.insert(record.length);
   digest = io::digest(record.letters,
                       io::digest(record.name + ' ' + std::to_string(record.length) + ' ', digest));
 }

@@ -3,6 +3,7 @@
 #include "io/sequence_reader.hpp"
 
 #include <cstdint>
+#include <set>
 #include <string>
 
 namespace softsw::io {
@@ -12,6 +13,7 @@ struct Census {
   std::int64_t records = 0;
   std::int64_t positions = 0;
   std::int64_t longest = 0;
+  std::set<std::int64_t> lengths;
   /// Of the names, lengths and letters.
   std::uint32_t digest = 0;
   SequenceReader::LetterUses letters{};

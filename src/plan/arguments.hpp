@@ -113,10 +113,14 @@ class Arguments {
   void take(const Sequences<Real, MemorySpace>& sequences) {
     const Broadcast<const Real, MemorySpace> table(sequences.table);
     check_table(table.extents());
-    request_.pairing = sequences.pairing();
+    const auto& queries = sequences.queries;
+    const auto& targets = sequences.targets;
+    request_.pairing = {queries.offsets, targets.offsets, sequences.pairs};
+    request_.pairing.check_within(std::int64_t(queries.codes.size()),
+                                  std::int64_t(targets.codes.size()));
     request_.batch.scores.match = borrow_input("table", table);
-    request_.batch.letters = {sequences.queries.letters.data(), sequences.targets.letters.data(),
-                              nullptr, int(shape_.letters)};
+    request_.batch.letters = {queries.codes.data(), targets.codes.data(), nullptr,
+                              int(shape_.letters)};
   }
 
   void take(const Embeddings<Real, MemorySpace>& embeddings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/mirrored_list.hpp"
+#include "plan/pairing.hpp"
 #include "plan/strategy.hpp"
 
 #include <Kokkos_Core.hpp>

@@ -1,48 +1,70 @@
+#include "plan/pairing.hpp"
+
 #include <softsw/error.hpp>
-#include <softsw/shape.hpp>
 
 #include <algorithm>
 #include <string>
 
-namespace softsw::detail {
+namespace softsw {
 namespace {
 
 std::int64_t count_of(const HostList<std::int64_t>& offsets) {
   return std::max<std::int64_t>(offsets.size() - 1, 0);
 }
 
-void check_sequence(const char* side, std::int64_t nth, const HostList<std::int64_t>& offsets,
-                    std::int64_t letters) {
+void check_sequence(const char* side, std::int64_t nth, const HostList<std::int64_t>& offsets) {
   const auto name = [&] { return side + (" " + std::to_string(nth)); };
   if (nth < 0 || nth >= count_of(offsets)) {
     throw Error("a pair names " + name() + ", and the offsets describe " +
                 std::to_string(count_of(offsets)));
   }
-  if (offsets[nth] < 0 || offsets[nth] > offsets[nth + 1] || offsets[nth + 1] > letters) {
+  if (offsets[nth] < 0 || offsets[nth] > offsets[nth + 1]) {
     throw Error(name() + " has the offsets " + std::to_string(offsets[nth]) + " and " +
-                std::to_string(offsets[nth + 1]) + ", which must ascend within the " +
-                std::to_string(letters) + " letters");
+                std::to_string(offsets[nth + 1]) + ", which must ascend from 0");
   }
+}
+
+void check_end(const char* side, std::int64_t nth, const HostList<std::int64_t>& offsets,
+               std::int64_t codes) {
+  if (offsets[nth + 1] <= codes) return;
+  throw Error(side + (" " + std::to_string(nth)) + " ends at the offset " +
+              std::to_string(offsets[nth + 1]) + ", beyond the " + std::to_string(codes) +
+              " codes");
 }
 
 }  // namespace
 
-Shape Pairing::checked_shape(std::int64_t query_letters, std::int64_t target_letters) const {
+Shape shape_of(const HostList<std::int64_t>& query_offsets,
+               const HostList<std::int64_t>& target_offsets, const HostList<PairIndex>& pairs) {
   const std::int64_t queries = count_of(query_offsets);
   const std::int64_t targets = count_of(target_offsets);
   if (!pairs.given() && queries != targets && queries != 1 && targets != 1) {
     throw Error("there are " + std::to_string(queries) + " queries and " + std::to_string(targets) +
                 " targets: give a list of pairs");
   }
-  Shape shape{queries == 1 ? targets : queries, 0, 0};
-  if (pairs.given()) shape.pairs = pairs.size();
+  const detail::Pairing pairing{query_offsets, target_offsets, pairs};
+  Shape shape{pairing.size(), 0, 0};
   for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {
-    check_sequence("query", index(pair).query, query_offsets, query_letters);
-    check_sequence("target", index(pair).target, target_offsets, target_letters);
-    const auto [rows, columns] = lengths(pair);
+    check_sequence("query", pairing.index(pair).query, query_offsets);
+    check_sequence("target", pairing.index(pair).target, target_offsets);
+    const auto [rows, columns] = pairing.lengths(pair);
     shape = {shape.pairs, std::max(shape.rows, rows), std::max(shape.columns, columns)};
   }
   return shape;
+}
+
+namespace detail {
+
+void Pairing::check_within(std::int64_t query_codes, std::int64_t target_codes) const {
+  for (std::int64_t pair = 0; pair < size(); ++pair) {
+    check_end("query", index(pair).query, query_offsets, query_codes);
+    check_end("target", index(pair).target, target_offsets, target_codes);
+  }
+}
+
+std::int64_t Pairing::size() const {
+  if (pairs.given()) return pairs.size();
+  return count_of(count_of(query_offsets) == 1 ? target_offsets : query_offsets);
 }
 
 PairIndex Pairing::index(std::int64_t pair) const {
@@ -61,4 +83,5 @@ PairLengths Pairing::lengths(std::int64_t pair) const {
           target_offsets[target + 1] - target_offsets[target]};
 }
 
-}  // namespace softsw::detail
+}  // namespace detail
+}  // namespace softsw

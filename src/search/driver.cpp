@@ -165,7 +165,7 @@ class Driver {
       is_done = pass->is_done();
       stops = ranks_.any(stops);
       const bool saves =
-          stops || ranks_.any(seconds_since(last_save_) >= request_.checkpoint_seconds);
+          stops || ranks_.any(seconds_since(last_save_) >= request_.checkpoint_every);
       if (is_done || saves) pass->merge();
       if (is_done) ranks_.together([&] { end_pass(); });
       if (saves || (is_done && !state_.is_aligning)) save();

@@ -118,7 +118,7 @@ void Pass::score(const std::vector<align::RecordPair>& pairs, const std::vector<
   const auto results = context_.aligner.run(pairs, align::Detail::score);
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
     const auto [query, target] = places[nth];
-    if (context_.request.excludes_self && state_.queries_done + query == target) continue;
+    if (context_.request.exclude_self && state_.queries_done + query == target) continue;
     ranking_.offer({query, target, results[nth].score});
   }
 }

@@ -20,7 +20,7 @@ std::string exact_text(double number) {
 void check_request(const Search& request) {
   if (request.top < 1) throw Error("the number of hits to keep must be at least 1");
   if (request.output.empty()) throw Error("a search needs an output file");
-  if (!(request.checkpoint_seconds >= 0))
+  if (!(request.checkpoint_every >= 0))
     throw Error("the time between checkpoints cannot be negative");
   if (!(request.round_cells >= 1)) throw Error("a round must have at least one cell");
   if (request.decoder == Decoder::sample) throw Error("a search cannot sample its alignments");
@@ -40,7 +40,7 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
                 " features, and " + request.targets.path + " has " +
                 std::to_string(targets.features()));
   }
-  if (request.excludes_self && queries.fingerprint() != targets.fingerprint()) {
+  if (request.exclude_self && queries.fingerprint() != targets.fingerprint()) {
     throw Error(
         "to exclude a record's hit on itself, the queries and the targets must be the same");
   }
@@ -51,7 +51,7 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
        request.options, request.backend, request.decoder, request.span_cost},
       queries.features());
   aligner.check(
-      {queries.census().longest, targets.census().longest},
+      align::LargestPairs::of(queries.census(), targets.census()),
       request.columns == HitColumns::score ? align::Detail::score : align::Detail::alignment);
   return aligner;
 }
@@ -84,7 +84,7 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
       {"columns", columns.at(int(request.columns))},
       {"decoding", (request.decoder ? name_of(*request.decoder, jobs::decoder_names) : "default") +
                        ", span cost " + exact_text(request.span_cost)},
-      {"self hits", request.excludes_self ? "excluded" : "kept"},
+      {"self hits", request.exclude_self ? "excluded" : "kept"},
       // A GPU may round differently.
       {"hardware", backend == "cuda" ? "GPU" : "CPU"},
   };

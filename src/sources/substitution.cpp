@@ -196,14 +196,14 @@ SubstitutionTable SubstitutionTable::match_mismatch(Alphabet alphabet, double ma
   return {letters, scores};
 }
 
-void SubstitutionTable::encode(std::string_view sequence, std::vector<std::uint8_t>& packed) const {
-  const std::size_t first = packed.size();
-  packed.resize(first + sequence.size());
+void SubstitutionTable::encode(std::string_view sequence, std::vector<std::uint8_t>& codes) const {
+  const std::size_t first = codes.size();
+  codes.resize(first + sequence.size());
   for (std::size_t nth = 0; nth < sequence.size(); ++nth) {
     const int found = code(sequence[nth]);
-    packed[first + nth] = std::uint8_t(found);
+    codes[first + nth] = std::uint8_t(found);
     if (found >= 0) continue;
-    packed.resize(first);
+    codes.resize(first);
     throw Error("letter " + std::to_string(nth + 1) + " of the sequence, '" + sequence[nth] +
                 "', is not in the table");
   }

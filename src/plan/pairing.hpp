@@ -1,0 +1,24 @@
+#pragma once
+
+#include <softsw/shape.hpp>
+
+#include <cstdint>
+
+namespace softsw::detail {
+
+/// Where the sequences of each pair lie among the packed codes. `shape_of` has checked the lists.
+struct Pairing {
+  HostList<std::int64_t> query_offsets;
+  HostList<std::int64_t> target_offsets;
+  HostList<PairIndex> pairs;
+
+  /// Refuses a sequence that ends beyond so many codes.
+  void check_within(std::int64_t query_codes, std::int64_t target_codes) const;
+
+  [[nodiscard]] std::int64_t size() const;
+  [[nodiscard]] PairIndex index(std::int64_t pair) const;
+  [[nodiscard]] PairIndex starts(std::int64_t pair) const;
+  [[nodiscard]] PairLengths lengths(std::int64_t pair) const;
+};
+
+}  // namespace softsw::detail
