@@ -39,7 +39,8 @@ function(softsw_build_kokkos result)
   endif()
   if(CMAKE_CROSSCOMPILING)
     string(APPEND flavour "-${CMAKE_SYSTEM_PROCESSOR}")
-    list(APPEND flags -DCMAKE_SYSTEM_NAME=${CMAKE_SYSTEM_NAME}
+    find_library(SOFTSW_LIBDL dl HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+    list(APPEND flags -DCMAKE_SYSTEM_NAME=${CMAKE_SYSTEM_NAME} "-DLIBDL_LIBRARY=${SOFTSW_LIBDL}"
                       -DCMAKE_SYSTEM_PROCESSOR=${CMAKE_SYSTEM_PROCESSOR})
   endif()
   # Debian's other builds of OpenBLAS keep a pool of threads, or cannot be called from several.

@@ -1,12 +1,13 @@
 #pragma once
 
-// Two operations, for the x86 vectors that have an instruction for them. From the portable loops in
-// lanes.hpp, g++ 12 finds those too, but then puts chains that are written to overlap one after the
-// other, and takes shuffles apart.
+// Two operations, for the vectors that have an instruction for them. Given the portable forms in
+// lanes.hpp, g++ 12 leaves some lanes scalar, takes shuffles apart, and puts chains that are
+// written to overlap one after the other.
 
 #include "numbers/inlining.hpp"
 
-#if defined(SOFTSW_FORCE_INLINING) && defined(__FMA__) && !defined(__CUDACC__)
+#if defined(SOFTSW_FORCE_INLINING) && !defined(__CUDACC__)
+#if defined(__FMA__)
 #include <immintrin.h>
 
 namespace softsw::detail {
@@ -24,4 +25,22 @@ SOFTSW_INLINE __v8df widened(__v8sf a) { return _mm512_maskz_cvtps_pd(0xff, a); 
 #endif
 
 }  // namespace softsw::detail
+
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+namespace softsw::detail {
+
+using FourFloats = float __attribute__((vector_size(16)));
+using TwoDoubles = double __attribute__((vector_size(16)));
+
+SOFTSW_INLINE FourFloats multiply_add(FourFloats a, FourFloats b, FourFloats c) {
+  return vfmaq_f32(c, a, b);
+}
+SOFTSW_INLINE TwoDoubles multiply_add(TwoDoubles a, TwoDoubles b, TwoDoubles c) {
+  return vfmaq_f64(c, a, b);
+}
+
+}  // namespace softsw::detail
+#endif
 #endif

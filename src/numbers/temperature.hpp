@@ -94,15 +94,21 @@ class Temperature {
   }
 
   /// A number of the exponent's size. Adding it leaves the nearest integer in the low bits.
-  template <class Integer, class Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>>
-  static constexpr auto rounder = Carrier(Integer{3} << (Format<Carrier>::fraction_bits - 1));
+  template <class Integer>
+  SOFTSW_INLINE static constexpr auto rounder() {
+    if constexpr (sizeof(Integer) == 4) {
+      return 0x1.8p23F;
+    } else {
+      return 0x1.8p52;
+    }
+  }
 
   /// score / T in bits, as 1 + fraction + exponent: a mantissa must be at least 1. The exponent
   /// comes with the bits of `rounder` above it.
   template <class Full, class Values>
   SOFTSW_INLINE void split(Values score, Values& fraction,
                            typename Full::Exponent& exponent) const {
-    constexpr auto offset = rounder<typename Full::Integer> - 1;
+    constexpr auto offset = rounder<typename Full::Integer>() - 1;
     using Carrier = std::remove_const_t<decltype(offset)>;
     using Carriers = Lanes<Carrier, Full::lanes>;
 
@@ -131,7 +137,7 @@ class Temperature {
       const auto nothing = select(is_mask(score), Values{}, splat<Values>(Format<Real>::nan));
       return {
           constant<Mantissa>(select(unfit, nothing, mantissa)),
-          select(unfit, Number::zero().exponent, exponent - bit_cast<Integer>(rounder<Integer>))};
+          select(unfit, Number::zero().exponent, exponent - bit_cast<Integer>(rounder<Integer>()))};
     }
   }
 

@@ -4,6 +4,7 @@
 // it gives their slopes instead.
 
 #include "passes/replay.hpp"
+#include "passes/tallies.hpp"
 #include "recurrence/adjoint.hpp"
 
 namespace softsw::detail {
@@ -24,13 +25,14 @@ class Backward {
         forward_(batch, crew, scratch_),
         full_(FullEdges::take(crew, scratch_)),
         edges_(full_.template twin<decltype(edges_)>(crew, scratch_)),
-        tallies_(Tallies::take(crew, scratch_)) {}
+        tallies_(batch, crew, scratch_) {}
 
   /// Returns false, having changed nothing, if it needs wider numbers.
   SOFTSW_INLINE bool run() {
     const auto scale = forward_.scale.inverse();
     enter();
-    edges_.fill_from(crew_, full_, [&](const Full& weight) { return scale.remove(weight); });
+    edges_.fill_from(crew_, full_,
+                     [&](const Full& weight) { return scale.remove(weight).trimmed(); });
     Number end = Number::zero();
     const auto retreat = [&](const Strip<Number, States>& strip) SOFTSW_LAMBDA {
       if (strip.end == crew_.height()) {
@@ -60,15 +62,6 @@ class Backward {
 
  private:
   using FullEdges = Edges<Node<Full, States>, AdjointRow<Full, States>>;
-  using Tallies = Edges<Tally<Values>, Tally<Values>>;
-
-  /// What the gaps' gradients need beyond each row's sums.
-  struct Tallying {
-    bool has_border;
-    bool opens_by_cell;
-    bool extensions_by_cell;
-    bool by_column;
-  };
 
   /// 1 / total. The forward pass has left each pair's last tile, and so its total, to this one.
   [[nodiscard]] SOFTSW_INLINE Full weight_of_ending(const Strip<Number, States>& lowest) const {
@@ -102,88 +95,33 @@ class Backward {
     }
   }
 
-  /// The probabilities that the step into node (i, j) opens a gap, and that it extends one.
-  [[nodiscard]] SOFTSW_INLINE ByKind<Mantissa> gap_uses(const Steps<Number, States>& uses,
-                                                        const Rules& rules, int i, int j) const {
-    Mantissa downs[States];
-    Mantissa acrosses[States];
-    for (int s = 0; s < States; ++s) {
-      downs[s] = uses.down.state[s].unscaled();
-      acrosses[s] = uses.across.state[s].unscaled();
-    }
-    if (rules.frees_rows) {
-      const auto& frame = forward_.feed.weigher.frame;
-      for (Mantissa& use : downs) use = select(frame.is_free_column(j), Mantissa{}, use);
-      for (Mantissa& use : acrosses) use = select(frame.is_free_row(i), Mantissa{}, use);
-    }
-    Mantissa opens = downs[match] + acrosses[match];
-    Mantissa extensions{};
-    if constexpr (States == 3) {
-      const Mantissa turns = downs[across] + acrosses[down];
-      extensions = downs[down] + acrosses[across];
-      if (rules.turn_opens) opens = opens + turns;
-      if (!rules.turn_opens) extensions = extensions + turns;
-      if (!rules.is_affine) {
-        opens = opens + extensions;
-        extensions = Mantissa{};
-      }
-    }
-    return {Mantissa{}, opens, extensions};
-  }
-
-  /// Gap steps within the matrix go straight to a gradient that has a value for each cell.
-  template <class Index>
-  SOFTSW_INLINE void tally(int i, Index j, ByKind<Values> uses, Values weights,
-                           const Tallying& wanted) const {
-    const auto earned = [](Values use, Values score)
-                            SOFTSW_LAMBDA { return select(use == 0, use, use * score); };
-    const ByKind<Values> scores = forward_.feed.scores(i, j);
-    Values sum = earned(uses.open, scores.open);
-    if constexpr (States == 3) sum += earned(uses.extend, scores.extend);
-    if (wanted.has_border || wanted.opens_by_cell || wanted.extensions_by_cell) {
-      forward_.feed.put_gaps(i, j, uses.open * weights, uses.extend * weights);
-      const auto is_border = forward_.feed.weigher.frame.is_border(i, j);
-      uses.match = select(is_border, Values{}, uses.match);
-      if (wanted.opens_by_cell) uses.open = select(is_border, uses.open, Values{});
-      if (wanted.extensions_by_cell) uses.extend = select(is_border, uses.extend, Values{});
-    }
-    const auto count = [&](Tally<Values>& line) SOFTSW_LAMBDA {
-      line.opens += uses.open;
-      if constexpr (States == 3) line.extensions += uses.extend;
-    };
-    count(tallies_.rows[i]);
-    if (wanted.by_column) count(tallies_.columns[j]);
-    tallies_.rows[i].earned += sum + earned(uses.match, scores.match);
-  }
-
   template <bool MayTally>
   SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, const Number& end) {
     Values weights{};
     for (int lane = 0; lane < crew_.count(); ++lane) {
       set_lane(weights, lane, batch_.weights.read(crew_.tile(lane).pair));
     }
-    const Rules rules = batch_.rules;
-    const Number start = rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
+    const Ending ending = batch_.rules.ending;
+    const Number start =
+        batch_.rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
     const auto per_temperature = splat<Values>(1 / batch_.temperature.read());
     const bool keeps_tallies = MayTally && batch_.keeps_tallies();
-    const ByKind<Reals>& gradients = batch_.gradients;
-    const Tallying wanted{
-        rules.border > 0, gradients.open.is_per_cell(), gradients.extend.is_per_cell(),
-        gradients.open.strides.columns != 0 || gradients.extend.strides.columns != 0};
+    const auto tallies = tallies_;  // No store can alias a copy.
     Node<Number, States>* columns = edges_.columns;
 
     const auto retreat = [&](AdjointRow<Number, States>& row, int i, auto j,
                              const Steps<Number, States>& steps, auto is_inside) SOFTSW_LAMBDA {
-      const auto uses = row.retreat(strip.row_before(i, j), steps, strip.above(i, j), start,
-                                    rules.ending, end, is_inside, columns[j]);
+      const auto uses = row.retreat(strip.row_before(i, j), steps, strip.above(i, j), start, ending,
+                                    end, is_inside, columns[j]);
       const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
         return select(is_inside, reported(use, per_temperature), Values{});
       };
       const Values matched = report(uses.match.unscaled());
       forward_.feed.put_match(i, j, matched * weights);
       if (keeps_tallies) {
-        const auto gaps = gap_uses(uses, rules, i, j);
-        tally(i, j, {matched, report(gaps.open), report(gaps.extend)}, weights, wanted);
+        const auto gaps = tallies.gap_uses(uses, forward_.feed, i, j);
+        tallies.add({matched, report(gaps.open), report(gaps.extend)}, weights, forward_.feed, i,
+                    j);
       }
     };
     for (int to = strip.end; to > strip.first; to -= crew_.rows_at_once()) {
@@ -193,37 +131,11 @@ class Backward {
     }
   }
 
-  /// Calls `move(in lanes, in the workspace)` for each tally of a lane's tile.
-  template <class Move>
-  SOFTSW_INLINE void each_tally(const Tile& tile, Move move) const {
-    if (!batch_.keeps_tallies()) return;
-    const auto move_all = [&](Tally<Values>& lanes, Tally<double>& stored) {
-      move(lanes.opens, stored.opens);
-      move(lanes.extensions, stored.extensions);
-      move(lanes.earned, stored.earned);
-    };
-    crew_.each(tile.rows, [&](int i) {
-      move_all(tallies_.rows[i],
-               batch_.row_tallies.at<Tally<double>>(tile.pair, tile.first_row + i));
-    });
-    crew_.each(tile.columns, [&](int j) {
-      move_all(tallies_.columns[j],
-               batch_.column_tallies.at<Tally<double>>(tile.pair, tile.first_column + j));
-    });
-  }
-
   SOFTSW_INLINE void enter() const {
     const Frontier frontier = batch_.backward;
     const auto nothing = Node<Full, States>::all(Full::zero());
-    const bool keeps_tallies = batch_.keeps_tallies();
-    crew_.each(crew_.width(), [&](int j) {
-      full_.columns[j] = nothing;
-      if (keeps_tallies) tallies_.columns[j] = Tally<Values>();
-    });
-    crew_.each(crew_.height(), [&](int i) {
-      full_.rows[i] = {nothing, Full::zero()};
-      if (keeps_tallies) tallies_.rows[i] = Tally<Values>();
-    });
+    crew_.each(crew_.width(), [&](int j) { full_.columns[j] = nothing; });
+    crew_.each(crew_.height(), [&](int i) { full_.rows[i] = {nothing, Full::zero()}; });
     for (int lane = 0; lane < crew_.count(); ++lane) {
       const Tile tile = crew_.tile(lane);
       crew_.each(tile.ends_rows ? 0 : tile.columns, [&](int j) {
@@ -232,8 +144,8 @@ class Backward {
       crew_.each(tile.ends_columns ? 0 : tile.rows, [&](int i) {
         load_lane(full_.rows[i], lane, frontier.right_of<AdjointRow<Stored, States>>(tile, i));
       });
-      each_tally(tile, [&](Values& lanes, double stored) { set_lane(lanes, lane, stored); });
     }
+    if (batch_.keeps_tallies()) tallies_.load();
   }
 
   SOFTSW_INLINE void leave() const {
@@ -246,8 +158,8 @@ class Backward {
       crew_.each(tile.across == 0 ? 0 : tile.rows, [&](int i) {
         store_lane(frontier.left_of<AdjointRow<Stored, States>>(tile, i), full_.rows[i], lane);
       });
-      each_tally(tile, [&](const Values& lanes, double& stored) { stored = lane_of(lanes, lane); });
     }
+    if (batch_.keeps_tallies()) tallies_.store();
   }
 
   const Batch& batch_;
@@ -256,7 +168,7 @@ class Backward {
   Replayed forward_;
   FullEdges full_;
   Edges<Node<Number, States>, AdjointRow<Number, States>> edges_;
-  Tallies tallies_;
+  Tallies<Crew, Number, States> tallies_;
 };
 
 }  // namespace softsw::detail

@@ -72,9 +72,10 @@ class LaneCrew {
                                 const RowState* entering, RowState* leaving, Visit visit) const {
     constexpr int onward = Which == Pass::forward ? 1 : -1;
     const auto& frame = feed.weigher.frame;
+    using Integers = decltype(frame.widths(0));
     typename Feed<Number, States>::RowSteps steps[Rows];
     RowState rows[Rows];
-    decltype(frame.widths(0)) widths[Rows];
+    Integers widths[Rows];
     const auto each_row = [&](auto work) SOFTSW_LAMBDA {
       SOFTSW_UNROLL
       for (int k = 0; k < Rows; ++k) work(k, first + k * onward);
@@ -98,7 +99,7 @@ class LaneCrew {
       }
     };
     const auto sweep_padded = [&](int from, int to) SOFTSW_LAMBDA {
-      auto column = frame.widths(0) * 0 + from;
+      Integers column = Integers{} + from;
       for (std::ptrdiff_t j = from; j != to; j += onward, column += onward) {
         each_row([&](int k, int i)
                      SOFTSW_LAMBDA { visit(rows[k], i, j, steps[k](j), widths[k] > column); });
