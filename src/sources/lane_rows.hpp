@@ -160,12 +160,12 @@ class LaneRows {
       if (stride == 1 && origin + first >= 0 && origin + first + Count <= columns) {
         return convert<Vector>(load(at<Stored>(lane, first)));
       }
-      Vector values{};
+      Real values[Count];
       for (int k = 0; k < Count; ++k) {
         values[k] =
             Real(*at<Stored>(lane, (nearest(origin + first + k, columns) - origin) * stride));
       }
-      return values;
+      return load(values);
     }
 
     template <class Stored>
