@@ -19,8 +19,9 @@ target_compile_features(softsw_host PRIVATE cxx_std_17)
 target_link_libraries(softsw_host PRIVATE softsw_internal)
 softsw_host_code(${host_sources})
 # On arm64, g++ 12 gives wrong scores at low temperatures if these files' variables share stack slots.
+# When they do not, it takes vectors that are set lane by lane for uninitialised.
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS
-             $<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>)
+             "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-maybe-uninitialized>")
 set_property(SOURCE ${lane_sources} wavefront/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)
 

@@ -12,6 +12,7 @@
 
 namespace softsw::detail {
 
+SOFTSW_INLINE __v4sf multiply_add(__v4sf a, __v4sf b, __v4sf c) { return _mm_fmadd_ps(a, b, c); }
 SOFTSW_INLINE __v8sf multiply_add(__v8sf a, __v8sf b, __v8sf c) { return _mm256_fmadd_ps(a, b, c); }
 SOFTSW_INLINE __v4df multiply_add(__v4df a, __v4df b, __v4df c) { return _mm256_fmadd_pd(a, b, c); }
 SOFTSW_INLINE __v4df widened(__v4sf a) { return _mm256_cvtps_pd(a); }
