@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
@@ -11,9 +12,10 @@ import numpy as np
 from compare import make_workload, milliseconds
 from contenders import GAP, GAP_EXTEND, GAP_OPEN, Scores, Workload, jax_training, layers
 from matplotlib.figure import Figure
-from measuring import figure, print_table, run_bench
+from measuring import Timing, figure, print_table, run_bench
 
 OPERATIONS = ("score/linear", "posterior/linear", "posterior/affine", "vjp/affine")
+Rates = dict[str, float]
 MIN_TIME = "--benchmark_min_time=0.3"
 
 
@@ -23,6 +25,7 @@ def normal(pairs: int, side: int) -> Workload:
 
 
 def save(workload: Workload, folder: Path) -> tuple[Path, Path]:
+    folder.mkdir(exist_ok=True)
     np.save(folder / "scores.npy", workload.scores)
     np.save(folder / "lengths.npy", workload.lengths)
     return folder / "scores.npy", folder / "lengths.npy"
@@ -89,29 +92,33 @@ def against_jax(options: argparse.Namespace, folder: Path) -> dict[str, float]:
     return ratios
 
 
-def medians(
+def medians(options: argparse.Namespace, *runs: Callable[[], list[Timing]]) -> list[Rates]:
+    """The GCUPS of each run's benchmarks. The runs take turns."""
+    rates: list[dict[str, list[float]]] = [defaultdict(list) for _ in runs]
+    for _ in range(2 * options.rounds + 1):
+        for run, found in zip(runs, rates, strict=True):
+            for timing in run():
+                found[timing.name.split("/", 2)[2]].append(timing.gcups)
+    return [{name: median(values) for name, values in found.items()} for found in rates]
+
+
+def linear_scores(
     options: argparse.Namespace, names: str, *files: Path, threads: int | None = None
-) -> dict[str, float]:
-    """Each benchmark's GCUPS."""
-    flags = [
-        f"--benchmark_filter={names}",
-        f"--benchmark_repetitions={options.rounds}",
-        "--benchmark_enable_random_interleaving=true",
-        MIN_TIME,
-    ]
-    rates: dict[str, list[float]] = defaultdict(list)
-    for timing in run_bench(options.build, *flags, *files, threads=threads):
-        rates[timing.name.split("/", 2)[2]].append(timing.gcups)
-    return {name: median(values) for name, values in rates.items()}
+) -> Callable[[], list[Timing]]:
+    flags = (f"--benchmark_filter=^score/linear/({names})", "--benchmark_min_time=0.15")
+    return lambda: run_bench(options.build, *flags, *files, threads=threads)
 
 
 def against_yardstick(options: argparse.Namespace) -> None:
-    rates = medians(options, "^score/linear/.*/(auto|double|yardstick|reading)")
-    alone = medians(options, "^score/linear/.*/auto", threads=1)
     rows = [
         ["`score/linear`", "GCUPS", "x yardstick", "in double", "x one thread", "of the roofline"]
     ]
     for title in "reference", "training", "ragged", "long":
+        rates, alone = medians(
+            options,
+            linear_scores(options, f"{title}/(auto|double|reading)|reference/yardstick"),
+            linear_scores(options, f"{title}/auto", threads=1),
+        )
         ours, yardstick = rates[f"{title}/auto"], rates["reference/yardstick"]
         figures = (
             ours,
@@ -131,10 +138,11 @@ def scaling(options: argparse.Namespace, folder: Path) -> None:
         ("reference", [make_workload(), make_workload(pairs=640), make_workload(stretch=10**0.5)]),
         ("training", [normal(128, 256), normal(1280, 256), normal(128, 810)]),
     ):
-        base, *larger = (
-            medians(options, "^score/linear/file/auto", *save(each, folder))["file/auto"]
-            for each in workloads
-        )
+        runs = [
+            linear_scores(options, "file/auto", *save(each, folder / str(nth)))
+            for nth, each in enumerate(workloads)
+        ]
+        base, *larger = (rates["file/auto"] for rates in medians(options, *runs))
         rows.append([f"`{title}`", *(figure(10 * base / rate) + "x" for rate in larger)])
     print_table(rows)
 

@@ -48,6 +48,11 @@ TEST_P(Determinism, WeightsThatFadeOrSoarWithinATileChangeNoBit) {
   for (const double gap : {-0.8, -17.0}) expect_same_bits(GetParam(), batch, gap);
 }
 
+TEST_P(Determinism, WeightsThatFitOnlyHalfOfATileChangeNoBit) {
+  expect_same_bits(GetParam(),
+                   noise<float>({{200, 290}, {140, 150}, {260, 100}, {150, 40}}, 0.8, 0.3), -1);
+}
+
 TEST_P(Determinism, DerivativesAndPathsHaveTheSameBitsOnBothSidesOfEveryBoundary) {
   std::vector<PairLengths> thin;
   for (const int edge : {2, 4, 8, 16, 32, 64, 128}) {
