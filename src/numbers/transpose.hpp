@@ -2,6 +2,7 @@
 
 #include "numbers/lanes.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace softsw::detail {
@@ -35,9 +36,9 @@ SOFTSW_INLINE void interleave(Vector& upper, Vector& lower, std::integer_sequenc
 template <int Count, int Distance = Count / 2, class Vector>
 SOFTSW_INLINE void transpose(Vector* square) {
   if constexpr (Distance > 0) {
-    constexpr int near = Count * 16 / sizeof(Vector) < Count ? Count * 16 / sizeof(Vector) : Count;
-    constexpr int block = Distance < near ? 1 : Distance;
-    constexpr int span = Distance < near ? near : 2 * Distance;
+    constexpr int near = std::min(Count, int(Count * 16 / sizeof(Vector)));
+    constexpr int block = Distance >= near ? Distance : 1;  // NOLINT(bugprone-branch-clone)
+    constexpr int span = std::max(near, 2 * Distance);
     for (int row = 0; row < Count; ++row) {
       if ((row & Distance) == 0) {
         interleave<block, span>(square[row], square[row + Distance],

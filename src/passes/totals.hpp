@@ -51,10 +51,8 @@ SOFTSW_INLINE void end_band(const Batch& batch, const Tile& tile, std::int64_t b
   conclude(batch, tile.pair, batch.rules.counts_empty ? total + Total::one() : total);
 }
 
-/// Takes `sum_of(i)`, the sums of row i of the crew's tiles. A pair's last tile concludes it, and
-/// changes nothing else. In a backward pass, the other tiles have had their turn.
 template <class Crew, class SumOfRow>
-SOFTSW_INLINE void collect(const Batch& batch, const Crew& crew, SumOfRow sum_of) {
+SOFTSW_INLINE void sum_bands(const Batch& batch, const Crew& crew, SumOfRow sum_of) {
   using Number = decltype(sum_of(0));
   using Total = typename Number::Total;
   constexpr int band_width = band_columns<typename Number::Real>;
@@ -62,35 +60,40 @@ SOFTSW_INLINE void collect(const Batch& batch, const Crew& crew, SumOfRow sum_of
     if (batch.pass == Pass::backward) return tile.is_last();
     return tile.ends_columns || (tile.first_column + tile.columns) % band_width == 0;
   };
+  Total totals[Crew::lanes] = {};
+  int rows[Crew::lanes] = {};
+  for (int lane = 0; lane < crew.count(); ++lane) {
+    const Tile& tile = crew.tile(lane);
+    if (!ends_band(tile)) continue;
+    rows[lane] = tile.rows;
+    totals[lane] = tile.down == 0
+                       ? Total::zero()
+                       : batch.bands.at<Total>(tile.pair, tile.first_column / band_width);
+  }
+  // Each sum waits on the one before, so the lanes take turns.
+  for (int i = 0; i < crew.height(); ++i) {
+    const Number sums = sum_of(i);
+    for (int lane = 0; lane < Crew::lanes; ++lane) {
+      if (i < rows[lane]) totals[lane] = totals[lane] + held_as<Total>(sums.lane(lane));
+    }
+  }
+  for (int lane = 0; lane < crew.count(); ++lane) {
+    const Tile& tile = crew.tile(lane);
+    if (ends_band(tile)) end_band(batch, tile, tile.first_column / band_width, totals[lane]);
+  }
+}
+
+/// Takes `sum_of(i)`, the sums of row i of the crew's tiles. A pair's last tile concludes it, and
+/// changes nothing else. In a backward pass, the other tiles have had their turn.
+template <class Crew, class SumOfRow>
+SOFTSW_INLINE void collect(const Batch& batch, const Crew& crew, SumOfRow sum_of) {
+  using Total = typename decltype(sum_of(0))::Total;
   crew.each(1, [&](int /*once*/) {
-    if (batch.rules.ending == Ending::corner) {
-      for (int lane = 0; lane < crew.count(); ++lane) {
-        const Tile& tile = crew.tile(lane);
-        if (tile.is_last())
-          conclude(batch, tile.pair, held_as<Total>(sum_of(tile.rows - 1).lane(lane)));
-      }
-      return;
-    }
-    Total totals[Crew::lanes] = {};
-    int rows[Crew::lanes] = {};
+    if (batch.rules.ending != Ending::corner) return sum_bands(batch, crew, sum_of);
     for (int lane = 0; lane < crew.count(); ++lane) {
       const Tile& tile = crew.tile(lane);
-      if (!ends_band(tile)) continue;
-      rows[lane] = tile.rows;
-      totals[lane] = tile.down == 0
-                         ? Total::zero()
-                         : batch.bands.at<Total>(tile.pair, tile.first_column / band_width);
-    }
-    // Each sum waits on the one before, so the lanes take turns.
-    for (int i = 0; i < crew.height(); ++i) {
-      const Number sums = sum_of(i);
-      for (int lane = 0; lane < Crew::lanes; ++lane) {
-        if (i < rows[lane]) totals[lane] = totals[lane] + held_as<Total>(sums.lane(lane));
-      }
-    }
-    for (int lane = 0; lane < crew.count(); ++lane) {
-      const Tile& tile = crew.tile(lane);
-      if (ends_band(tile)) end_band(batch, tile, tile.first_column / band_width, totals[lane]);
+      if (!tile.is_last()) continue;
+      conclude(batch, tile.pair, held_as<Total>(sum_of(tile.rows - 1).lane(lane)));
     }
   });
 }

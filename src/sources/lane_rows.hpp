@@ -3,6 +3,7 @@
 #include "numbers/transpose.hpp"
 #include "sources/reals.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -25,7 +26,7 @@ class LaneRows {
 
  public:
   /// So many columns move at once. A row of vectors has room for whole chunks.
-  static constexpr int chunk = Count < 8 ? 8 : Count;
+  static constexpr int chunk = std::max(Count, 8);
 
   static constexpr int max_width = 256;
 
@@ -113,8 +114,8 @@ class LaneRows {
 
     template <class Stored>
     [[nodiscard]] SOFTSW_INLINE Stored* at(int lane, std::int64_t offset) const {
-      return reinterpret_cast<Stored*>(
-          starts_[lane] + offset * sizeof(Stored));  // NOLINT(performance-no-int-to-ptr)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      return reinterpret_cast<Stored*>(starts_[lane] + offset * sizeof(Stored));
     }
 
     template <class Stored>
@@ -145,15 +146,21 @@ class LaneRows {
     __attribute__((noinline)) void read_with_care(int first, Vector* values) const {
       for (int done = 0; done < chunk; done += Count) {
         for (int lane = 0; lane < Count; ++lane) {
-          values[done + lane] = array_.is_double ? gather<Real>(lane, first + done)
-                                                 : gather<float>(lane, first + done);
+          values[done + lane] = gather(lane, first + done);
         }
         transpose<Count>(values + done);
       }
     }
 
-    template <class Stored>
     [[nodiscard]] SOFTSW_INLINE Vector gather(int lane, int first) const {
+      if constexpr (std::is_same_v<Real, double>) {
+        if (array_.is_double) return gather_from<double>(lane, first);
+      }
+      return gather_from<float>(lane, first);
+    }
+
+    template <class Stored>
+    [[nodiscard]] SOFTSW_INLINE Vector gather_from(int lane, int first) const {
       const std::int64_t stride = array_.strides.columns;
       const std::int64_t origin = rows_.places_[lane].first_column;
       const std::int64_t columns = rows_.shape_.columns;
@@ -195,7 +202,7 @@ class LaneRows {
         const int from = place.first_column + first < 0 ? 1 : 0;
         const int count = smaller(Count, cells(place) - first);
         if (stride == 1 && from == 0 && count == Count) {
-          Stored* to = at<Stored>(lane, first);
+          auto* to = at<Stored>(lane, first);
           if (adds) square[lane] += convert<Vector>(load(to));
           store(convert<Lanes<Stored, Count>>(square[lane]), to);
           continue;

@@ -30,25 +30,38 @@ struct Halves {
   }
 };
 
+constexpr int single_lanes = register_lanes<float>;
+
+template <int States>
+bool try_plain(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
+  const LaneCrew<single_lanes> crew(batch, tiles, count);
+  return try_forward<Plain<float, single_lanes>, States>(batch, crew, scratch);
+}
+
+template <int States>
+void run_scaled(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
+  const LaneCrew<single_lanes> crew(batch, tiles, count);
+  if (try_forward<Narrow<float, single_lanes>, States>(batch, crew, scratch)) return;
+  constexpr int lanes = single_lanes / 2;
+  for (int first = 0; first < count; first += lanes) {
+    const LaneCrew<lanes> half(batch, tiles + first, smaller(lanes, count - first));
+    try_forward<Wide<float, lanes>, States>(batch, half, scratch);
+  }
+}
+
 template <int States>
 void forward_in_single(const Batch& batch, const Tile* tiles, int count, const Scratch& scratch) {
-  constexpr int lanes = register_lanes<float>;
-  const LaneCrew<lanes> crew(batch, tiles, count);
   // In the other modes, weights fade along the border faster than a float can follow.
-  const bool is_local = batch.rules.border == 0;
-  if (is_local && try_forward<Plain<float, lanes>, States>(batch, crew, scratch)) return;
-  if (is_local && crew.width() > Halves::width && batch.tiling.across() > 1) {
-    // Weights that grow along a row may still fit half of it.
-    const Halves halves(tiles, count);
-    const LaneCrew<lanes> left(batch, halves.left.data(), count);
-    if (try_forward<Plain<float, lanes>, States>(batch, left, scratch)) {
-      return forward_in_single<States>(batch, halves.right.data(), halves.rights, scratch);
-    }
-  }
-  if (try_forward<Narrow<float, lanes>, States>(batch, crew, scratch)) return;
-  for (int first = 0; first < count; first += lanes / 2) {
-    const LaneCrew<lanes / 2> half(batch, tiles + first, smaller(lanes / 2, count - first));
-    try_forward<Wide<float, lanes / 2>, States>(batch, half, scratch);
+  if (batch.rules.border > 0) return run_scaled<States>(batch, tiles, count, scratch);
+  if (try_plain<States>(batch, tiles, count, scratch)) return;
+
+  // Weights that grow along a row may still fit half of it, if the workspace has edges to pass on.
+  const Halves halves(tiles, count);
+  if (halves.rights == 0 || batch.tiling.across() == 1 ||
+      !try_plain<States>(batch, halves.left.data(), count, scratch)) {
+    run_scaled<States>(batch, tiles, count, scratch);
+  } else if (!try_plain<States>(batch, halves.right.data(), halves.rights, scratch)) {
+    run_scaled<States>(batch, halves.right.data(), halves.rights, scratch);
   }
 }
 
