@@ -3,8 +3,8 @@
 // The fastest number: ordinary floating point, with one power of two shared by a whole tile.
 //
 // Scaling by a power of two changes no rounding, so a Plain sweep gives the very bits of a Scaled
-// one as long as nothing overflows or underflows. A RangeWatch or a row's sum tells
-// if anything might, and the sweep is then done again in Scaled numbers.
+// one as long as nothing overflows or underflows. A RangeWatch or a row's sum tells if anything
+// might, and the sweep is then done again in Scaled numbers.
 
 #include "numbers/scaled.hpp"
 
