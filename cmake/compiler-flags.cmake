@@ -37,6 +37,9 @@ target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno
 check_cxx_compiler_flag(--host-only SOFTSW_HAS_HOST_ONLY)
 set(softsw_host_only $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
 
+# nvcc's own form of -ffp-contract=off.
+target_compile_options(softsw_internal INTERFACE $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--fmad=false>)
+
 # Code that is free of Kokkos, though its target links it.
 function(softsw_host_code)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${softsw_host_only})

@@ -18,9 +18,10 @@ function(softsw_kokkos_cuda_flags result)
     message(FATAL_ERROR "CUDA 11.8 is set up for compute capabilities ${known} and 89, not "
                         "'${SOFTSW_CUDA_ARCH}'. Use your own Kokkos: see docs/building.md")
   endif()
+  # With a shared runtime, the same programs run on a card and on the PTX interpreter.
   set(${result} -DKokkos_ENABLE_CUDA=ON -DKokkos_ENABLE_CUDA_LAMBDA=ON
       -DKokkos_ARCH_${architecture}=ON "-DCUDAToolkit_ROOT=${SOFTSW_CUDA_ROOT}"
-      "-DCUDA_cudart_LIBRARY=${SOFTSW_CUDA_ROOT}/lib64/libcudart_static.a" PARENT_SCOPE)
+      "-DCUDA_cudart_LIBRARY=${SOFTSW_CUDA_ROOT}/lib64/libcudart.so" PARENT_SCOPE)
 endfunction()
 
 function(softsw_build_kokkos result)
@@ -29,7 +30,7 @@ function(softsw_build_kokkos result)
             "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}")
   if(SOFTSW_CUDA_ROOT)
     softsw_kokkos_cuda_flags(cuda_flags)
-    set(flavour "sm_${SOFTSW_CUDA_ARCH}")
+    set(flavour "cuda-sm_${SOFTSW_CUDA_ARCH}")
     list(APPEND flags ${cuda_flags})
   endif()
   if(BUILD_SHARED_LIBS)

@@ -68,6 +68,10 @@ endif()
 gtest_discover_tests(softsw_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 600)
 
+if(SOFTSW_CUDA_ROOT)
+  add_subdirectory(ptx)
+endif()
+
 # The manual's examples, built as a user's program is: with the public target alone.
 add_executable(softsw_example ${PROJECT_SOURCE_DIR}/docs/example.cpp)
 target_link_libraries(softsw_example PRIVATE SoftSW::softsw)
