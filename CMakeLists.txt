@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
+option(SOFTSW_CUDA "Set up CUDA 11.8, and compile with it for SOFTSW_CUDA_ARCH" OFF)
+if(SOFTSW_CUDA)
+  set(CMAKE_TOOLCHAIN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/cmake/cuda-11.8.cmake)
+endif()
 project(SoftSW VERSION 0.1.0 DESCRIPTION "Smooth Smith-Waterman alignment" LANGUAGES CXX)
 
 option(SOFTSW_BUILD_SEARCH "Build SoftSW::search (needs zlib)" ${PROJECT_IS_TOP_LEVEL})

@@ -24,6 +24,12 @@ function(softsw_kokkos_cuda_flags result)
       "-DCUDA_cudart_LIBRARY=${SOFTSW_CUDA_ROOT}/lib64/libcudart.so" PARENT_SCOPE)
 endfunction()
 
+# It goes with the programs, so that they need only the driver.
+function(softsw_install_cuda_runtime folder)
+  file(REAL_PATH ${SOFTSW_CUDA_ROOT}/lib64/libcudart.so runtime)
+  install(FILES ${runtime} DESTINATION ${folder} RENAME libcudart.so.11.0 ${ARGN})
+endfunction()
+
 function(softsw_build_kokkos result)
   set(flavour "${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
   set(flags -G "${CMAKE_GENERATOR}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"

@@ -205,6 +205,7 @@ int run(int argc, char** argv) {
     add_file_workload(argv[1], argc == 3 ? std::optional<std::string>(argv[2]) : std::nullopt);
   }
   benchmark::AddCustomContext("backend", jobs::backend_names().front());
+  benchmark::AddCustomContext("hardware", jobs::hardware_name(jobs::backend_names().front()));
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return any_disagreed ? 1 : 0;

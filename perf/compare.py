@@ -5,7 +5,6 @@ import io
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -20,10 +19,11 @@ from contenders import (
     Workload,
     jax_scan,
     layers,
+    make_workload,
     numpy_loop,
     torch_diagonals,
 )
-from measuring import figure, print_table, run_bench
+from measuring import figure, milliseconds, print_table, run_bench
 
 Prepare = Callable[[Workload, str], Contender]
 
@@ -45,15 +45,6 @@ SCHEDULES = ("diagonal", "graph", "tiled", "auto")
 OURS = {"yardstick": YARDSTICK} | {schedule: f"softsw {schedule}" for schedule in SCHEDULES}
 
 
-def make_workload(pairs: int = 64, stretch: float = 1) -> Workload:
-    """The reference workload, or one drawn in the same way with more or longer pairs."""
-    random = np.random.RandomState(0)
-    random.random((100, 150))  # The published notebook draws a single pair first.
-    scores = random.random((pairs, int(100 * stretch), int(150 * stretch))).astype(np.float32)
-    lengths = [(random.choice([80, 90, 100]), random.choice([95, 105, 120])) for _ in range(pairs)]
-    return Workload(scores, (stretch * np.array(lengths)).astype(np.int64))
-
-
 def softsw_scores(build: Path, scores: Path, lengths: Path, schedule: str) -> Scores:
     flags = [f"--gap={GAP}", f"--temperature={TEMPERATURE}", f"--schedule={schedule}"]
     command: list[str | Path] = [build / "bin" / "softsw", "matrix", scores, "--lengths", lengths]
@@ -69,15 +60,6 @@ def check_agreement(results: dict[str, Scores]) -> float:
         if not difference < 1e-5:
             raise RuntimeError(f"{name} differs from softsw by a relative {difference:.2g}")
     return max(differences.values())
-
-
-def milliseconds(contender: Contender) -> float:
-    """The mean over at least 0.2 s, as softsw_bench takes it."""
-    start, calls = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < 0.2:
-        contender()
-        calls += 1
-    return 1e3 * elapsed / calls
 
 
 def compare(

@@ -63,6 +63,7 @@ set(host_tools
   align/pair_stream.cpp
   align/report.cpp
   align/scoring.cpp
+  io/allowance.cpp
   io/batch_files.cpp
   io/embedding_reader.cpp
   io/input_file.cpp

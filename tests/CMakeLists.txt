@@ -30,7 +30,7 @@ softsw_test_group(softsw_host_tests
   sequences_test.cpp
   substitution_test.cpp)
 target_compile_options(softsw_host_tests PRIVATE ${softsw_host_only})
-softsw_test_group(softsw_view_tests memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
+softsw_test_group(softsw_view_tests gpu_test.cpp memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
 
 add_executable(softsw_tests)
 target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
@@ -53,10 +53,8 @@ if(TARGET softsw_command)
   # A header, since nvcc_wrapper mangles quotes in a definition.
   set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated-$<CONFIG>)
   file(GENERATE OUTPUT ${generated}/command_path.hpp CONTENT "#pragma once
-#define SOFTSW_COMMAND \"$<TARGET_FILE:softsw_command>\"
-#define SOFTSW_COMMAND_WITHOUT_MPI \"$<TARGET_FILE:softsw_without_mpi>\"
-#define SOFTSW_SEARCH_EXAMPLE \"$<TARGET_FILE_DIR:softsw_without_mpi>/softsw_search_example\"
-#define SOFTSW_SOURCE_DIR \"${PROJECT_SOURCE_DIR}\"
+#define SOFTSW_BUILT_BIN \"$<TARGET_FILE_DIR:softsw_command>\"
+#define SOFTSW_BUILT_SOURCE \"${PROJECT_SOURCE_DIR}\"
 #define SOFTSW_HAS_MPI ${SOFTSW_HAS_MPI}
 #define SOFTSW_HAS_CUDA $<IN_LIST:CUDA,${Kokkos_DEVICES}>
 #define SOFTSW_MPIEXEC \"${MPIEXEC_EXECUTABLE}\"

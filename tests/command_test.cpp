@@ -1,4 +1,5 @@
 #include "support/command.hpp"
+#include "jobs/session.hpp"
 #include "support/batches.hpp"
 #include "support/published.hpp"
 
@@ -163,6 +164,15 @@ TEST_F(Command, ReadsAPipe) {
 TEST_F(Command, ScoresTheReferenceWorkload) {
   EXPECT_TRUE(are_close(scores<float>("softsw reference"), published_batch, 2e-4, 0));
   EXPECT_THAT(folder_.read("err"), AllOf(HasSubstr("617450 cells"), HasSubstr("GCUPS")));
+}
+
+TEST_F(Command, NeedsNoGpuForAHostBackEnd) {
+  const std::string line = "unset LD_LIBRARY_PATH; CUDA_VISIBLE_DEVICES= softsw ";
+  const Scorer host{"", jobs::backend_names().back()};
+  EXPECT_EQ(scores<double>(line + "matrix d.npy --backend " + host.backend), host(doubles_, 0, 1));
+  EXPECT_EQ(
+      run(line + "matrix d.npy --decode accurate --gradients --backend " + host.backend).status, 0);
+  if (SOFTSW_HAS_CUDA) refuses(1, "no usable GPU", line + "matrix d.npy");
 }
 
 TEST_F(Command, ExplainsItself) {

@@ -66,6 +66,42 @@ TEST_P(PlanOf, ReadsParametersFromDeviceViews) {
   EXPECT_THAT(to_vector(results_), testing::Each(testing::IsNan()));
 }
 
+TEST_P(PlanOf, ReadsLengthsFromDeviceViewsAndGivesNanForBadOnes) {
+  const auto scores = view_of(batch_);
+  const auto posteriors = view_of(batch_);
+  Plan<float> plan(Space(), batch_.shape, options_, Operations::gradients);
+  const auto expect_same = [&](auto integer, std::int64_t bad, double temperature) {
+    const jobs::Inputs<float> inputs{batch_, jobs::GapArrays<float>::linear(-1), temperature};
+    const auto expected = all_scorers().front().derivatives(inputs, {});
+    io::HostArray<decltype(integer)> counts{{1, 3, 2}, {40, 140, 17, 131, 33, 5}};
+    const auto run = [&] {
+      const auto lengths = Kokkos::subview(view_of(counts), 0, Kokkos::ALL, Kokkos::ALL);
+      plan.run(Matrices<float>{scores, {}, lengths}, {-1, temperature}, {results_, posteriors});
+      return to_vector(results_);
+    };
+    EXPECT_EQ(run(), expected.score);
+    EXPECT_EQ(to_vector(posteriors), expected.posterior.values);
+    counts.values[1] = decltype(integer)(bad);
+    EXPECT_THAT(run(),
+                testing::ElementsAre(testing::IsNan(), expected.score[1], expected.score[2]));
+    EXPECT_THAT(to_vector(posteriors)[140 + 7], testing::IsNan());
+    // The lengths that the host last sent are no longer those on the device.
+    counts.values[1] = 3;
+    plan.run({scores, batch_.lengths}, {-1, temperature}, {results_});
+    run();
+    plan.run({scores, batch_.lengths}, {-1, temperature}, {results_});
+    EXPECT_EQ(to_vector(results_), expected_scores(batch_, -1, temperature));
+  };
+  expect_same(std::int32_t{}, -1, 1);
+  expect_same(std::int64_t{}, 141, 0);
+  const Kokkos::View<int**, Memory> too_few("too few", 2, 2);
+  EXPECT_THAT(
+      [&] {
+        plan.run(Matrices<float>{scores, {}, too_few}, {}, {results_});
+      },
+      ThrowsMessage<Error>(HasSubstr("View of the lengths has the shape")));
+}
+
 TEST_P(PlanOf, TakesTheOtherLayoutAndAStridedOutput) {
   const Kokkos::View<float***, Kokkos::LayoutLeft, Memory> left("left", 3, 40, 140);
   Kokkos::deep_copy(left, view_of(batch_));

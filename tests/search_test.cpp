@@ -1,3 +1,4 @@
+#include "jobs/session.hpp"
 #include "support/batches.hpp"
 #include "support/command.hpp"
 
@@ -35,9 +36,12 @@ class Searching : public CommandTest {
     return folder_.read("hits.tsv");
   }
 
+  /// Rounds of one size however many threads the back end has, of which a search counts 128.
+  static double round_cells() { return 8e4 / std::min(jobs::backend_threads(""), 128); }
+
   [[nodiscard]] Search request() const {
     Search search{{folder_.path("q.fa")}, {folder_.path("t.fa")}, folder_.path("hits.tsv"), 5};
-    search.round_cells = 2e4;
+    search.round_cells = round_cells();
     return search;
   }
 
@@ -135,17 +139,18 @@ TEST_F(Searching, RefusesACheckpointOfAnotherSearchAndKeepsIt) {
 }
 
 TEST_F(Searching, ResumesACheckpointOfFormat1) {
-  if (all_scorers().front().backend == "cuda") GTEST_SKIP() << "it was made on a CPU";
   ASSERT_EQ(run("cp -r '" SOFTSW_SOURCE_DIR "'/tests/data/checkpoint-1/* .").status, 0);
-  const std::string line = "softsw search q.fa t.fa --top 2 --temperature 0";
+  const std::string line =
+      "softsw search q.fa t.fa --top 2 --temperature 0 --backend " + jobs::backend_names().back();
   const std::string resumed = hits(line);
   EXPECT_EQ(hits(line), resumed);
   EXPECT_THAT(resumed, HasSubstr("q2\t"));
 }
 
 TEST_F(Searching, ResumesAfterAFullDisk) {
-  const std::string line =
-      "'" SOFTSW_COMMAND "' search q.fa t.fa --top 200 --round-cells 2e4 --checkpoint-every 0";
+  const std::string line = "'" SOFTSW_COMMAND
+                           "' search q.fa t.fa --top 200 --checkpoint-every 0 --round-cells " +
+                           std::to_string(round_cells());
   const std::string expected = hits(line);
   const std::string output = " --checkpoint hits.tsv.checkpoint --output ";
   refuses(1, "softsw-state: cannot write it: File too large",

@@ -27,6 +27,8 @@ is_provided() {
     libopenmpi-dev) has_program mpicxx ;;
     openmpi-bin) has_program mpirun || has_program srun ;;
     zlib1g-dev) has_header zlib.h ;;
+    libarchive-dev) has_header archive.h ;;
+    liblz4-dev) has_header lz4.h ;;
     libcairo2-dev) has_header cairo/cairo.h ;;
     libopenblas-openmp-dev) compgen -G '/usr/lib/*/openblas-openmp/libopenblas.so' >/dev/null || ! has_program apt-get ;;
     libomp-dev) compgen -G '/usr/lib/llvm-*/lib/clang/*/include/omp.h' >/dev/null ;;

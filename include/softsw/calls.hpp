@@ -26,6 +26,16 @@ auto new_result(const char* label, Extents... extents) {
       Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), extents...);
 }
 
+/// The View itself if it is there already. Kokkos would wait for the GPU even then.
+template <class MemorySpace, class View>
+auto copied_to(const View& view) {
+  if constexpr (std::is_same_v<typename View::memory_space, MemorySpace>) {
+    return view;
+  } else {
+    return Kokkos::create_mirror_view_and_copy(MemorySpace(), view);
+  }
+}
+
 }  // namespace detail
 
 /// The smooth alignment score of each pair.
@@ -57,8 +67,8 @@ template <class PathView, class StepView>
 std::vector<Alignment> to_alignments(const PathView& paths, const StepView& steps) {
   static_assert(std::is_same_v<typename PathView::array_layout, Kokkos::LayoutRight> &&
                 std::is_same_v<typename StepView::array_layout, Kokkos::LayoutRight>);
-  const auto host_paths = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), paths);
-  const auto host_steps = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), steps);
+  const auto host_paths = detail::copied_to<Kokkos::HostSpace>(paths);
+  const auto host_steps = detail::copied_to<Kokkos::HostSpace>(steps);
   std::vector<Alignment> alignments;
   alignments.reserve(paths.size());
   for (std::size_t nth = 0; nth < paths.size(); ++nth) {

@@ -5,7 +5,7 @@
 
 namespace softsw {
 
-/// A refusal. It is thrown before anything is launched or written, and names its cause.
+/// A refusal, which names its cause. Unless a GPU has refused a launch, nothing has been written.
 class Error : public std::runtime_error {
  public:
   /// The message may quote a file, so it is made plain text.

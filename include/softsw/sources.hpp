@@ -7,11 +7,33 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 #include <variant>
 
 namespace softsw {
 
 using DefaultMemorySpace = Kokkos::DefaultExecutionSpace::memory_space;
+
+/// Borrows a View of pairs x 2 integers of 32 or 64 bits: each pair's rows and columns. Only the
+/// kernels read it, so lengths on a GPU never visit the host. Bad ones make their pair NaN.
+template <class MemorySpace = DefaultMemorySpace>
+class LengthsView : public Broadcast<const void, MemorySpace> {
+ public:
+  LengthsView() = default;
+
+  template <class Data, class... Properties>
+  LengthsView(const Kokkos::View<Data, Properties...>& view)
+      : Broadcast<const void, MemorySpace>(view), has_64_bits_(sizeof(*view.data()) == 8) {
+    using Integer = typename Kokkos::View<Data, Properties...>::value_type;
+    static_assert(std::is_integral_v<Integer> && sizeof(Integer) >= 4,
+                  "lengths are integers of 32 or 64 bits");
+  }
+
+  [[nodiscard]] bool has_64_bits() const { return has_64_bits_; }
+
+ private:
+  bool has_64_bits_ = false;
+};
 
 /// A match scores scores(pair, i, j).
 template <class Real, class MemorySpace = DefaultMemorySpace>
@@ -20,6 +42,8 @@ struct Matrices {
 
   StridedView<const Real***, MemorySpace> scores;
   Lengths lengths = {};
+  /// In place of `lengths`.
+  LengthsView<MemorySpace> lengths_view = {};
 
   [[nodiscard]] Capacity capacity() const { return shape_of(scores); }
 };
@@ -59,6 +83,8 @@ struct Embeddings {
   Broadcast<const Real, MemorySpace> queries;
   Broadcast<const Real, MemorySpace> targets;
   Lengths lengths = {};
+  /// In place of `lengths`.
+  LengthsView<MemorySpace> lengths_view = {};
 
   [[nodiscard]] Capacity capacity() const {
     const Shape a = queries.extents();

@@ -27,3 +27,12 @@ class Workload:
     def cotangent(self) -> Scores:
         """The one that softsw_bench takes."""
         return np.ascontiguousarray(np.flip(self.scores))
+
+
+def make_workload(pairs: int = 64, stretch: float = 1) -> Workload:
+    """The reference workload, or one drawn in the same way with more or longer pairs."""
+    random = np.random.RandomState(0)
+    random.random((100, 150))  # The published notebook draws a single pair first.
+    scores = random.random((pairs, int(100 * stretch), int(150 * stretch))).astype(np.float32)
+    lengths = [(random.choice([80, 90, 100]), random.choice([95, 105, 120])) for _ in range(pairs)]
+    return Workload(scores, (stretch * np.array(lengths)).astype(np.int64))

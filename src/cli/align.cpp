@@ -52,6 +52,7 @@ class AlignCommand {
  public:
   AlignCommand(const AlignFlags& flags, const Settings& settings)
       : flags_(flags),
+        settings_(settings),
         detail_(detail_of(flags)),
         queries_(io::SequenceFile::open(flags.queries)),
         targets_(flags.targets == flags.queries ? queries_ : io::SequenceFile::open(flags.targets)),
@@ -64,7 +65,7 @@ class AlignCommand {
                {flags.queries, flags.targets, flags.sequences.choices.matrix.value_or("")}) {}
 
   void run() {
-    const jobs::Session session;
+    const jobs::Session session(settings_.backend, settings_.threads);
     aligner_.check(largest_pairs(), detail_);
     if (flags_.posterior) begin_posteriors();
     print_warnings(aligner_.method().scoring.warnings);
@@ -143,6 +144,7 @@ class AlignCommand {
   }
 
   const AlignFlags& flags_;
+  const Settings& settings_;
   Detail detail_;
   io::SequenceFile queries_;
   io::SequenceFile targets_;

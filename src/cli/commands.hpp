@@ -15,7 +15,7 @@ inline constexpr int exit_stopped = 143;
 
 int run_align(const AlignFlags& flags, const Settings& settings);
 int run_matrix(const MatrixFlags& flags, const Settings& settings);
-int run_reference(const NoFlags& flags, const Settings& settings);
+int run_reference(const ReferenceFlags& flags, const Settings& settings);
 int run_search(const SearchFlags& flags, const Settings& settings);
 
 }  // namespace softsw::cli

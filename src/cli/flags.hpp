@@ -116,6 +116,9 @@ inline void add_settings(CLI::App& command, Settings& settings, Gaps gaps) {
   settings.backend = jobs::backend_names().front();
   command.add_option("--backend", settings.backend, "Where to compute")
       ->check(CLI::IsMember(jobs::backend_names()));
+  command
+      .add_option("--threads", settings.threads, "By default OMP_NUM_THREADS, or the job's cores")
+      ->check(CLI::Range(1, 512).description(""));
 }
 
 }  // namespace softsw::cli

@@ -1,7 +1,10 @@
 #include "cli/launch.hpp"
 
 #if SOFTSW_HAS_MPI
+#include "io/digest.hpp"
 #include "search/mpi_ranks.hpp"
+
+#include <sched.h>
 #endif
 
 #include <cstdlib>
@@ -38,6 +41,27 @@ bool is_first_rank() {
 
 #if SOFTSW_HAS_MPI
 
+namespace {
+
+jobs::Neighbours find_neighbours() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  const auto colour = int(io::digest({reinterpret_cast<const char*>(&cores), sizeof cores}) / 2);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm alike = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_split(node, colour, 0, &alike);
+  jobs::Neighbours neighbours;
+  MPI_Comm_rank(node, &neighbours.rank);
+  MPI_Comm_size(node, &neighbours.count);
+  MPI_Comm_size(alike, &neighbours.on_same_cores);
+  MPI_Comm_free(&alike);
+  MPI_Comm_free(&node);
+  return neighbours;
+}
+
+}  // namespace
+
 Launch::Launch() {
   if (copies() <= 1 && std::getenv("PMIX_RANK") == nullptr) return;
   int provided = 0;
@@ -49,11 +73,7 @@ Launch::Launch() {
     refuse_copies("the launcher does not suit this MPI. Use its own mpirun, or srun --mpi=pmix");
   }
   ranks_ = std::make_unique<search_detail::MpiRanks>(MPI_COMM_WORLD);
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &local_rank_);
-  MPI_Comm_size(node, &local_size_);
-  MPI_Comm_free(&node);
+  neighbours_ = find_neighbours();
 }
 
 Launch::~Launch() {

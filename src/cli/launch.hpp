@@ -2,6 +2,7 @@
 
 // How this process was started: alone, or as one rank of mpirun or srun.
 
+#include "jobs/session.hpp"
 #include "search/ranks.hpp"
 
 #include <memory>
@@ -20,14 +21,11 @@ class Launch {
   ~Launch();
 
   [[nodiscard]] const search_detail::Ranks& ranks() const { return *ranks_; }
-  /// Among the ranks on this node.
-  [[nodiscard]] int local_rank() const { return local_rank_; }
-  [[nodiscard]] int local_size() const { return local_size_; }
+  [[nodiscard]] const jobs::Neighbours& neighbours() const { return neighbours_; }
 
  private:
   std::unique_ptr<search_detail::Ranks> ranks_ = std::make_unique<search_detail::Ranks>();
-  int local_rank_ = 0;
-  int local_size_ = 1;
+  jobs::Neighbours neighbours_;
 };
 
 }  // namespace softsw::cli

@@ -44,7 +44,8 @@ std::function<std::optional<int>()> add_command(CLI::App& app, const std::string
   };
 }
 
-void add_reference_flags(CLI::App& reference, NoFlags& /*flags*/, Settings& settings) {
+void add_reference_flags(CLI::App& reference, ReferenceFlags& flags, Settings& settings) {
+  reference.add_flag("--untimed", flags.is_untimed, "Score it once, and give no speed");
   add_settings(reference, settings, Gaps::numbers);
   reference.footer(reference_examples);
 }

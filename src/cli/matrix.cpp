@@ -56,7 +56,7 @@ class MatrixCommand {
     }
     if (flags_.decoder) add_decoding();
 
-    const jobs::Session session;
+    const jobs::Session session(settings_.backend, settings_.threads);
     const std::string name =
         inputs_.batch.embeddings ? flags_.queries + " and " + flags_.targets : flags_.scores;
     for (const auto& step : steps_) io::about_file(name, [&] { jobs::check(step.first); });

@@ -32,21 +32,24 @@ jobs::GapArrays<float> gaps_of(const GapFlags& gap) {
 
 }  // namespace
 
-int run_reference(const NoFlags& /*flags*/, const Settings& settings) {
+int run_reference(const ReferenceFlags& flags, const Settings& settings) {
   const jobs::Inputs<float> inputs{workloads::reference(), gaps_of(settings.gap),
                                    settings.temperature.value_or(1)};
-  const jobs::Session session;
+  const jobs::Session session(settings.backend, settings.threads);
   const auto runner = jobs::prepare<float>({&inputs, settings.options, settings.backend});
-  const auto seconds = time_calls(*runner);
-  const double median = seconds[seconds.size() / 2];
+  if (flags.is_untimed) runner->run();
+  const auto seconds = flags.is_untimed ? std::vector<double>() : time_calls(*runner);
   const auto scores = runner->take_results().score;
   check_in_range(scores);
   Table<float>{{{"score", scores}}}.print();
+  if (flags.is_untimed) return 0;
 
+  const double median = seconds[seconds.size() / 2];
   const auto& batch = inputs.batch;
   std::cerr << std::setprecision(3) << batch.shape.pairs << " pairs, " << batch.cells()
             << " cells: " << median * 1e3 << " ms, " << double(batch.cells()) / median / 1e9
-            << " GCUPS (median of " << seconds.size() << " calls; " << settings.backend
+            << " GCUPS (median of " << seconds.size() << " calls; "
+            << jobs::hardware_name(settings.backend)
             << ", threads: " << jobs::backend_threads(settings.backend) << ")\n";
   return 0;
 }

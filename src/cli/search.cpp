@@ -67,7 +67,8 @@ int run_search(const SearchFlags& flags, const Settings& settings) {
   };
   try {
     std::optional<jobs::Session> session;
-    ranks.together([&] { session.emplace(launch.local_rank(), launch.local_size()); });
+    ranks.together(
+        [&] { session.emplace(settings.backend, settings.threads, launch.neighbours()); });
     const SearchSummary summary = search_and_show(flags, settings, ranks);
     if (!summary.is_finished) {
       say("stopped, with the work so far saved. The same command resumes it");

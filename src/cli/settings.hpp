@@ -30,9 +30,13 @@ struct Settings {
   std::optional<double> temperature;
   Options options;
   std::string backend;
+  /// 0 for the default.
+  int threads = 0;
 };
 
-struct NoFlags {};
+struct ReferenceFlags {
+  bool is_untimed = false;
+};
 
 struct EmbeddingFiles {
   Text queries;

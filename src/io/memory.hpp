@@ -1,8 +1,8 @@
 #pragma once
 
-#include <softsw/error.hpp>
+#include "io/allowance.hpp"
 
-#include <unistd.h>
+#include <softsw/error.hpp>
 
 #include <iomanip>
 #include <sstream>
@@ -16,12 +16,12 @@ inline std::string gigabytes(double bytes) {
   return text.str();
 }
 
-/// Refuses a need beyond the machine's memory. Linux would grant it, and kill the process later.
+/// Refuses a need beyond the job's memory. Linux would grant it, and kill the process later.
 inline void check_memory(const std::string& purpose, double bytes) {
-  const double installed = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
-  if (installed <= 0 || bytes <= installed) return;
-  throw Error(purpose + " needs " + gigabytes(bytes) + " of memory, and this machine has " +
-              gigabytes(installed));
+  const double allowed = Allowance::of_this_job().bytes;
+  if (bytes <= allowed) return;
+  throw Error(purpose + " needs " + gigabytes(bytes) + " of memory, and this process may use " +
+              gigabytes(allowed));
 }
 
 }  // namespace softsw::io

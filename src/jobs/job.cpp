@@ -71,8 +71,7 @@ class RunnerOn : public Runner<Real> {
         receive(results_.d_queries, wanted.d_queries),
         receive(results_.d_targets, wanted.d_targets)};
     if (wanted.probed_columns) {
-      probed_columns_ =
-          Kokkos::create_mirror_view_and_copy(Memory(), borrow(*wanted.probed_columns));
+      probed_columns_ = detail::copied_to<Memory>(borrow(*wanted.probed_columns));
       outputs_.probes = {two_axes(probed_columns_, 0),
                          two_axes(receive(results_.probed, wanted.probed_columns->shape), 0)};
     }
@@ -97,7 +96,9 @@ class RunnerOn : public Runner<Real> {
   }
 
   Results<Real> take_results() override {
-    for (const auto& [host, device] : received_) Kokkos::deep_copy(host, device);
+    for (const auto& [host, device] : received_) {
+      if (!detail::runs_on_host<Space>) Kokkos::deep_copy(host, device);
+    }
     results_.score = std::move(scores_.values);
     if (job_.decoding) results_.alignments = to_alignments(paths_, steps_);
     return std::move(results_);
@@ -133,16 +134,15 @@ class RunnerOn : public Runner<Real> {
     }
     if (!batch.sequences) return {send(batch), batch.lengths};
     const auto& [letters, offsets, pairs, table] = *batch.sequences;
-    letters_ = Kokkos::create_mirror_view_and_copy(
-        Memory(), Kokkos::View<std::uint8_t*, Kokkos::HostSpace>(
-                      const_cast<std::uint8_t*>(letters.data()), letters.size()));
+    letters_ = detail::copied_to<Memory>(Kokkos::View<std::uint8_t*, Kokkos::HostSpace>(
+        const_cast<std::uint8_t*>(letters.data()), letters.size()));
     return Sequences<Real, Memory>{
         {letters_, offsets}, {letters_, offsets}, two_axes(send(table), 1), pairs};
   }
 
   /// A copy on a device, and borrowed on the host.
   Array<Memory> send(const io::HostArray<Real>& array) {
-    return sent_.emplace_back(Kokkos::create_mirror_view_and_copy(Memory(), borrow(array)));
+    return sent_.emplace_back(detail::copied_to<Memory>(borrow(array)));
   }
 
   Parameter<Real, Memory> parameter(const io::HostArray<Real>& array) {

@@ -1,6 +1,8 @@
 #include "jobs/session.hpp"
 
+#include "io/allowance.hpp"
 #include "wavefront/backends.hpp"
+#include "wavefront/gpu.hpp"
 
 #include <softsw/error.hpp>
 #include <softsw/version.hpp>
@@ -8,7 +10,6 @@
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
 #endif
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,33 +17,83 @@
 
 namespace softsw::jobs {
 
-Session::Session([[maybe_unused]] int local_rank, [[maybe_unused]] int local_size) {
-  // The one way to pass a setting that every Kokkos release has.
-  std::vector<std::string> words{"softsw", "--kokkos-disable-warnings"};
-#ifdef KOKKOS_ENABLE_CUDA
-  int devices = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
-    throw Error(std::string("no usable GPU (") + cudaGetErrorString(status) +
-                "). A CUDA build needs one to start, even for a host back end: use the CPU build");
-  }
-  if (local_size > 1 || local_rank > 0)
-    words.push_back("--kokkos-device-id=" + std::to_string(local_rank % devices));
+namespace {
+
+#if KOKKOS_VERSION >= 30700
+using Settings = Kokkos::InitializationSettings;
+#else
+using Settings = Kokkos::InitArguments;
 #endif
-#ifdef KOKKOS_ENABLE_OPENMP
-  if (local_size > 1 && std::getenv("OMP_NUM_THREADS") == nullptr) {
-    const int share = int(sysconf(_SC_NPROCESSORS_ONLN)) / local_size;
-    omp_set_num_threads(std::clamp(share, 1, omp_get_max_threads()));
-  }
+
+Settings settings_for([[maybe_unused]] int gpu) {
+  Settings settings;
+#if KOKKOS_VERSION >= 30700
+  settings.set_disable_warnings(true);
+  if (gpu >= 0) settings.set_device_id(gpu);
+#else
+  settings.disable_warnings = true;
+  settings.device_id = gpu;
 #endif
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  int count = int(words.size());
-  Kokkos::initialize(count, arguments.data());
+  return settings;
 }
 
-Session::~Session() { Kokkos::finalize(); }
+#ifdef KOKKOS_ENABLE_CUDA
+// Kokkos::initialize starts every back end, and CUDA takes a GPU's memory or fails for want of one.
+// Starting them one by one is Kokkos's way for Legion, and it has no public form.
+
+void start_host_back_ends() {
+  const Settings settings = settings_for(-1);
+  Kokkos::Impl::pre_initialize(settings);
+#if KOKKOS_VERSION >= 30700
+  SOFTSW_IF_OPENMP(Kokkos::OpenMP::impl_initialize(settings);)
+  SOFTSW_IF_SERIAL(Kokkos::Serial::impl_initialize(settings);)
+#else
+  SOFTSW_IF_OPENMP(Kokkos::OpenMP::impl_initialize();)
+  SOFTSW_IF_SERIAL(Kokkos::Serial::impl_initialize();)
+#endif
+  Kokkos::Impl::post_initialize(settings);
+}
+#else
+void start_host_back_ends() { Kokkos::initialize(settings_for(-1)); }
+#endif
+
+#ifdef KOKKOS_ENABLE_OPENMP
+void choose_threads(int threads, const Neighbours& neighbours) {
+  if (threads > 0) unsetenv("KOKKOS_NUM_THREADS");
+  if (const char* given = std::getenv("KOKKOS_NUM_THREADS")) threads = std::atoi(given);
+  if (threads <= 0 && std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const int share = std::min(omp_get_num_procs() / neighbours.on_same_cores,
+                             io::Allowance::of_this_job().cores(neighbours.count));
+  omp_set_num_threads(threads > 0 ? threads : std::max(share, 1));
+}
+#endif
+
+}  // namespace
+
+Session::Session(const std::string& backend, [[maybe_unused]] int threads,
+                 const Neighbours& neighbours) {
+  SOFTSW_IF_OPENMP(choose_threads(threads, neighbours);)
+  start_host_back_ends();
+  if ((backend.empty() ? backend_names().front() : backend) == "cuda") start_gpu(neighbours.rank);
+}
+
+void Session::start_gpu([[maybe_unused]] int nth) {
+#ifdef KOKKOS_ENABLE_CUDA
+  int gpus = 0;
+  detail::check_cuda(cudaGetDeviceCount(&gpus), "there is no usable GPU, only the host back ends");
+#if KOKKOS_VERSION >= 30700
+  Kokkos::Cuda::impl_initialize(settings_for(nth % gpus));
+#else
+  Kokkos::Cuda::impl_initialize(Kokkos::Cuda::SelectDevice(nth % gpus));
+#endif
+#endif
+  has_gpu_ = true;
+}
+
+/// Kokkos would end CUDA even if that had never begun.
+Session::~Session() {
+  if (has_gpu_ || backend_names().front() != "cuda") Kokkos::finalize();
+}
 
 std::vector<std::string> backend_names() {
 #define SOFTSW_NAME(Space, name) name,
@@ -56,6 +107,11 @@ int backend_threads(const std::string& backend) {
   if (backend.empty() || backend == (name)) return Space().concurrency();
   SOFTSW_FOR_EACH_BACKEND(SOFTSW_THREADS)
   throw Error("this build has no back end named " + backend);
+}
+
+std::string hardware_name(const std::string& backend) {
+  SOFTSW_IF_CUDA(if (backend == "cuda") return Kokkos::Cuda().cuda_device_prop().name;)
+  return backend;
 }
 
 std::string version_text() {

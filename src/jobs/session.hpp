@@ -7,15 +7,30 @@
 
 namespace softsw::jobs {
 
-/// Keeps Kokkos running. It throws an Error, where Kokkos would abort, if a CUDA build finds no
-/// GPU.
+/// The processes of one job that share a node.
+struct Neighbours {
+  int rank = 0;
+  int count = 1;
+  /// How many of them may run on the same cores as this one.
+  int on_same_cores = 1;
+};
+
+/// Keeps Kokkos running. It leaves the GPUs alone until one is asked for.
 class Session {
  public:
-  /// Processes that share a node take its GPUs in turn, and by default share its cores.
-  explicit Session(int local_rank = 0, int local_size = 1);
+  /// With no back end named, it starts the default one, and with no threads it takes its share of
+  /// the job's cores. Neighbours take their node's GPUs in turn.
+  explicit Session(const std::string& backend = {}, int threads = 0,
+                   const Neighbours& neighbours = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
+
+  /// Call it once at most. It throws an Error, where Kokkos would abort, if there is no GPU.
+  void start_gpu(int nth);
+
+ private:
+  bool has_gpu_ = false;
 };
 
 /// The back ends of this build, the default one first.
@@ -23,6 +38,9 @@ std::vector<std::string> backend_names();
 
 /// The threads that a back end runs at once.
 int backend_threads(const std::string& backend);
+
+/// A GPU's own name, or that of a host back end.
+std::string hardware_name(const std::string& backend);
 
 std::string version_text();
 

@@ -5,6 +5,7 @@
 #include "recurrence/rules.hpp"
 #include "sources/letters.hpp"
 #include "sources/reals.hpp"
+#include "sources/stored_lengths.hpp"
 
 #include <softsw/path.hpp>
 #include <softsw/shape.hpp>
@@ -91,6 +92,7 @@ struct Batch : Arrays {
   bool is_first_piece = true;
   /// The rows and columns of each pair's nodes: its lengths, and the border.
   const PairLengths* nodes = nullptr;
+  StoredLengths stored_lengths;
   Tiling tiling;
 
   ByKind<Reals> scores;

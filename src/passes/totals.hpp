@@ -7,7 +7,8 @@
 namespace softsw::detail {
 
 SOFTSW_INLINE void conclude(const Batch& batch, std::int64_t pair, MaxPlus<> total) {
-  if (!is_valid_temperature(batch.temperature.read()) && batch.temperature.read() != 0) {
+  const double t = batch.temperature.read();
+  if ((!is_valid_temperature(t) && t != 0) || batch.stored_lengths.are_bad(pair, batch.shape)) {
     total.score = Format<double>::nan;
   }
   if (batch.goal != Goal::score) batch.totals.at<MaxPlus<>>(pair) = total;
@@ -20,7 +21,7 @@ SOFTSW_INLINE void conclude(const Batch& batch, std::int64_t pair, Wide<double, 
   using Total = Wide<double, 1, IsDual>;
   total = total.normalised();
   // Beside so great a weight, a path through a mask could matter.
-  if (total.exponent > Total::Limits::step / 2)
+  if (total.exponent > Total::Limits::step / 2 || batch.stored_lengths.are_bad(pair, batch.shape))
     total.mantissa = total.mantissa * Format<double>::nan;
   if (batch.goal != Goal::score) batch.totals.at<Total>(pair) = total;
   if (!batch.score.has_data()) return;

@@ -30,7 +30,7 @@ class StripWalk {
         j_(int(walker_.column - tile.first_column)) {}
 
   SOFTSW_INLINE void run() {
-    if (i_ < strip_.first) return;
+    if (walker_.row < 0 || i_ < strip_.first || j_ < 0) return;
     if (walker_.phase == Phase::seeking) seek_end();
     bool has_started = false;
     while (!has_started && i_ >= strip_.first && j_ >= 0) {
@@ -41,9 +41,10 @@ class StripWalk {
     if (has_started) {
       walker_.path.row_begin = walker_.row + 1 - batch_.rules.border;
       walker_.path.column_begin = walker_.column + 1 - batch_.rules.border;
+      walker_.row = -1;
       deliver(batch_, tile_.pair, nth_, walker_.path);
-    } else {
-      walker_.tile = batch_.tiling.key_at(walker_.row, walker_.column);
+    } else if (i_ < 0 || j_ < 0) {
+      walker_.move_to(batch_.tiling, walker_.row, walker_.column);
     }
   }
 
@@ -168,9 +169,8 @@ SOFTSW_INLINE void walk(const Batch& batch, const Crew& crew, Scratch scratch) {
   replay(crew, forward, scratch, [&](const Strip<Number, States>& strip) {
     for (int lane = 0; lane < crew.count(); ++lane) {
       const Tile& tile = crew.tile(lane);
-      const std::int64_t key = batch.tiling.key_at(tile.first_row, tile.first_column);
       crew.each(batch.targets.walkers, [&](int nth) {
-        if (batch.walkers.at<WalkerKey>(tile.pair, nth).tile != key) return;
+        if (!batch.walkers.at<WalkerKey>(tile.pair, nth).came_to(batch.tiling, tile)) return;
         StripWalk<Number, States>(batch, strip, tile, lane, nth).run();
       });
     }

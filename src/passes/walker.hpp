@@ -55,16 +55,26 @@ SOFTSW_INLINE std::int64_t choose(std::int64_t count, WeightOf weight_of, Random
 /// What is known of the step into a walker's node. The first three are those of Step.
 enum class Phase { match, down, across, any, later_match, seeking };
 
+/// The tile that a walker stands on. Tiles look for their walkers while others on their diagonal
+/// move theirs on, by one diagonal or two. So three diagonals in a row each have an entry of their
+/// own, and no launch both reads and writes one.
 struct WalkerKey {
-  static constexpr std::int64_t finished = -1;
+  std::int64_t tiles[3];
 
-  /// Tiles on one diagonal look for their walkers while others move theirs on.
-  volatile std::int64_t tile;
+  [[nodiscard]] SOFTSW_INLINE bool came_to(const Tiling& tiling, const Tile& tile) const {
+    return tiles[(tile.down + tile.across) % 3] == tiling.key_at(tile.first_row, tile.first_column);
+  }
+
+  SOFTSW_INLINE void move_to(const Tiling& tiling, std::int64_t row, std::int64_t column) {
+    const TileSize size = tiling.size();
+    tiles[(row / size.rows + column / size.columns) % 3] = tiling.key_at(row, column);
+  }
 };
 
 template <class Number>
 struct Walker : WalkerKey {
   Phase phase;
+  /// -1 once its path is whole.
   std::int64_t row;
   std::int64_t column;
   Random random;
@@ -75,9 +85,8 @@ struct Walker : WalkerKey {
 };
 
 SOFTSW_INLINE bool holds_walker(const Batch& batch, const Tile& tile) {
-  const std::int64_t key = batch.tiling.key_at(tile.first_row, tile.first_column);
   for (int nth = 0; nth < batch.targets.walkers; ++nth) {
-    if (batch.walkers.at<WalkerKey>(tile.pair, nth).tile == key) return true;
+    if (batch.walkers.at<WalkerKey>(tile.pair, nth).came_to(batch.tiling, tile)) return true;
   }
   return false;
 }
@@ -101,7 +110,6 @@ SOFTSW_INLINE char& step_of(const Batch& batch, std::int64_t pair, int nth, std:
 /// Hands over a path whose steps were written from last to first.
 SOFTSW_INLINE void deliver(const Batch& batch, std::int64_t pair, int nth, const Path& path) {
   const PathTargets& targets = batch.targets;
-  batch.walkers.at<WalkerKey>(pair, nth).tile = WalkerKey::finished;
   if (batch.goal == Goal::hessian_product && batch.score.has_data()) {
     batch.score.write(pair, 0, 0, path.steps > 0 || is_nan(path.score) ? path.score : 0);
   }
@@ -131,6 +139,7 @@ template <class Number>
 SOFTSW_INLINE void start_walker(const Batch& batch, std::int64_t pair, int nth) {
   const PathTargets& targets = batch.targets;
   const auto total = batch.totals.at<Number>(pair);
+  batch.walkers.at<WalkerKey>(pair, nth) = {{-1, -1, -1}};
   if (!reaches(total, total) || reaches(Number::zero(), total)) {
     const double score = reaches(total, total) ? -Format<double>::infinity : Format<double>::nan;
     return deliver(batch, pair, nth, {0, 0, 0, 0, 0, score});
@@ -164,7 +173,7 @@ SOFTSW_INLINE void start_walker(const Batch& batch, std::int64_t pair, int nth) 
       ++tile;
     walker.column = tile * width;
   }
-  walker.tile = batch.tiling.key_at(walker.row, walker.column);
+  walker.move_to(batch.tiling, walker.row, walker.column);
 }
 
 }  // namespace softsw::detail

@@ -94,6 +94,8 @@ class Arguments {
       check_extents("View of the steps", steps.extents(), {shape_.pairs, count, room});
       check_writable("View of the steps", steps.extents(), steps.strides());
     }
+    check_reachable<MemorySpace>("View of the paths", paths.data());
+    check_reachable<MemorySpace>("View of the steps", steps.data());
     request_.paths_per_pair = count;
     batch.targets = {paths.data(),
                      {paths.strides().rows, paths.strides().columns, 0},
@@ -105,8 +107,18 @@ class Arguments {
   }
 
  private:
+  void take(const Lengths& lengths, const LengthsView<MemorySpace>& view) {
+    request_.lengths = lengths;
+    if (!view.given()) return;
+    if (lengths.given()) throw Error("the lengths are given both on the host and as a View");
+    check_extents("View of the lengths", view.extents(), {1, shape_.pairs, 2});
+    check_reachable<MemorySpace>("View of the lengths", view.data());
+    request_.batch.stored_lengths = {view.data(), view.strides().rows, view.strides().columns, 0,
+                                     view.has_64_bits()};
+  }
+
   void take(const Matrices<Real, MemorySpace>& matrices) {
-    request_.lengths = matrices.lengths;
+    take(matrices.lengths, matrices.lengths_view);
     request_.batch.scores.match = input("View of the scores", matrices.scores);
   }
 
@@ -118,6 +130,8 @@ class Arguments {
     request_.pairing = {queries.offsets, targets.offsets, sequences.pairs};
     request_.pairing.check_within(std::int64_t(queries.codes.size()),
                                   std::int64_t(targets.codes.size()));
+    check_reachable<MemorySpace>("View of the queries", queries.codes.data());
+    check_reachable<MemorySpace>("View of the targets", targets.codes.data());
     request_.batch.scores.match = borrow_input("table", table);
     request_.batch.letters = {queries.codes.data(), targets.codes.data(), nullptr,
                               int(shape_.letters)};
@@ -128,7 +142,7 @@ class Arguments {
       throw Error("embeddings need a View of the queries and one of the targets");
     }
     check_embeddings(embeddings.queries.extents(), embeddings.targets.extents());
-    request_.lengths = embeddings.lengths;
+    take(embeddings.lengths, embeddings.lengths_view);
     request_.batch.scores.match = number(0);
     request_.factors.features = shape_.features;
     request_.factors.queries = borrow_input("View of the queries", embeddings.queries);
@@ -158,6 +172,7 @@ class Arguments {
     const Shape each_row{shape_.pairs, shape_.rows, 1};
     const Broadcast<const std::int64_t, MemorySpace> columns(per_row(probes.columns));
     check_extents("View of the probed columns", columns.extents(), each_row);
+    check_reachable<MemorySpace>("View of the probed columns", columns.data());
     request_.batch.probes = {columns.data(), columns.strides(),
                              exact_output("probed posterior", per_row(probes.posterior), each_row)};
   }
@@ -176,11 +191,12 @@ class Arguments {
   static Reals number(double value) { return {nullptr, {}, value, std::is_same_v<Real, double>}; }
 
   template <class Value>
-  static Reals borrow(const Broadcast<Value, MemorySpace>& view) {
+  static Reals borrow(const char* name, const Broadcast<Value, MemorySpace>& view) {
     const Shape extents = view.extents();
     const Shape strides = view.strides();
     Reals array = number(0);
     if (is_empty(extents)) return array;
+    check_reachable<MemorySpace>(name, view.data());
     array.data = const_cast<Real*>(view.data());
     array.strides = {extents.pairs > 1 ? strides.pairs : 0, extents.rows > 1 ? strides.rows : 0,
                      extents.columns > 1 ? strides.columns : 0};
@@ -191,7 +207,7 @@ class Arguments {
     if (view.data() == nullptr && !is_empty(view.extents())) {
       throw Error(std::string("the ") + name + " has no memory");
     }
-    return borrow(view);
+    return borrow(name, view);
   }
 
   [[nodiscard]] Reals input(const char* name, const Input& parameter) const {
@@ -226,7 +242,7 @@ class Arguments {
     check_broadcasts(name, view.extents(), shape);
     check_writable(name, view.extents(), view.strides());
     has_outputs_ = true;
-    return borrow(view);
+    return borrow(name, view);
   }
 
   Reals exact_output(const char* name, const Output& view, const Shape& shape) {

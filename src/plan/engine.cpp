@@ -31,6 +31,7 @@ Batch piece_of(Batch batch, std::int64_t first, std::int64_t count) {
   batch.shape.pairs = count;
   batch.is_first_piece = first == 0;
   batch.nodes += first;
+  batch.stored_lengths.first_pair = first;
   if (batch.letters.given()) batch.letters.starts += first;
   if (batch.probes.given()) batch.probes.columns += first * batch.probes.strides.pairs;
   for (ByKind<Reals>* kinds : {&batch.scores, &batch.direction, &batch.gradients}) {
@@ -48,6 +49,22 @@ Batch piece_of(Batch batch, std::int64_t first, std::int64_t count) {
   if (targets.steps != nullptr) targets.steps += first * targets.step_strides.pairs;
   return batch;
 }
+
+struct CountNodes {
+  StoredLengths lengths;
+  Shape shape;
+  int border;
+  PairLengths* nodes;
+
+  [[nodiscard]] std::int64_t items() const { return shape.pairs; }
+
+  /// A pair with bad lengths is swept whole, so that NaN reaches all of its outputs.
+  SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
+    const bool is_bad = lengths.are_bad(pair, shape);
+    nodes[pair] = {(is_bad ? shape.rows : lengths.at(pair, 0)) + border,
+                   (is_bad ? shape.columns : lengths.at(pair, 1)) + border};
+  }
+};
 
 template <class ExecutionSpace>
 constexpr int threads_per_row = runs_on_host<ExecutionSpace> ? 1 : 32;
@@ -74,6 +91,7 @@ Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const Capacity& c
 
 template <class ExecutionSpace>
 Engine<ExecutionSpace>::~Engine() {
+  const OnGpuOf<ExecutionSpace> on_gpu(instance_);
   instance_.fence();
 }
 
@@ -81,6 +99,11 @@ template <class ExecutionSpace>
 PairLengths Engine<ExecutionSpace>::store_pairs(const Request& request) {
   const std::int64_t pairs = request.batch.shape.pairs;
   const int border = request.batch.rules.border;
+  if (const StoredLengths& stored = request.batch.stored_lengths; stored.given()) {
+    const Shape& shape = request.batch.shape;
+    launch("softsw::count_nodes", CountNodes{stored, shape, border, nodes_.for_kernel_to_fill()});
+    return {shape.rows + border, shape.columns + border};
+  }
   PairLengths longest;
   nodes_.fill(instance_, pairs, [&](std::int64_t pair) {
     const PairLengths lengths = request.lengths_of(pair);
@@ -162,11 +185,13 @@ void Engine<ExecutionSpace>::run_piece(const Request& request, const Batch& piec
   const Factors& factors = request.factors;
   const Reals queries = factors.queries.from_pair(first);
   const Reals targets = factors.targets.from_pair(first);
+  const bool host_knows_nodes = !piece.stored_lengths.given();
   const auto multiply_if_wanted = [&](const Products& products) {
     if (factors.features == 0 || !products.result.has_data()) return;
     multiply(instance_, products,
-             {piece.shape, factors.features, piece.nodes, nodes_.for_host() + first,
-              piece.rules.border, piece.is_first_piece});
+             {piece.shape, factors.features, piece.nodes,
+              host_knows_nodes ? nodes_.for_host() + first : nullptr, piece.rules.border,
+              piece.is_first_piece});
   };
   multiply_if_wanted(
       {queries, transposed(targets), piece.scores.match, Axis::query, Axis::target, Axis::feature});
@@ -247,9 +272,7 @@ void Engine<ExecutionSpace>::sweep(Batch batch, Pass pass, const Workspace& work
 template <class ExecutionSpace>
 template <class Kernel>
 void Engine<ExecutionSpace>::launch(const char* name, const Kernel& kernel) const {
-  static const std::string label = name;  // Each kernel has one name.
-  Kokkos::parallel_for(label, as_argument(Range<ExecutionSpace>(instance_, 0, kernel.items())),
-                       kernel);
+  launch_items(instance_, name, kernel);
 }
 
 #define SOFTSW_INSTANTIATE(Space, name) template class Engine<Space>;

@@ -54,6 +54,8 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
+  [[nodiscard]] const ExecutionSpace& instance() const { return instance_; }
+
   void run(const Request& request);
 
  private:

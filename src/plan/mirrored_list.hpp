@@ -1,40 +1,60 @@
 #pragma once
 
 #include "wavefront/backends.hpp"
+#include "wavefront/wavefront.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <vector>
 
 namespace softsw::detail {
 
-/// A list in the workspace that the host fills. To a device, it is sent only when it changes.
+/// A launch takes its arguments along and never waits. A copy from pageable memory may wait for the
+/// stream, or read its source after the next call has changed it.
+template <class T>
+struct StoreEntries {
+  /// A kernel's arguments have 4 KB.
+  static constexpr std::int64_t room = 3840 / sizeof(T);
+
+  T* list;
+  std::int64_t count;
+  T entries[room];
+
+  [[nodiscard]] std::int64_t items() const { return count; }
+  KOKKOS_FUNCTION void operator()(std::int64_t nth) const { list[nth] = entries[nth]; }
+};
+
+/// A list in the workspace that the host fills. To a device, only the parts that change are sent.
 template <class T, class ExecutionSpace>
 class MirroredList {
   static constexpr bool on_host = runs_on_host<ExecutionSpace>;
+  /// No entry is ever negative.
+  static constexpr T unknown{-1, -1};
 
  public:
-  /// No entry is ever negative, so the first ones all count as changed.
   MirroredList(T* list, std::int64_t capacity)
-      : list_(list), sent_(on_host || list == nullptr ? 0 : capacity, T{-1, -1}) {}
+      : list_(list), sent_(on_host || list == nullptr ? 0 : capacity, unknown) {}
 
   [[nodiscard]] const T* for_host() const { return on_host ? list_ : sent_.data(); }
 
+  T* for_kernel_to_fill() {
+    std::fill(sent_.begin(), sent_.end(), unknown);
+    return list_;
+  }
+
   template <class EntryOf>
-  void fill(const ExecutionSpace& instance, std::int64_t count, EntryOf entry_of) {
-    T* entries = on_host ? list_ : sent_.data();
-    bool must_send = false;
-    for (std::int64_t nth = 0; nth < count; ++nth) {
-      const T entry = entry_of(nth);
-      must_send |= !on_host && std::memcmp(&entry, entries + nth, sizeof entry) != 0;
-      entries[nth] = entry;
-    }
-    if constexpr (!on_host) {
-      // CUDA has staged pageable memory when the copy returns, so the next call may overwrite it.
-      if (!must_send) return;
-      Kokkos::deep_copy(instance,
-                        Kokkos::View<T*, typename ExecutionSpace::memory_space>(list_, count),
-                        Kokkos::View<T*, Kokkos::HostSpace>(entries, count));
+  void fill([[maybe_unused]] const ExecutionSpace& instance, std::int64_t count, EntryOf entry_of) {
+    if constexpr (on_host) {
+      for (std::int64_t nth = 0; nth < count; ++nth) list_[nth] = entry_of(nth);
+    } else {
+      for (std::int64_t first = 0; first < count; first += StoreEntries<T>::room) {
+        StoreEntries<T> part{list_ + first, smaller(count - first, StoreEntries<T>::room), {}};
+        for (int nth = 0; nth < part.count; ++nth) part.entries[nth] = entry_of(first + nth);
+        if (std::memcmp(part.entries, &sent_[first], part.count * sizeof(T)) == 0) continue;
+        launch_items(instance, "softsw::store_list", part);
+        std::copy_n(part.entries, part.count, &sent_[first]);
+      }
     }
   }
 

@@ -62,6 +62,8 @@ struct Plan<Real, ExecutionSpace>::State {
                    Complete complete) {
     if (state == nullptr) throw Error("this plan has been moved from");
     check_kokkos<ExecutionSpace>();
+    const detail::OnGpuOf<ExecutionSpace> on_gpu(state->engine.instance());
+    detail::check_ready(state->engine.instance());
     Arguments arguments(state->model, state->capacity, source, parameters);
     complete(arguments);
     check_prepared(state->operations, arguments.request().batch.goal);
@@ -75,6 +77,8 @@ Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Capacity&
   const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
   const auto size =
       detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>);
+  const detail::OnGpuOf<ExecutionSpace> on_gpu(instance);
+  detail::check_ready(instance);
   state_.reset(new State{
       capacity, options.model, operations, {instance, capacity, options.model, strategy, size}});
 }

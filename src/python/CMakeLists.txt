@@ -1,10 +1,11 @@
 # The part that needs no Python. It is always built with the tests, so nvcc sees it too.
-add_library(softsw_calls STATIC call.cpp options.cpp runtime.cpp ../jobs/session.cpp)
+add_library(softsw_calls STATIC call.cpp options.cpp runtime.cpp ../io/allowance.cpp
+            ../jobs/session.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(softsw_calls PRIVATE softsw softsw_internal Threads::Threads)
 target_compile_options(softsw_calls PRIVATE ${softsw_light_optimisation})
 set_target_properties(softsw_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
-softsw_host_code(options.cpp runtime.cpp)
+softsw_host_code(options.cpp runtime.cpp ../io/allowance.cpp)
 if(NOT SOFTSW_BUILD_PYTHON)
   return()
 endif()
@@ -30,4 +31,8 @@ target_compile_options(nanobind-static PRIVATE ${softsw_host_only})
 # Another module's Kokkos must not be mistaken for this one's.
 target_link_options(softsw_python PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(softsw_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH_USE_LINK_PATH ON)
+if(SOFTSW_CUDA_ROOT)
+  set_target_properties(softsw_python PROPERTIES INSTALL_RPATH $ORIGIN)
+  softsw_install_cuda_runtime(softsw COMPONENT python EXCLUDE_FROM_ALL)
+endif()
 install(TARGETS softsw_python LIBRARY DESTINATION softsw COMPONENT python EXCLUDE_FROM_ALL)

@@ -2,6 +2,7 @@
 
 #include "python/runtime.hpp"
 #include "wavefront/backends.hpp"
+#include "wavefront/gpu.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -113,11 +114,12 @@ class Caller {
     return held->plan;
   }
 
-  static StridedView<Real***, Memory> view(const Array& array) {
+  template <class Value = Real>
+  static StridedView<Value***, Memory> view(const Array& array) {
     const auto [pairs, rows, columns] = array.extents;
     const Shape& strides = array.strides;
-    return StridedView<Real***, Memory>(
-        static_cast<Real*>(array.data),
+    return StridedView<Value***, Memory>(
+        static_cast<Value*>(array.data),
         Kokkos::LayoutStride(pairs, strides.pairs, rows, strides.rows, columns, strides.columns));
   }
 
@@ -140,8 +142,15 @@ class Caller {
   }
 
   [[nodiscard]] Matrices<Real, Memory> source() const {
-    return {view(call_.inputs.scores), call_.lengths};
+    Matrices<Real, Memory> matrices{view(call_.inputs.scores), call_.lengths};
+    if (const auto& stored = call_.stored_lengths) {
+      matrices.lengths_view = call_.lengths_have_64_bits
+                                  ? LengthsView<Memory>(view<std::int64_t>(*stored))
+                                  : LengthsView<Memory>(view<std::int32_t>(*stored));
+    }
+    return matrices;
   }
+
   [[nodiscard]] typename CallPlan::Parameters parameters() const {
     return {gaps(call_.inputs), parameter(call_.inputs.temperature)};
   }
@@ -191,15 +200,20 @@ std::vector<Alignment> decode(const Call& call, const Decoding& decoding, std::i
   return alignments;
 }
 
+void check_not_captured([[maybe_unused]] const Device& device) {
+  SOFTSW_IF_CUDA(detail::check_not_captured(reinterpret_cast<cudaStream_t>(device.stream));)
+}
+
 void copy_to_host(void* to, const void* from, std::size_t bytes,
                   [[maybe_unused]] const Device& device) {
 #ifdef KOKKOS_ENABLE_CUDA
   if (device.is_gpu()) {
     auto* stream = reinterpret_cast<cudaStream_t>(device.stream);
+    check_not_captured(device);
     if (cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream) == cudaSuccess &&
         cudaStreamSynchronize(stream) == cudaSuccess)
       return;
-    throw Error("cannot copy the lengths from the GPU");
+    throw Error("cannot copy the temperatures from the GPU");
   }
 #endif
   if (bytes > 0) std::memcpy(to, from, bytes);

@@ -44,6 +44,9 @@ struct Call {
   Options options;
   Quantities inputs;
   Lengths lengths;
+  /// In place of those: integers of pairs x 2, on the call's device.
+  std::optional<Array> stored_lengths;
+  bool lengths_have_64_bits = false;
   /// Makes it the Hessian's product.
   std::optional<Quantities> direction;
   Array weights;
@@ -59,6 +62,7 @@ Decoder parse_decoder(std::string_view name);
 
 void run(const Call& call);
 std::vector<Alignment> decode(const Call& call, const Decoding& decoding, std::int64_t count);
+void check_not_captured(const Device& device);
 /// Waits for the device's stream.
 void copy_to_host(void* to, const void* from, std::size_t bytes, const Device& device);
 

@@ -27,8 +27,7 @@ namespace {
 /// Outputs come as these too: the Python side has just made them.
 using Given = nb::ndarray<nb::ro>;
 using GivenQuantities = std::tuple<Given, Given, std::optional<Given>, Given>;
-using GivenLengths =
-    nb::ndarray<const std::int64_t, nb::shape<-1, 2>, nb::c_contig, nb::device::cpu>;
+using GivenLengths = nb::ndarray<const std::int64_t, nb::shape<-1, 2>, nb::c_contig>;
 
 /// When Python exits, it ends a daemon thread that asks for the GIL by unwinding it, which would
 /// abort the process. Such a thread waits for the end here.
@@ -97,9 +96,15 @@ Call call_of(const GivenQuantities& inputs, const std::optional<GivenLengths>& l
   if (Borrower::is_on_gpu(scores)) call.device.id = scores.device_id();
   call.options = parse_options(options);
   call.inputs = Borrower(scores)(inputs);
-  if (lengths)
-    call.lengths = {reinterpret_cast<const PairLengths*>(lengths->data()),
-                    std::int64_t(lengths->shape(0))};
+  if (!lengths) return call;
+  const auto pairs = std::int64_t(lengths->shape(0));
+  if (lengths->device_type() == nb::device::cuda::value) {
+    if (!call.device.is_gpu()) throw Error("the lengths are on a GPU, and the scores are not");
+    call.stored_lengths = {const_cast<std::int64_t*>(lengths->data()), {1, pairs, 2}, {0, 2, 1}};
+    call.lengths_have_64_bits = true;
+  } else {
+    call.lengths = {reinterpret_cast<const PairLengths*>(lengths->data()), pairs};
+  }
   return call;
 }
 

@@ -7,9 +7,9 @@
 
 #include <pthread.h>
 
-#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace softsw::python {
 namespace {
@@ -23,8 +23,9 @@ struct Runtime {
 
 std::mutex turn;
 Runtime* runtime = nullptr;
-/// The GPU that Kokkos was started on, in this process or in a parent.
-std::optional<int> started_on;
+// In this process, or in a parent.
+bool has_started = false;
+std::optional<int> gpu;
 bool is_forked = false;
 bool has_ended = false;
 
@@ -39,10 +40,11 @@ bool has_ended = false;
 void check_device(const Device& device) {
   if (!device.is_gpu()) return;
   if (!has_cuda()) throw Error("this build of softsw has no CUDA: move the arrays to the CPU");
-  if (started_on && !runtime->session) throw Error("a forked process cannot use its parent's GPU");
-  if (started_on.value_or(device.id) != device.id) {
-    throw Error("softsw uses one GPU in a process, and has begun on GPU " +
-                std::to_string(*started_on));
+  if (has_started && !runtime->session) throw Error("a forked process cannot use a GPU");
+  if (gpu.value_or(device.id) != device.id) {
+    throw Error("an array is on GPU " + std::to_string(device.id) +
+                ", but softsw uses one GPU in a process, and has begun on GPU " +
+                std::to_string(*gpu));
   }
 }
 
@@ -56,9 +58,11 @@ void with_kokkos(const Device& device, const std::function<void(Workplace&)>& wo
   if (runtime == nullptr) runtime = new Runtime{{}, {}, {{}, {}, is_forked}};
   check_device(device);
   runtime->thread.run([&] {
-    if (!started_on) {
-      runtime->session.emplace(std::max(device.id, 0));
-      started_on = std::max(device.id, 0);
+    if (!std::exchange(has_started, true)) runtime->session.emplace(jobs::backend_names().back());
+    if (device.is_gpu()) check_not_captured(device);
+    if (device.is_gpu() && !gpu) {
+      runtime->session->start_gpu(device.id);
+      gpu = device.id;
     }
     work(runtime->workplace);
   });

@@ -4,9 +4,9 @@
 
 #include <xla/ffi/api/ffi.h>
 
-#include <algorithm>
-#include <cstring>
 #include <exception>
+#include <string>
+#include <vector>
 
 namespace softsw::python {
 namespace {
@@ -38,17 +38,29 @@ struct Slicer {
   }
 };
 
-template <class T>
-std::vector<T> on_host(const ffi::AnyBuffer& buffer, const Device& device) {
-  std::vector<T> values(buffer.size_bytes() / sizeof(T));
-  copy_to_host(values.data(), buffer.untyped_data(), buffer.size_bytes(), device);
-  return values;
+/// A call has one temperature, and one direction for it. So this gives the end of each run of pairs
+/// that agree in all of these buffers. On a GPU it waits.
+std::vector<std::int64_t> ends_of_runs(const std::vector<ffi::AnyBuffer>& buffers,
+                                       std::int64_t pairs, const Device& device) {
+  std::vector<std::string> values(pairs);
+  for (const ffi::AnyBuffer& buffer : buffers) {
+    std::string bytes(buffer.size_bytes(), '\0');
+    copy_to_host(bytes.data(), buffer.untyped_data(), bytes.size(), device);
+    const std::size_t width = ffi::ByteWidth(buffer.element_type());
+    for (std::int64_t pair = 0; pair < pairs; ++pair)
+      values[pair].append(bytes, pair * width, width);
+  }
+  std::vector<std::int64_t> ends;
+  for (std::int64_t end = 1; end <= pairs; ++end) {
+    if (end == pairs || values[end] != values[end - 1]) ends.push_back(end);
+  }
+  return ends;
 }
 
 /// The arguments are the lengths, four inputs, and maybe four directions. The results are the
 /// score, and maybe the posterior, and maybe three more gradients.
 void run_buffers(const Device& device, ffi::RemainingArgs arguments, ffi::RemainingRets results,
-                 std::string_view options, bool is_affine) {
+                 std::string_view options, bool is_affine, bool temperatures_vary) {
   const auto argument = [&](std::size_t nth) { return arguments.get<ffi::AnyBuffer>(nth).value(); };
   const auto result = [&](std::size_t nth) { return *results.get<ffi::AnyBuffer>(nth).value(); };
   const bool has_direction = arguments.size() > 5;
@@ -57,25 +69,25 @@ void run_buffers(const Device& device, ffi::RemainingArgs arguments, ffi::Remain
   call.device = device;
   call.options = parse_options(options);
 
-  const auto counts = on_host<std::int32_t>(argument(0), device);
-  std::vector<PairLengths> lengths;
-  for (std::size_t nth = 0; nth < counts.size(); nth += 2)
-    lengths.push_back({counts[nth], counts[nth + 1]});
-  // A call has one temperature, so pairs are run together while theirs is the same.
-  std::vector<std::vector<char>> temperatures{on_host<char>(argument(4), device)};
-  if (has_direction) temperatures.push_back(on_host<char>(argument(8), device));
-  const std::size_t width = call.is_double ? sizeof(double) : sizeof(float);
-  const auto is_as_before = [&](std::size_t pair) {
-    return std::all_of(
-        temperatures.begin(), temperatures.end(), [&](const std::vector<char>& bytes) {
-          return std::memcmp(&bytes[pair * width], &bytes[(pair - 1) * width], width) == 0;
-        });
-  };
+  const auto pairs = std::int64_t(argument(4).element_count());
+  auto* counts = static_cast<std::int32_t*>(argument(0).untyped_data());
+  // Those on the host can be checked.
+  std::vector<PairLengths> lengths(device.is_gpu() ? 0 : pairs);
+  for (std::size_t nth = 0; nth < lengths.size(); ++nth)
+    lengths[nth] = {counts[2 * nth], counts[2 * nth + 1]};
+  std::vector<ffi::AnyBuffer> temperatures;
+  if (temperatures_vary) temperatures.push_back(argument(4));
+  if (temperatures_vary && has_direction) temperatures.push_back(argument(8));
 
-  for (std::size_t first = 0, end = 1; first < lengths.size(); first = end++) {
-    while (end < lengths.size() && is_as_before(end)) ++end;
-    const Slicer slice{std::int64_t(first), std::int64_t(end - first)};
-    call.lengths = {&lengths[first], slice.count};
+  std::int64_t first = 0;
+  for (const std::int64_t end : ends_of_runs(temperatures, pairs, device)) {
+    const Slicer slice{first, end - first};
+    if (device.is_gpu()) {
+      call.stored_lengths = {counts + 2 * first, {1, slice.count, 2}, {0, 2, 1}};
+    } else {
+      call.lengths = {&lengths[first], slice.count};
+    }
+    first = end;
     call.inputs = slice.quantities([&](int nth) { return argument(1 + nth); }, is_affine, true);
     if (has_direction)
       call.direction =
@@ -89,9 +101,9 @@ void run_buffers(const Device& device, ffi::RemainingArgs arguments, ffi::Remain
 }
 
 ffi::Error on_device(const Device& device, ffi::RemainingArgs arguments, ffi::RemainingRets results,
-                     std::string_view options, bool is_affine) {
+                     std::string_view options, bool is_affine, bool temperatures_vary) {
   try {
-    run_buffers(device, arguments, results, options, is_affine);
+    run_buffers(device, arguments, results, options, is_affine, temperatures_vary);
     return ffi::Error::Success();
   } catch (const std::exception& error) {
     return ffi::Error::InvalidArgument(std::string("softsw: ") + error.what());
@@ -99,14 +111,15 @@ ffi::Error on_device(const Device& device, ffi::RemainingArgs arguments, ffi::Re
 }
 
 ffi::Error on_cpu(ffi::RemainingArgs arguments, ffi::RemainingRets results,
-                  std::string_view options, bool is_affine) {
-  return on_device({}, arguments, results, options, is_affine);
+                  std::string_view options, bool is_affine, bool temperatures_vary) {
+  return on_device({}, arguments, results, options, is_affine, temperatures_vary);
 }
 
 ffi::Error on_gpu(std::int32_t id, void* stream, ffi::RemainingArgs arguments,
-                  ffi::RemainingRets results, std::string_view options, bool is_affine) {
+                  ffi::RemainingRets results, std::string_view options, bool is_affine,
+                  bool temperatures_vary) {
   return on_device({id, reinterpret_cast<std::uintptr_t>(stream)}, arguments, results, options,
-                   is_affine);
+                   is_affine, temperatures_vary);
 }
 
 template <class Binding>
@@ -115,7 +128,8 @@ auto with_arrays(Binding binding) {
       .RemainingArgs()
       .RemainingRets()
       .template Attr<std::string_view>("options")
-      .template Attr<bool>("is_affine");
+      .template Attr<bool>("is_affine")
+      .template Attr<bool>("temperatures_vary");
 }
 
 XLA_FFI_DEFINE_HANDLER(cpu_handler, on_cpu, with_arrays(ffi::Ffi::Bind()));

@@ -132,17 +132,18 @@ struct InHostBlas {
 };
 
 template <class ExecutionSpace, class Kernel>
-void launch(const ExecutionSpace& instance, const Kernel& kernel) {
+void launch_blocks(const ExecutionSpace& instance, const Kernel& kernel) {
   static const std::string label = "softsw::products";
   using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>,
                                      Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(label, Policy(instance, 0, kernel.items(), Kokkos::ChunkSize(1)), kernel);
+  launch(label, Policy(instance, 0, kernel.items(), Kokkos::ChunkSize(1)), kernel);
 }
 
-/// Returns false, having done nothing, if a layout does not suit it.
+/// Returns false, having done nothing, if a layout does not suit it or the host lacks the lengths.
 template <class Real, class ExecutionSpace>
 bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& products,
                              const ProductExtents& extents) {
+  if (extents.nodes_on_host == nullptr) return false;
   const EachBlock<Real, NotAtAll> whole{products, extents, {INT_MAX, INT_MAX}, {}};
   const auto gemm_of = [&](std::int64_t pair) {
     return whole.part(pair, extents.nodes_on_host[pair], 0, 0);
@@ -150,7 +151,7 @@ bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& pro
   for (std::int64_t pair = 0; pair < extents.shape.pairs; ++pair) {
     if (gemm_of(pair).result.rows > 0 && !gemm_of(pair).suits_blas()) return false;
   }
-  launch(instance, EachBlock<Real, NotAtAll>{products, extents, {4, 4}, {}});
+  launch_blocks(instance, EachBlock<Real, NotAtAll>{products, extents, {4, 4}, {}});
   // Before 3.6, it runs on the default instance.
   constexpr bool takes_instance = KOKKOS_VERSION >= 30600;
   if (!takes_instance) instance.fence();
@@ -158,6 +159,7 @@ bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& pro
     if (gemm_of(pair).result.rows > 0) gemm_of(pair).run_in_blas(instance);
   }
   if (!takes_instance) ExecutionSpace().fence();
+  check_launched<ExecutionSpace>("cuBLAS");
   return true;
 }
 
@@ -168,13 +170,13 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
   constexpr bool in_blas = has_blas<typename ExecutionSpace::memory_space>;
   const PairLengths block = on_host ? PairLengths{256, 256} : PairLengths{4, 4};
   if constexpr (on_host && in_blas) {
-    launch(instance,
-           EachBlock<Real, InHostBlas<ExecutionSpace>>{products, extents, block, {&instance}});
+    launch_blocks(instance, EachBlock<Real, InHostBlas<ExecutionSpace>>{
+                                products, extents, block, {&instance}});
   } else {
     if constexpr (in_blas) {
       if (multiply_in_device_blas<Real>(instance, products, extents)) return;
     }
-    launch(instance, EachBlock<Real, Natively>{products, extents, block, {}});
+    launch_blocks(instance, EachBlock<Real, Natively>{products, extents, block, {}});
   }
 }
 

@@ -26,7 +26,8 @@ struct Products {
 struct ProductExtents {
   Shape shape;
   std::int64_t features;
-  /// Each pair's lengths and the border, where kernels and where the host can read them.
+  /// Each pair's lengths and the border, where kernels and where the host, if at all, can read
+  /// them.
   const PairLengths* nodes;
   const PairLengths* nodes_on_host;
   int border;

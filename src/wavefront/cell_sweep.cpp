@@ -66,6 +66,7 @@ struct StoreBatchKernel {
   Batch batch;
   Batch* block;
 
+  static std::int64_t items() { return 1; }
   KOKKOS_FUNCTION void operator()(std::int64_t /*item*/) const { *block = batch; }
 };
 
@@ -99,9 +100,7 @@ template <class ExecutionSpace>
 void CellSweep<ExecutionSpace>::run(const Batch& batch,
                                     const Recording<ExecutionSpace>* recording) const {
   // A launch, unlike a copy from the host, takes its arguments along and never waits.
-  static const std::string label = "softsw::store_arguments";
-  Kokkos::parallel_for(label, as_argument(Range<ExecutionSpace>(instance_, 0, 1)),
-                       StoreBatchKernel{batch, block_});
+  launch_items(instance_, "softsw::store_arguments", StoreBatchKernel{batch, block_});
   if (recording != nullptr) {
     recording->replay(batch.tiling.diagonals());
   } else {

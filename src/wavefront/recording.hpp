@@ -38,6 +38,7 @@ class Recording {
       Kokkos::Profiling::pushRegion(label);
       chains_[chain].graph.submit();
       Kokkos::Profiling::popRegion();
+      check_launched<ExecutionSpace>(label);
     }
   }
 

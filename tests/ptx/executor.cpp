@@ -181,7 +181,8 @@ void check_limits(const Launch& launch) {
     fault("a launch of ", readable(kernel.name), " has ", amount, " ", what, ", past the limit of ",
           limit);
   };
-  if (volume(launch.grid) * volume(launch.block) == 0) fault("a launch of ", readable(kernel.name), " has no threads");
+  if (volume(launch.grid) * volume(launch.block) == 0)
+    fault("a launch of ", readable(kernel.name), " has no threads");
   check("threads a block", volume(launch.block), k80::threads);
   check("threads for its registers", volume(launch.block), max_threads(kernel));
   check("threads in z", launch.block[2], k80::threads_in_z);

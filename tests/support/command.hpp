@@ -10,6 +10,12 @@
 #include <iterator>
 #include <map>
 
+// Each stands between single quotes in a shell line. The two variables find a build that has moved.
+#define SOFTSW_COMMAND R"('"$SOFTSW_BIN"'/softsw)"
+#define SOFTSW_COMMAND_WITHOUT_MPI SOFTSW_COMMAND "_without_mpi"
+#define SOFTSW_SEARCH_EXAMPLE SOFTSW_COMMAND "_search_example"
+#define SOFTSW_SOURCE_DIR R"('"$SOFTSW_SOURCE"')"
+
 namespace softsw::test {
 
 inline constexpr bool has_plots = SOFTSW_HAS_PLOTS;
@@ -33,6 +39,8 @@ class CommandTest : public testing::Test {
 
   /// In the shell line, `softsw` is the command under test.
   Outcome run(const std::string& line) {
+    setenv("SOFTSW_BIN", SOFTSW_BUILT_BIN, 0);
+    setenv("SOFTSW_SOURCE", SOFTSW_BUILT_SOURCE, 0);
     const std::string script = "softsw() { '" SOFTSW_COMMAND "' \"$@\"; }; cd '" + folder_.path() +
                                "' && { " + line + "; } >out 2>err";
     const int status = std::system(script.c_str());

@@ -31,17 +31,37 @@ _Inputs: TypeAlias = tuple[Array, ...]
 class _Settings(NamedTuple):
     options: str
     is_affine: bool
+    # Only then must a call on a GPU wait, to read them.
+    temperatures_vary: bool
+
+
+def _foreign_call(settings: _Settings, derivatives: int) -> Callable[..., Sequence[Array]]:
+    """Takes the lengths, four inputs and maybe four directions, all with the same batch axes."""
+
+    @jax.custom_batching.custom_vmap
+    def call(*arrays: Array) -> Sequence[Array]:
+        like = (arrays[4], *arrays[1 : 1 + derivatives])
+        shapes = [jax.ShapeDtypeStruct(each.shape, each.dtype) for each in like]
+        return list(jax.ffi.ffi_call("softsw", shapes)(*arrays, **settings._asdict()))
+
+    @call.def_vmap
+    def batched(size: int, is_batched: Sequence[bool], *arrays: Array) -> tuple[object, object]:
+        vary = settings.temperatures_vary or any(is_batched[4::4])
+        whole = [
+            each if has_axis else jnp.broadcast_to(each, (size, *each.shape))
+            for each, has_axis in zip(arrays, is_batched, strict=True)
+        ]
+        results = _foreign_call(settings._replace(temperatures_vary=vary), derivatives)(*whole)
+        return results, [True] * len(results)
+
+    return call
 
 
 def _call(
     settings: _Settings, lengths: Array, inputs: _Inputs, derivatives: int, direction: _Inputs = ()
 ) -> _Inputs:
     """The score, and its derivatives by so many of the inputs."""
-    shapes = [
-        jax.ShapeDtypeStruct(each.shape, each.dtype) for each in (inputs[3], *inputs[:derivatives])
-    ]
-    call = jax.ffi.ffi_call("softsw", shapes, vmap_method="broadcast_all")
-    results = list(call(lengths, *inputs, *direction, **settings._asdict()))
+    results = list(_foreign_call(settings, derivatives)(lengths, *inputs, *direction))
     if derivatives > 2 and not settings.is_affine:
         results[3] = jnp.zeros_like(inputs[2])
     return tuple(results)
@@ -67,6 +87,8 @@ def _hessian_product(
 ) -> _Inputs:
     """The Hessian is symmetric, so the cotangents are a direction."""
     direction = (*cotangents, *map(jnp.zeros_like, inputs[len(cotangents) :]))
+    if len(cotangents) == len(inputs):
+        settings = settings._replace(temperatures_vary=True)
     return _call(settings, lengths, inputs, 4, direction)[1:]
 
 
@@ -120,7 +142,7 @@ def _run(
         counts is None or counts.dtype.kind in "iu",
     )
     opening, extension = gaps
-    settings = _Settings(options_text(options), extension is not None)
+    settings = _Settings(options_text(options), extension is not None, jnp.size(temperature) > 1)
     both = (opening, 0.0 if extension is None else extension)
     result: Array = _apply(function, settings, matrices, counts, both, temperature)
     return result

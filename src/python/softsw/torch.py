@@ -32,7 +32,8 @@ def _arguments(
     if scores.device.type not in _DEVICES:
         raise _core.Error(
             f"the scores are on {scores.device}, and this build of softsw runs on "
-            f"{' and '.join(_DEVICES)}: move them, or build it with CUDA"
+            f"{' and '.join(_DEVICES)}: move them, or build it with CUDA, as in "
+            "`pip install . -Ccmake.define.SOFTSW_CUDA=ON -Ccmake.define.SOFTSW_CUDA_ARCH=90`"
         )
     counts = None if lengths is None else torch.as_tensor(lengths)
     check_shapes(
@@ -45,14 +46,20 @@ def _arguments(
     def tensor(value: Value) -> Tensor:
         if isinstance(value, Tensor):
             return value.to(scores.device, dtype)
+        if isinstance(value, int | float):  # A copy from the host would wait for the GPU.
+            return torch.full((), value, dtype=dtype, device=scores.device)
         return torch.tensor(value, dtype=dtype, device=scores.device)
+
+    if counts is not None:
+        place = scores.device if counts.is_cuda else "cpu"
+        counts = counts.to(place, torch.int64).reshape(-1, 2)
 
     return (
         tensor(scores if scores.ndim == 3 else scores[None]),
         tensor(gaps[0]),
         None if gaps[1] is None else tensor(gaps[1]),
         tensor(temperature),
-        None if counts is None else counts.to("cpu", torch.int64).reshape(-1, 2),
+        counts,
         options_text(options),
     )
 

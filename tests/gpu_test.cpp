@@ -1,0 +1,173 @@
+// Streams, threads and devices. These hold on a card, and the PTX interpreter makes them strict.
+
+#include "jobs/session.hpp"
+#include "support/batches.hpp"
+#include "support/views.hpp"
+
+#include <softsw/softsw.hpp>
+
+#include <gmock/gmock.h>
+
+#include <chrono>
+#include <future>
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+namespace softsw::test {
+namespace {
+
+class Gpu : public testing::Test {
+ protected:
+  using Floats = Kokkos::View<float*>;
+
+  static cudaStream_t new_stream() {
+    cudaStream_t stream = nullptr;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    return stream;
+  }
+
+  /// Calls `work` with another GPU as the current one.
+  template <class Work>
+  static auto on_another_gpu(Work work) {
+    const auto there = [&] {
+      cudaSetDevice(Kokkos::Cuda().cuda_device() == 0 ? 1 : 0);
+      return work();
+    };
+    return std::async(std::launch::async, there).get();
+  }
+
+  static bool has_two_gpus() {
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess && count > 1;
+  }
+
+  static void expect_error(const char* cause, const std::function<void()>& call) {
+    EXPECT_THAT(call, testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
+  }
+
+  const io::HostBatch<float> batch_ = noise<float>({{9, 14}, {5, 3}});
+  const std::vector<float> expected_ = all_scorers().front()(batch_, -1, 1);
+  const Kokkos::View<float***, Kokkos::LayoutRight> scores_ = view_of(batch_);
+  const Floats results_{"results", 2};
+  const Kokkos::Cuda instance_{new_stream()};
+};
+
+TEST_F(Gpu, CallsWaitForNothingAndEachKeepsItsOwnLengths) {
+  // More pairs than one launch has room for.
+  const auto many = noise<float>(std::vector<PairLengths>(300, {2, 3}));
+  auto shorter = many;
+  shorter.lengths[0] = shorter.lengths[299] = {1, 2};
+  const auto scores = view_of(many);
+  const auto posteriors = view_of(many);
+  const Floats first("first", 300);
+  const Floats second("second", 300);
+  for (const auto& [name, schedule] : jobs::schedule_names) {
+    Plan<float> plan(instance_, many.shape, {{}, schedule}, Operations::gradients);
+    plan.run({scores}, {-1}, {first, posteriors});  // Kokkos and CUDA set up at a first launch.
+    Kokkos::fence();
+
+    struct Gate {
+      std::promise<void> opened;
+      bool was_waited_for = false;
+    } gate;
+    const auto hold = [](void* data) {
+      auto& closed = *static_cast<Gate*>(data);
+      closed.was_waited_for = closed.opened.get_future().wait_for(std::chrono::seconds(20)) ==
+                              std::future_status::timeout;
+    };
+    cudaLaunchHostFunc(instance_.cuda_stream(), hold, &gate);
+    plan.run({scores, shorter.lengths}, {-1}, {first});
+    plan.run({scores, many.lengths}, {-1}, {second});
+    plan.run({scores, shorter.lengths}, {-1}, {{}, posteriors});
+    gate.opened.set_value();
+    EXPECT_EQ(to_vector(first), all_scorers().front()(shorter, -1, 1)) << name;
+    EXPECT_EQ(to_vector(second), all_scorers().front()(many, -1, 1)) << name;
+    EXPECT_FALSE(gate.was_waited_for) << name;
+  }
+}
+
+TEST_F(Gpu, ACaptureIsRefusedAndLeavesThePlanWhole) {
+  Plan<float> plan(instance_, batch_.shape);
+  const auto call = [&] { plan.run({scores_, batch_.lengths}, {-1}, {results_}); };
+  cudaStreamBeginCapture(instance_.cuda_stream(), cudaStreamCaptureModeGlobal);
+  expect_error("captured into a CUDA graph", call);
+  expect_error("captured into a CUDA graph", [&] { Plan<float>(instance_, batch_.shape); });
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamEndCapture(instance_.cuda_stream(), &graph), cudaSuccess);
+  cudaGraphDestroy(graph);
+  call();
+  EXPECT_EQ(to_vector(results_), expected_);
+}
+
+TEST_F(Gpu, PlansRunFromSeveralThreads) {
+  std::vector<std::future<void>> workers;
+  std::vector<Floats> results;
+  for (const auto& named : jobs::schedule_names) {
+    const auto work = [&, instance = Kokkos::Cuda(new_stream()), schedule = named.second,
+                       output = results.emplace_back("results", 2)] {
+      Plan<float> plan(instance, batch_.shape, {{}, schedule});
+      for (int call = 0; call < 5; ++call) plan.run({scores_, batch_.lengths}, {-1}, {output});
+    };
+    workers.push_back(std::async(std::launch::async, work));
+  }
+  for (auto& worker : workers) worker.get();
+  for (const Floats& each : results) EXPECT_EQ(to_vector(each), expected_);
+}
+
+TEST_F(Gpu, ACallGoesToItsInstancesGpuAndLeavesTheThreadsAlone) {
+  if (!has_two_gpus()) GTEST_SKIP() << "it needs two GPUs";
+  const int afterwards = on_another_gpu([&] {
+    Plan<float>(Kokkos::Cuda(), batch_.shape).run({scores_, batch_.lengths}, {-1}, {results_});
+    int current = 0;
+    cudaGetDevice(&current);
+    return current;
+  });
+  EXPECT_NE(afterwards, Kokkos::Cuda().cuda_device());
+  EXPECT_EQ(to_vector(results_), expected_);
+}
+
+TEST_F(Gpu, AnArrayOnAnotherGpuIsRefused) {
+  if (!has_two_gpus()) GTEST_SKIP() << "it needs two GPUs";
+  float* elsewhere = nullptr;
+  on_another_gpu([&] { return cudaMalloc(&elsewhere, scores_.size() * sizeof(float)); });
+  Plan<float> plan(instance_, batch_.shape);
+  expect_error("the View of the scores is on GPU",
+               [&] { plan.run({Kokkos::View<float***>(elsewhere, 2, 9, 14)}, {}, {results_}); });
+  expect_error("the score output is on GPU",
+               [&] { plan.run({scores_}, {}, {Floats(elsewhere, 2)}); });
+  cudaFree(elsewhere);
+}
+
+// Later releases of Kokkos ask a stream for its GPU.
+#if KOKKOS_VERSION < 40000
+TEST_F(Gpu, ALaunchThatFailsIsAnError) {
+  if (!has_two_gpus()) GTEST_SKIP() << "it needs two GPUs";
+  const Kokkos::Cuda astray(on_another_gpu(new_stream));
+  for (const auto& [name, schedule] : jobs::schedule_names) {
+    Plan<float> plan(astray, batch_.shape, {{}, schedule});
+    expect_error("the GPU refused the launch", [&] { plan.run({scores_}, {}, {results_}); });
+  }
+}
+#endif
+
+TEST_F(Gpu, AnErrorFromBeforeACallIsNotLost) {
+  Plan<float> plan(instance_, batch_.shape);
+  cudaSetDevice(1000);
+  expect_error("from before this call", [&] { plan.run({scores_}, {}, {results_}); });
+}
+
+TEST_F(Gpu, GivesTheBitsOfTheCpu) {
+  const auto inputs = noisy_inputs<float>({{40, 140}, {17, 31}}, scalar, scalar);
+  const auto direction = noisy_direction(inputs);
+  const Scorer gpu{"", "cuda"};
+  const Scorer cpu{"", jobs::backend_names().back()};
+  for (const auto* along : {decltype(&direction)(), &direction}) {
+    EXPECT_EQ(gpu.derivatives(inputs, {}, along).posterior.values,
+              cpu.derivatives(inputs, {}, along).posterior.values);
+  }
+}
+
+}  // namespace
+}  // namespace softsw::test
+
+#endif
