@@ -5,7 +5,7 @@ if(SOFTSW_CUDA)
 endif()
 project(SoftSW VERSION 0.1.0 DESCRIPTION "Smooth Smith-Waterman alignment" LANGUAGES CXX)
 
-option(SOFTSW_BUILD_SEARCH "Build SoftSW::search (needs zlib)" ${PROJECT_IS_TOP_LEVEL})
+option(SOFTSW_BUILD_SEARCH "Build SoftSW::search (needs zlib and libarchive)" ${PROJECT_IS_TOP_LEVEL})
 set(SOFTSW_MPI AUTO CACHE STRING "Whether the search uses MPI: ON, OFF, or AUTO for where it is found")
 option(SOFTSW_BUILD_COMMAND "Build the softsw command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})

@@ -6,4 +6,6 @@ execute_process(COMMAND "${CMAKE_CURRENT_LIST_DIR}/setup/cuda-toolkit.sh" "${SOF
                 COMMAND_ERROR_IS_FATAL ANY)
 
 set(SOFTSW_CUDA_ROOT "${SOFTSW_DEPS_DIR}/cuda-11.8")
+# CMake takes the compiler's own library folder for one that the loader knows.
+set(CMAKE_BUILD_RPATH "${SOFTSW_CUDA_ROOT}/lib64")
 set(CMAKE_CXX_COMPILER "${SOFTSW_CUDA_ROOT}/bin/cuda-c++")

@@ -1,8 +1,9 @@
 // Benchmarks, named OPERATION/GAPS/WORKLOAD/SCHEDULE.
 //
-//     softsw_bench [GOOGLE_BENCHMARK_FLAGS] [SCORES.npy [LENGTHS.npy]]
+//     softsw_bench [GOOGLE_BENCHMARK_FLAGS] [--brief | SCORES.npy [LENGTHS.npy]]
 //
-// Given files of float scores, it times those in place of the built-in workloads.
+// Given files of float scores, it times those in place of the built-in workloads. --brief cuts
+// those down to a sample, which shows only that every benchmark runs.
 
 #include "io/batch_files.hpp"
 #include "jobs/job.hpp"
@@ -96,7 +97,9 @@ jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
   job.wanted.d_open = job.wanted.d_temperature = Shape{1, 1, 1};
   if (timed.is_affine) job.wanted.d_extend = job.wanted.d_open;
   if (operation == "vjp") {
-    direction.scores = {batch.shape, {floats.values.rbegin(), floats.values.rend()}};
+    direction.scores = io::HostArray<Real>::filled(batch.shape, 0);
+    std::copy_n(floats.values.rbegin(), direction.scores.values.size(),
+                direction.scores.values.begin());
     job.direction = &direction;
   }
   return job;
@@ -175,13 +178,26 @@ void add_workload(const std::string& name, std::function<io::HostBatch<float>()>
   }
 }
 
-void add_built_in_workloads() {
-  add_workload("reference", workloads::reference);
-  add_workload("training", [] { return workloads::normal({128, 256, 256}); });
-  add_workload("ragged", workloads::ragged);
-  add_workload("long", [] { return workloads::normal({1, 4000, 4000}); });
+/// Two pairs at most, of a tenth of their lengths.
+io::HostBatch<float> sample_of(const io::HostBatch<float>& batch) {
+  const auto [pairs, rows, columns] = batch.shape;
+  auto sample = workloads::normal({std::min<std::int64_t>(pairs, 2), rows / 10, columns / 10});
+  for (std::size_t pair = 0; pair < sample.lengths.size(); ++pair) {
+    sample.lengths[pair] = {batch.lengths[pair].rows / 10, batch.lengths[pair].columns / 10};
+  }
+  return sample;
+}
+
+void add_built_in_workloads(bool is_brief) {
+  const auto add = [is_brief](const std::string& name, auto make) {
+    add_workload(name, [=] { return is_brief ? sample_of(make()) : make(); });
+  };
+  add("reference", workloads::reference);
+  add("training", [] { return workloads::normal({128, 256, 256}); });
+  add("ragged", workloads::ragged);
+  add("long", [] { return workloads::normal({1, 4000, 4000}); });
   if (jobs::backend_names().front() == "cuda") {
-    add_workload("large", [] { return workloads::normal({4096, 256, 256}); });
+    add("large", [] { return workloads::normal({4096, 256, 256}); });
   }
 }
 
@@ -194,13 +210,15 @@ void add_file_workload(const std::string& scores, const std::optional<std::strin
 
 int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
+  const bool is_brief = argc == 2 && std::string_view(argv[1]) == "--brief";
+  if (is_brief) --argc;
   if (argc > 3 || (argc > 1 && argv[argc - 1][0] == '-')) {
     benchmark::ReportUnrecognizedArguments(argc, argv);
     return 2;
   }
   const jobs::Session session;
   if (argc == 1) {
-    add_built_in_workloads();
+    add_built_in_workloads(is_brief);
   } else {
     add_file_workload(argv[1], argc == 3 ? std::optional<std::string>(argv[2]) : std::nullopt);
   }

@@ -12,7 +12,7 @@ from measuring import figure, milliseconds, print_table, run_bench
 
 Row = list[str]
 
-HOST_TESTS = "*/openmp_*:*/serial_*:Lanes.*"
+HOST_TESTS = "*/openmp_*:*/serial_*:Lanes.*:Large.*:Products.*"
 # Only the team sweep has shared memory and barriers.
 TESTS_OF_TOOL = {
     "memcheck": "*/cuda_tiled:PlanOf.*",

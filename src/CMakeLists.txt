@@ -56,6 +56,7 @@ endif()
 
 # Files and whole jobs: what the search, the command, the benchmark and the tests share.
 find_package(ZLIB REQUIRED)
+find_package(LibArchive 3.3.3 REQUIRED)
 set(host_tools
   align/aligner.cpp
   align/cigar.cpp
@@ -72,14 +73,17 @@ set(host_tools
   io/npy_header.cpp
   io/output_files.cpp
   io/sequence_file.cpp
+  io/sequence_lines.cpp
   io/sequence_reader.cpp
   io/unpacker.cpp
+  jobs/openblas.cpp
   workloads/workloads.cpp)
 add_library(softsw_tools STATIC ${host_tools}
   jobs/job.cpp
   jobs/session.cpp
   profiling/tool_events.cpp)
-target_link_libraries(softsw_tools PUBLIC softsw $<BUILD_INTERFACE:softsw_internal> ZLIB::ZLIB)
+target_link_libraries(softsw_tools PUBLIC softsw $<BUILD_INTERFACE:softsw_internal> ZLIB::ZLIB
+                                          LibArchive::LibArchive ${CMAKE_DL_LIBS})
 set_target_properties(softsw_tools PROPERTIES POSITION_INDEPENDENT_CODE ON)
 softsw_host_code(${host_tools})
 set_property(SOURCE jobs/job.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})

@@ -18,6 +18,7 @@ softsw_test_group(softsw_host_tests
   derivatives_test.cpp
   determinism_test.cpp
   embeddings_test.cpp
+  large_test.cpp
   launches_test.cpp
   models_test.cpp
   npy_test.cpp
@@ -98,4 +99,5 @@ if(TARGET softsw_bench)
   add_test(NAME Bench.AgreesWithTheYardstick
            COMMAND softsw_bench "--benchmark_filter=score/linear/reference|/reference/auto"
                    --benchmark_min_time=0.001)
+  add_test(NAME Bench.RunsEveryBenchmark COMMAND softsw_bench --brief --benchmark_min_time=1e-9)
 endif()

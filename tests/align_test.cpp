@@ -25,7 +25,7 @@ TEST_F(Align, PrintsCoordinatesFromOneAndLeavesFreeEndGapsOut) {
   EXPECT_EQ(run("softsw align q.fa t.fa" + hard_).out,
             "query\ttarget\tscore\tquery_start\tquery_end\ttarget_start\ttarget_"
             "end\tidentity\tconfidence\tcigar\n"
-            "q\tgapped\t68\t1\t8\t3\t12\t0.800000012\t1\t4M2D4M\n"
+            "q\tgapped\t68\t1\t8\t3\t12\t0.8\t1\t4M2D4M\n"
             "q\tempty\t-inf\t0\t0\t0\t0\t0\t0\t*\n"
             "q\tsame\t80\t1\t8\t1\t8\t1\t1\t8M\n");
   EXPECT_THAT(table("softsw align q.fa t.fa --mode global" + hard_)["cigar"],
@@ -76,6 +76,48 @@ TEST_F(Align, TellsTheAlphabetAndPrintsFlagsThatDoTheSame) {
   refuses(1, "protein.fa seems to hold proteins, and dna.fa DNA", "softsw align dna.fa protein.fa");
   folder_.write("typo.fa", ">d\nACGTTGCAAGGCTTAACCGGATAT\nCGCGAETAGC\n");
   refuses(1, "typo.fa: line 3: E is not a letter of DNA", "softsw align dna.fa typo.fa");
+}
+
+TEST_F(Align, PutsAQueryWholeOnOneOfItsManyCopies) {
+  std::mt19937 engine(0);
+  for (const std::string alphabet : {"ACDEFGHIKLMNPQRSTVWY", "ACGT"}) {
+    const auto letters = [&](std::size_t count) {
+      std::string drawn;
+      while (drawn.size() < count) drawn += alphabet[engine() % alphabet.size()];
+      return drawn;
+    };
+    const std::string unit = letters(40);
+    std::string diverged = unit;
+    for (const int place : {11, 20, 27}) diverged[place] = unit[place] == 'A' ? 'C' : 'A';
+    std::array<std::string, 3> targets;
+    for (int copy = 0; copy < 12; ++copy) {
+      targets[0] += unit;
+      targets[1] += letters(10 + engine() % 30) + unit;
+      targets[2] += diverged + letters(engine() % 5);
+    }
+    folder_.write("unit.fa", ">unit\n" + unit);
+    folder_.write("copies.fa", ">a\n" + targets[0] + "\n>b\n" + targets[1] + "\n>c\n" + targets[2]);
+    for (const std::string line : {"align", "align --mode fit", "search --output -"}) {
+      auto columns = table("softsw " + line + " unit.fa copies.fa");
+      EXPECT_THAT(columns["cigar"], ElementsAre("40M", "40M", "40M")) << line;
+      EXPECT_THAT(floats(columns["confidence"]), testing::Each(testing::FloatNear(1 / 12.0, 0.01)));
+    }
+  }
+}
+
+TEST_F(Align, CountsNoUnknownLetterAsIdentical) {
+  folder_.write("n.fa", ">n\nACGTNRACGU\n");
+  folder_.write("x.fa", ">x\nWWNWXB?WWW\n");
+  EXPECT_THAT(floats(table("softsw align n.fa n.fa --mode global")["identity"]), ElementsAre(0.8F));
+  EXPECT_THAT(floats(table("softsw align x.fa x.fa --mode global")["identity"]), ElementsAre(0.7F));
+  EXPECT_THAT(run("softsw align n.fa n.fa --mode global --format text").out,
+              HasSubstr("||||  ||||"));
+}
+
+TEST_F(Align, QuotesANameThatHasAQuote) {
+  folder_.write("odd.fa", ">\"open\nWC\n>5\"end\nWC\n");
+  EXPECT_THAT(table("softsw align q.fa odd.fa")["target"],
+              ElementsAre(R"("""open")", R"("5""end")"));
 }
 
 TEST_F(Align, ScalesItsDefaultsToTheTable) {
@@ -143,6 +185,11 @@ TEST_F(Align, RefusesWhatIsTooLargeAtOnce) {
   folder_.write("two.fa", ">a\n" + std::string(9000, 'W') + "\n>b\n" + std::string(4000, 'W'));
   refuses(1, "aligning 4000 x 9000", "softsw align two.fa two.fa --memory-limit 100M");
   refuses(1, "aligning 4000 x 4000", "softsw align two.fa two.fa --paired --memory-limit 100M");
+  refuses(1, "would do. --decode best needs less",
+          "softsw align two.fa two.fa --memory-limit 100M");
+  refuses(1, "would do. --score-only",
+          "softsw align two.fa two.fa --memory-limit 4M --decode best");
+  refuses(1, "needs a file", "softsw align q.fa t.fa --posterior -");
   refuses(1, "named twice", "softsw align q.fa t.fa --posterior t.fa");
   refuses(1, "No space left", "softsw align q.fa t.fa >/dev/full");
 }

@@ -1,3 +1,4 @@
+#include "jobs/session.hpp"
 #include "support/batches.hpp"
 
 #include <gmock/gmock.h>
@@ -52,6 +53,22 @@ TEST_P(FromEmbeddings, GradientsAndTheirSlopesFlowBackToBothSides) {
       auto expected = GetParam().derivatives(multiplied(inputs), model, direction);
       add_embedding_gradients(inputs.batch, expected);
       EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model, direction), expected, 1e-10));
+    }
+  }
+}
+
+TEST(Products, HoldOnBothSidesOfEveryBlocksEdge) {
+  const Scorer host{"", jobs::backend_names().back()};
+  for (const std::int64_t edge : {1, 2, 255, 256, 257, 258, 513}) {
+    for (const auto& [rows, columns, features] : std::vector<std::array<std::int64_t, 3>>{
+             {edge, 20, 3}, {20, edge, 3}, {5, 6, edge}, {edge, 257, 2}, {1, edge, 257}}) {
+      const jobs::Inputs<double> inputs{
+          embedded<double>({{rows, columns}, {2, 3}}, features, edge % 2 == 0),
+          jobs::GapArrays<double>::linear(-1)};
+      auto expected = host.derivatives(multiplied(inputs), {});
+      add_embedding_gradients(inputs.batch, expected);
+      EXPECT_TRUE(are_close(host.derivatives(inputs, {}), expected, 1e-10))
+          << rows << " x " << columns << ", " << features << " features";
     }
   }
 }

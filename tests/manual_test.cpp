@@ -35,6 +35,24 @@ TEST_F(Manual, ItsCppAndCMakeAreTakenFromFilesThatAreBuilt) {
   }
 }
 
+TEST_F(Manual, ItsTablesStandApartAndTheReadmesAreCurrent) {
+  const std::string figures = text_of("docs/performance.md");
+  std::istringstream lines(text_of("README.md docs/*.md"));
+  std::string previous;
+  bool is_in_readme = true;
+  for (std::string line; std::getline(lines, line); previous = line) {
+    is_in_readme &= previous.empty() || line.rfind("# ", 0) != 0;
+    if (line.empty() || previous.empty()) continue;
+    EXPECT_EQ(line[0] == '|' && line.back() == '|', previous[0] == '|' && previous.back() == '|')
+        << "a table touches a paragraph:\n"
+        << previous << '\n'
+        << line;
+    if (!is_in_readme || line[0] != '|' || line.find("](") != std::string::npos) continue;
+    const bool has_figure = line.find_first_of("0123456789") != std::string::npos;
+    EXPECT_TRUE(!has_figure || figures.find(line) != std::string::npos) << "stale: " << line;
+  }
+}
+
 TEST_F(Manual, ItsCommandsRun) {
   const std::vector<float> values(24, 0.5);
   folder_.write("scores.npy", npy("<f4", "(2, 3, 4)", bytes_of(values)));

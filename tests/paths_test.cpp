@@ -51,6 +51,38 @@ TEST_P(Decoded, BestAndAccuratePathsAreTheBestOfTheEnumeration) {
   }
 }
 
+TEST_P(Decoded, NoPathTakesAForbiddenStepAtAnyTemperature) {
+  for (const double temperature : {0.0, 1e-3, 1.0}) {
+    Inputs inputs = masked_inputs();
+    inputs.temperature = temperature;
+    inputs.batch.at(2, 0, 0) = inputs.gap.open.at(3, 0, 0) = -infinity;
+    for (const Model& model : {Model{}, Model{Mode::global, Turns::one}, Model{Mode::fit}}) {
+      const auto scores = GetParam().scores(inputs, model);
+      for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample}) {
+        const auto paths = GetParam().decode(inputs, model, {decoder});
+        for (int pair = 0; pair < inputs.batch.shape.pairs; ++pair) {
+          SCOPED_TRACE(describe(model) + ", pair " + std::to_string(pair));
+          EXPECT_EQ(paths[pair].score == -infinity, scores[pair] == -infinity) << temperature;
+          if (paths[pair].steps == 0) continue;
+          EXPECT_GT(score_of(paths[pair], inputs, model, pair), -infinity) << temperature;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Decoded, AScaledSpanCostFollowsThePeakOfThePosterior) {
+  // Six copies have a posterior of 1/6 each, and a lone one has 1.
+  const Inputs inputs{make_batch<double>({{3, 18}, {3, 3}},
+                                         [](int, int i, int j) { return j % 3 == i ? 30 : -30; }),
+                      jobs::GapArrays<double>::linear(-60)};
+  const auto paths = GetParam().decode(inputs, {}, {Decoder::accurate, 0, 0, 0.1, true});
+  EXPECT_EQ(paths[0].cigar, "3M");
+  EXPECT_NEAR(paths[0].score, 3 / 6.0 - 6 * 0.1 / 6 / 0.7, 1e-9);
+  EXPECT_NEAR(paths[1].score, 3 - 6 * 0.1, 1e-9);
+  EXPECT_EQ(GetParam().decode(inputs, {}, {Decoder::accurate, 0, 0, 0.1})[0].cigar, "1M");
+}
+
 TEST_P(Decoded, SamplesHaveTheEnumeratedFrequencies) {
   constexpr int count = 2000;
   const auto inputs = noisy_inputs<double>({{3, 3}}, {1, 3, 3}, scalar, 2);

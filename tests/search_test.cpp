@@ -4,6 +4,18 @@
 
 #include <softsw/search.hpp>
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static std::function<void(int)> before_sync;
+
+/// Takes the place of the C library's.
+extern "C" int fsync(
+    int descriptor) {  // NOLINT(readability-inconsistent-declaration-parameter-name)
+  if (before_sync) before_sync(descriptor);
+  return int(syscall(SYS_fsync, descriptor));
+}
+
 namespace softsw::test {
 namespace {
 
@@ -159,6 +171,43 @@ TEST_F(Searching, ResumesAfterAFullDisk) {
   refuses(1, "/dev/full: cannot write it: No space", line + output + "/dev/full");
   EXPECT_THAT(folder_.read("err"), HasSubstr("resuming"));
   EXPECT_EQ(hits(line), expected);
+}
+
+TEST_F(Searching, WritesToStandardOutputAndLeavesNothingBehind) {
+  const std::string expected = hits(command_);
+  EXPECT_EQ(run("echo first > all; TMPDIR=. " + command_ + " --output - >> all; cat all").out,
+            "first\n" + expected);
+  EXPECT_EQ(run("ls -A | grep -e ^- -e softsw -e checkpoint").out, "");
+}
+
+TEST_F(Searching, GoesOnPastAStrayDigitWithOneWarning) {
+  folder_.write("t.fa", ">odd\nWCH0FF\n>other\nFH1C\n");
+  const Outcome outcome = run(command_ + " --output - --quiet");
+  EXPECT_THAT(outcome.out, HasSubstr("first\todd\t"));
+  EXPECT_THAT(outcome.err,
+              testing::MatchesRegex("softsw: warning: t.fa: line 2: record odd[^\n]*\n"));
+}
+
+TEST_F(Searching, TakesItsThreadsFromTheFlagOrTheJob) {
+  const auto names = jobs::backend_names();
+  if (std::count(names.begin(), names.end(), "openmp") == 0) GTEST_SKIP() << "it has no OpenMP";
+  const std::string line = command_ + " --backend openmp --output o";
+  EXPECT_THAT(run("OMP_NUM_THREADS=1 " + line + " --threads 3").err, HasSubstr("on 3 threads"));
+  EXPECT_THAT(run("unset KOKKOS_NUM_THREADS OMP_NUM_THREADS; SLURM_CPUS_PER_TASK=1 " + line).err,
+              HasSubstr("on 1 thread\n"));
+}
+
+TEST_F(Searching, SyncsTheOutputsFolderBeforeItRemovesTheCheckpoint) {
+  bool was_safe = false;
+  before_sync = [&](int descriptor) {
+    namespace fs = std::filesystem;
+    was_safe |= fs::equivalent("/proc/self/fd/" + std::to_string(descriptor), folder_.path()) &&
+                fs::exists(folder_.path("hits.tsv")) &&
+                fs::exists(folder_.path("hits.tsv.checkpoint/softsw-state"));
+  };
+  search(request());
+  before_sync = {};
+  EXPECT_TRUE(was_safe);
 }
 
 TEST_F(Searching, SumsUpUnlessItIsQuiet) {

@@ -4,8 +4,12 @@
 
 #include <softsw/error.hpp>
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <gmock/gmock.h>
 #include <zlib.h>
+
+#include <random>
 
 namespace softsw::test {
 namespace {
@@ -19,6 +23,25 @@ class SequenceFiles : public testing::Test {
     gzwrite(file, text.data(), unsigned(text.size()));
     gzclose(file);
     return folder_.read("packed");
+  }
+
+  std::string packed_with(int filter, const std::string& text) {
+    archive* writer = archive_write_new();
+    archive_write_add_filter(writer, filter);
+    archive_write_set_format_raw(writer);
+    archive_write_open_filename(writer, folder_.path("packed").c_str());
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_write_header(writer, entry);
+    archive_write_data(writer, text.data(), text.size());
+    archive_entry_free(entry);
+    archive_write_free(writer);
+    return folder_.read("packed");
+  }
+
+  /// Of the last file that was read.
+  std::vector<std::string> warnings() {
+    return io::SequenceFile::open(folder_.path("s.fa")).warnings;
   }
 
   static std::string in_utf16(const std::string& text, bool is_little_endian) {
@@ -62,11 +85,63 @@ TEST_F(SequenceFiles, GiveTheSameRecordsHoweverTheyWereSaved) {
 TEST_F(SequenceFiles, KeepLinesAndCharactersWholeAcrossBlocks) {
   for (const std::size_t length : {32761, 32762, 65531, 65532, 65533}) {
     const std::string letters(length, 'K');
-    const std::string text = ">a\r\n" + letters + "\r\n>b\r\nW1";
+    const std::string text = ">a\r\n" + letters + "\r\n>b\r\nW:";
     for (const std::string& bytes : {text, gzipped(text), in_utf16(text, true)})
       expect_refused(bytes, "line 4");
     EXPECT_EQ(records_of(in_utf16(">ab\n" + letters + "\n>", true) + "\x3D\xD8\x00\xDE"s),
               "ab=" + letters + " \xF0\x9F\x98\x80= ");
+  }
+}
+
+TEST_F(SequenceFiles, AreUnpackedFromEveryFormatAndRefusedIfCutOrDamaged) {
+  std::string letters;
+  std::mt19937 engine(0);
+  for (int nth = 0; nth < 200000; ++nth) letters += "ACDEFGHIKL"[engine() % 10];
+  for (const int filter : {ARCHIVE_FILTER_BZIP2, ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_ZSTD}) {
+    SCOPED_TRACE(filter);
+    EXPECT_EQ(records_of(packed_with(filter, clean_)), "a=MKVL b= a=WY ");
+    const std::string whole = packed_with(filter, ">a\n" + letters + "\n");
+    EXPECT_TRUE(records_of(whole + packed_with(filter, ">b\nW")) == "a=" + letters + " b=W ");
+    EXPECT_THROW(records_of(whole + ">b\nW"), Error);
+    for (const std::size_t kept : {std::size_t{20}, whole.size() / 2, whole.size() - 1})
+      EXPECT_THROW(records_of(whole.substr(0, kept)), Error) << kept;
+    std::string altered = whole;
+    altered[whole.size() / 2] ^= 4;
+    EXPECT_THROW(records_of(altered), Error);
+  }
+}
+
+TEST_F(SequenceFiles, LeaveOutPirsDescriptionsAndComments) {
+  EXPECT_EQ(records_of("C; made by hand\n>P1;a\nSMALL PEPTIDE\nMK\nVL*\nC;Species: man\n"
+                       ">F1;b\n\nWY*\n>P1;c\nstructureX:1abc:1:A\nW-Y*\n>DL;d\nLYSOZYME\nACGT*\n"),
+            "P1;a=MKVL F1;b=WY P1;c=WY DL;d=ACGT ");
+  EXPECT_EQ(records_of(">P1;a\nMK\nVL\n>P1;b\n>P1;c\nWY*\n"), "P1;a=MKVL P1;b= P1;c=WY ");
+  EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr("P1;a is named as in PIR")));
+}
+
+TEST_F(SequenceFiles, TakeTitlesBareLettersAndQuestionMarks) {
+  for (const std::string title : {"Exported on 3 May: all\n\n", "Proteins\n", "! note\n"})
+    EXPECT_EQ(records_of(title + clean_), "a=MKVL b= a=WY ") << title;
+  EXPECT_EQ(records_of("mkv\nL?W*\n"), "unnamed_1=MKVLXW ");
+  EXPECT_EQ(records_of("  1 acgtacgtac gt\n 13 aa\n"), "unnamed_1=ACGTACGTACGTAA ");
+  const std::string lost(30, 'K');
+  EXPECT_EQ(records_of(lost + "\n>b\nW"), "unnamed_1=" + lost + " b=W ");
+}
+
+TEST_F(SequenceFiles, WarnOnceOfStrayCharactersAndOfDotsOutsideAnAlignment) {
+  using testing::ElementsAre;
+  using testing::EndsWith;
+  EXPECT_EQ(records_of(">a\nMKVL\n>odd\nMK7L\n>b\nW_Y1\n"), "a=MKVL odd=MKL b=WY ");
+  EXPECT_THAT(warnings(),
+              ElementsAre(EndsWith("line 4: record odd has '7' at character 3, which is "
+                                   "no letter and is left out, like 2 more in the file")));
+  for (const char* text : {">a\nMK.VL\n", ">b\nWY.\n>a\nMK.VL\n"}) {
+    records_of(text);
+    EXPECT_THAT(warnings(), ElementsAre(testing::HasSubstr("record a has a '.'"))) << text;
+  }
+  for (const char* text : {">a\nMK.VL\n>b\nMKWV-\n", ">a\nMK.VL\n>b\nMKwwV-\n", ">a\nMKVL.\n"}) {
+    records_of(text);
+    EXPECT_THAT(warnings(), ElementsAre()) << text;
   }
 }
 
@@ -77,18 +152,25 @@ TEST_F(SequenceFiles, NameARecordThatHasNoName) {
 TEST_F(SequenceFiles, AreRefusedWithTheLineAndTheCause) {
   const std::string packed = gzipped(clean_);
   expect_refused("", "it holds no sequences");
-  expect_refused(">a\nMKV\nMK7L\n", "line 3: the digit 7 at character 3");
-  expect_refused(">a\nMK?L\n", "line 2: '?' at character 3");
+  expect_refused(">a\nMKV\nMK:L\n", "line 3: ':' at character 3 is a chain break");
+  expect_refused(">a\nMK/L\n", "line 2: '/' at character 3 is a chain break");
+  expect_refused(">a\n30 31 40\n", "it has more digits and signs than letters");
+  expect_refused(">a\nMK\n@b\nAC\n+\nII\n", "line 3: a header begins");
+  expect_refused("a\tMKVL\nb\tWY\n", "line 2: a record must begin with '>'");
+  expect_refused("x>a\n" + std::string(30, 'K') + "\n>b\nW\n", "line 3: a record must begin");
+  expect_refused("a MKVL\n", "line 1: a record must begin with '>'");
   expect_refused(">a\nMK\0L\n"s, "line 2: the byte 0");
   expect_refused(">a\nMKV>b\nWY\n", "line 2: a header begins at character 4");
-  expect_refused("MKVL\n", "line 1: a record must begin with '>'");
+  expect_refused("name,sequence\n", "line 1: a record must begin with '>'");
   expect_refused("HEADER    OXYGEN TRANSPORT\nATOM      1  N", "line 1: this is a PDB structure");
   expect_refused("# STOCKHOLM 1.0\na MKVL\n//\n", "line 1: this is a Stockholm alignment");
-  expect_refused("BZh91AY&SY", "line 1: it is packed with bzip2");
   expect_refused("@a\nACGT\n+\nII", "line 4: the file ends inside a FASTQ record");
   expect_refused("@a\nACGT\n+\nIIIII\n", "line 4: a FASTQ record must have as many qualities");
-  expect_refused(packed.substr(0, packed.size() - 3), "line 6: the gzip data is cut short");
-  expect_refused(packed + "trailing", "line 6: the gzip data is damaged");
+  expect_refused(packed.substr(0, packed.size() - 3), "the gzip data is cut short");
+  std::string altered = packed;
+  altered[packed.size() - 6] ^= 1;
+  expect_refused(altered, "the gzip data is damaged");
+  expect_refused(packed + "trailing", "line 6: its packed data is damaged");
   expect_refused("\xFF\xFE>\0a"s, "line 1: its UTF-16 text is cut short");
 }
 

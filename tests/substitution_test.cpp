@@ -35,7 +35,9 @@ TEST(Substitution, GivesAnAmbiguousLetterTheMeanOfItsMeanings) {
 }
 
 TEST(Substitution, ReadsRowsInAnyOrderWithOrWithoutLabels) {
-  for (const char* text : {"# note\n a\tu\r\n\nU 3 -4.5\r\nA +1 -2 # end",
+  for (const char* text : {",A,U\nA,1,-2\n,,\nU,3,-4.5\n", "from/to;A;U\nA;1;-2\nU;3;-4,5\n",
+                           "\"\",\"A\",\"U\"\n\"A\",1,-2\n\"U\",3,-4.5\n", "A, U\n1, -2\n3, -4.5\n",
+                           "# note\n a\tu\r\n\nU 3 -4.5\r\nA +1 -2 # end",
                            "\xEF\xBB\xBF"
                            "A U\n1 -2\n3 -4.5\n"}) {
     const auto table = SubstitutionTable::parse(text);

@@ -19,6 +19,7 @@ class Softsw(CMakePackage, CudaPackage):
     depends_on("cmake@3.21:", type="build")
     depends_on("cli11@2.1:")
     depends_on("cairo +png")
+    depends_on("libarchive")
     depends_on("zlib-api")
     depends_on("mpi", when="+mpi")
     depends_on("kokkos@3.4.01: +serial +pic")

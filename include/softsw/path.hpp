@@ -25,6 +25,9 @@ struct Decoding {
   /// For Decoder::accurate: what each row and each column that the path spans takes from its sum.
   /// At 0, a local path reaches as far as there is any probability at all.
   double span_cost = 0;
+  /// Where no posterior of a pair reaches 0.7, lowers its span cost in proportion to the largest.
+  /// A query with k copies in its target has 1/k at each, and could else not pay for any of them.
+  bool scales_span_cost = false;
 };
 
 /// Where an alignment lies: rows [row_begin, row_end) and columns [column_begin, column_end).

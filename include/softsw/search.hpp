@@ -53,6 +53,7 @@ struct SearchStart {
 struct Search {
   Database queries;
   Database targets;
+  /// A file, or "-" for standard output.
   std::string output;
   /// The hits to keep for each query. Among equal scores, the earlier target wins.
   std::int64_t top = 10;
@@ -68,7 +69,7 @@ struct Search {
   /// For a database against itself: a record is no hit of its own.
   bool exclude_self = false;
 
-  /// A folder. By default, the output's path with ".checkpoint" added.
+  /// A folder. By default, the output's path with ".checkpoint" added; standard output has none.
   std::string checkpoint = {};
   /// In seconds.
   double checkpoint_every = 10;

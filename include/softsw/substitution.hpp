@@ -21,7 +21,7 @@ class SubstitutionTable {
   static SubstitutionTable built_in(std::string_view name);
   static std::vector<std::string> built_in_names();
 
-  /// Reads NCBI's format. An Error names the line.
+  /// Reads NCBI's format, or that as CSV. An Error names the line.
   static SubstitutionTable parse(std::string_view text);
 
   /// An ambiguous letter scores the mean of what it stands for.

@@ -72,8 +72,11 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
     if (detail == Detail::posterior) job.wanted.posterior = inputs.batch.shape;
     jobs::check(job);
   } catch (const Error& error) {
-    throw Error("aligning " + text_of(lengths) + ": " + error.what() +
-                ". --decode best needs less, and --score-only far less");
+    const char* lighter = "";
+    if (decoder_for(lengths) == Decoder::accurate) lighter = "--decode best needs less, and ";
+    if (detail == Detail::posterior) lighter = "Without the whole posterior it needs less, and ";
+    throw Error("aligning " + text_of(lengths) + ": " + error.what() + ". " + lighter +
+                "--score-only needs far less");
   }
 }
 
@@ -152,21 +155,16 @@ std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs, De
   if (detail == Detail::score) return results;
 
   const Decoder decoder = decoder_for(pairs.front().lengths());
-  job.decoding = {decoder, 0, 0, method_.span_cost};
+  job.decoding = {decoder, 0, 0, method_.span_cost, true};
   const auto alignments = jobs::run(job).alignments;
   for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
     results[pair].path = without_free_gaps(alignments[pair], method_.options.model.mode);
   }
-  if (decoder != Decoder::accurate || detail > Detail::alignment)
-    add_posteriors(inputs, detail, results);
+  add_posteriors(inputs, detail, results);
   for (Aligned& result : results) {
-    const Alignment& path = result.path;
-    const auto span = double(path.row_end - path.row_begin + path.column_end - path.column_begin);
     const auto& matched = result.match_posteriors;
-    result.confidence = per_match(decoder == Decoder::accurate
-                                      ? path.score + method_.span_cost * span
-                                      : std::accumulate(matched.begin(), matched.end(), 0.0),
-                                  path);
+    result.confidence =
+        per_match(std::accumulate(matched.begin(), matched.end(), 0.0), result.path);
   }
   return results;
 }

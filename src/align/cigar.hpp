@@ -3,6 +3,7 @@
 // What can be read off an alignment.
 
 #include "io/record.hpp"
+#include "sources/alphabets.hpp"
 
 #include <softsw/model.hpp>
 #include <softsw/path.hpp>
@@ -46,10 +47,12 @@ struct Counts {
 
 Counts counts_of(const Alignment& path);
 
-/// U and T are the same among nucleotides.
+/// U and T are the same among nucleotides. A letter that stands for several, such as N, equals
+/// none.
 inline bool are_identical(char a, char b, Alphabet alphabet) {
-  const auto plain = [=](char c) { return c == 'U' && alphabet == Alphabet::nucleotide ? 'T' : c; };
-  return plain(a) == plain(b);
+  if (alphabet == Alphabet::protein) return a == b && !detail::contains("BJXZ", a);
+  const auto base = [](char letter) { return letter == 'U' ? 'T' : letter; };
+  return base(a) == base(b) && detail::contains(detail::bases, base(a));
 }
 
 Counts counts_of(const Alignment& path, const io::Record& query, const io::Record& target,

@@ -13,9 +13,10 @@ namespace {
 constexpr int float_digits = std::numeric_limits<float>::max_digits10;
 constexpr std::size_t steps_per_line = 60;
 
-float identity_of(const RecordPair& pair, const Alignment& path, Alphabet alphabet) {
+/// In float, 8 of 10 would print as more than 0.8.
+double identity_of(const RecordPair& pair, const Alignment& path, Alphabet alphabet) {
   const Counts counts = counts_of(path, *pair.query, *pair.target, alphabet);
-  return path.steps > 0 ? float(counts.identical) / float(path.steps) : 0;
+  return path.steps > 0 ? double(counts.identical) / double(path.steps) : 0;
 }
 
 struct Lines {
@@ -44,6 +45,11 @@ Lines lines_of(const RecordPair& pair, const Aligned& aligned, const Substitutio
     lines.confidence += confidence;
   });
   return lines;
+}
+
+/// Readers of TSV take a bare quote for the start of a field that runs on over rows.
+void print_name(std::ostream& out, const std::string& name) {
+  name.find('"') == std::string::npos ? out << name : out << std::quoted(name, '"', '"');
 }
 
 /// From 1, with both ends in. A side with no letters has two zeros.
@@ -81,7 +87,8 @@ void print_header(std::ostream& out, HitColumns columns, const Scoring& scoring)
 void print_row(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
                HitColumns columns, const Scoring& scoring) {
   const Alignment& path = aligned.path;
-  out << pair.query->name << '\t' << pair.target->name;
+  print_name(out, pair.query->name);
+  print_name(out << '\t', pair.target->name);
   if (columns == HitColumns::blast) print_blast_columns(out, pair, path, scoring.table->alphabet());
   out << std::setprecision(float_digits) << '\t' << aligned.score;
   if (columns == HitColumns::alignment) {

@@ -215,6 +215,11 @@ void choose_gaps_and_temperature(const ScoringChoices& choices, const Defaults& 
 Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
                        const io::SequenceFile& targets) {
   Scoring scoring;
+  scoring.warnings = queries.warnings;
+  if (targets.warnings != queries.warnings) {
+    scoring.warnings.insert(scoring.warnings.end(), targets.warnings.begin(),
+                            targets.warnings.end());
+  }
   choose_table(choices, queries, targets, scoring);
   check_letters(queries, *scoring.table);
   check_letters(targets, *scoring.table);

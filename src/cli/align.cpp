@@ -81,7 +81,7 @@ class AlignCommand {
   [[nodiscard]] std::vector<std::string> output_paths() const {
     std::vector<std::string> paths = plots_;
     if (flags_.posterior) paths.push_back(*flags_.posterior);
-    return paths;
+    return not_standard_output(paths);
   }
 
   [[nodiscard]] align::LargestPairs largest_pairs() const {

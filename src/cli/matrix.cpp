@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/messages.hpp"
 #include "cli/table.hpp"
 #include "io/batch_files.hpp"
 #include "io/errors.hpp"
@@ -172,11 +173,12 @@ int run_matrix(const MatrixFlags& flags, const Settings& settings) {
   detail::check_span_cost(flags.span_cost);
   detail::check_model(settings.options.model);
   io::OutputFiles files(
-      given({flags.posterior, flags.gap_gradient.first(), flags.gap_gradient.extend, flags.vjp,
-             flags.gap_vjp.first(), flags.gap_vjp.extend, flags.embedding_gradients.queries,
-             flags.embedding_gradients.targets, flags.embedding_vjps.queries,
-             flags.embedding_vjps.targets},
-            false),
+      not_standard_output(
+          given({flags.posterior, flags.gap_gradient.first(), flags.gap_gradient.extend, flags.vjp,
+                 flags.gap_vjp.first(), flags.gap_vjp.extend, flags.embedding_gradients.queries,
+                 flags.embedding_gradients.targets, flags.embedding_vjps.queries,
+                 flags.embedding_vjps.targets},
+                false)),
       given({flags.scores, flags.queries, flags.targets, flags.lengths, flags.weights, gap.first(),
              gap.extend, flags.cotangent, flags.gap_cotangent.first(), flags.gap_cotangent.extend},
             true));

@@ -2,6 +2,9 @@
 
 #include "jobs/names.hpp"
 
+#include <softsw/error.hpp>
+
+#include <algorithm>
 #include <cerrno>
 #include <iostream>
 #include <string>
@@ -13,6 +16,12 @@ namespace softsw::cli {
 inline void flush_output() {
   if (std::cout.flush()) return;
   throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
+/// For the files that come beside a table.
+inline std::vector<std::string> not_standard_output(std::vector<std::string> paths) {
+  if (std::count(paths.begin(), paths.end(), "-") == 0) return paths;
+  throw Error("-: standard output has the table, so an array or a plot needs a file");
 }
 
 inline void print_warnings(const std::vector<std::string>& warnings) {

@@ -2,6 +2,7 @@
 #include "cli/launch.hpp"
 #include "cli/messages.hpp"
 #include "cli/progress.hpp"
+#include "io/output_files.hpp"
 #include "jobs/session.hpp"
 #include "search/driver.hpp"
 
@@ -71,7 +72,10 @@ int run_search(const SearchFlags& flags, const Settings& settings) {
         [&] { session.emplace(settings.backend, settings.threads, launch.neighbours()); });
     const SearchSummary summary = search_and_show(flags, settings, ranks);
     if (!summary.is_finished) {
-      say("stopped, with the work so far saved. The same command resumes it");
+      const Search& request = flags.request;
+      say(request.checkpoint.empty() && io::OutputFiles::is_standard_output(request.output)
+              ? "stopped. A search to standard output saves its work only with --checkpoint"
+              : "stopped, with the work so far saved. The same command resumes it");
       return exit_stopped;
     }
     if (ranks.rank() == 0 && !flags.is_quiet) print_summary(std::cerr, summary);

@@ -38,7 +38,7 @@ inline void add_sequence_flags(CLI::App& command, SequenceFlags& flags, Settings
 inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settings) {
   align
       .add_option("QUERIES", flags.queries,
-                  "FASTA, FASTQ or A3M, in gzip or not; - for standard input")
+                  "FASTA, FASTQ, A3M or PIR, packed or not; - for standard input")
       ->type_name("FILE")
       ->required();
   align.add_option("TARGETS", flags.targets, "Likewise")->type_name("FILE")->required();
@@ -72,7 +72,9 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
       ->type_name("FILE")
       ->required();
   search.add_option("TARGETS", request.targets.path, "Likewise")->type_name("FILE")->required();
-  search.add_option("--output", request.output, "It appears whole, when the search is done")
+  search
+      .add_option("--output", request.output,
+                  "It appears whole, when the search is done; - for standard output")
       ->type_name("FILE")
       ->required();
   search.add_option("--top", request.top, "The hits to keep for each query")

@@ -23,13 +23,17 @@ Shape batch_shape(const NpyHeader& header, const std::string& form) {
   if (*std::max_element(extents.begin(), extents.end()) > UINT32_MAX) {
     throw Error("its shape " + header.shape_text() + " has an axis longer than 2^32 - 1");
   }
-  if (extents.size() == 2) return {1, extents[0], extents[1]};
-  // Nothing in such a file bounds the memory and output that its pairs would take.
-  constexpr std::int64_t max_empty_pairs = 1 << 20;
-  if ((extents[1] == 0 || extents[2] == 0) && extents[0] > max_empty_pairs) {
+  const Shape shape{extents.size() == 2 ? 1 : extents[0], extents[extents.size() - 2],
+                    extents.back()};
+  if (shape.rows > 0 && shape.columns > 0) return shape;
+  // Nothing in such a file bounds the time, memory and output that its pairs would take.
+  if (shape.pairs > 1 << 20) {
     throw Error("its shape " + header.shape_text() + " has over a million pairs, but no values");
   }
-  return {extents[0], extents[1], extents[2]};
+  if (shape.pairs * (shape.rows + shape.columns) > 1 << 24) {
+    throw Error("its shape " + header.shape_text() + " has over 2^24 positions, but no values");
+  }
+  return shape;
 }
 
 std::int64_t to_length(double value, std::size_t pair) {

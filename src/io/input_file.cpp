@@ -3,6 +3,7 @@
 #include "io/errors.hpp"
 
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -34,6 +35,21 @@ std::shared_ptr<std::FILE> copy_of(std::FILE* stream) {
   return copy;
 }
 
+/// libarchive does not look at gzip's checksums, and would give a damaged file's wrong letters.
+void check_gzip(std::FILE* file) {
+  lseek(fileno(file), 0, SEEK_SET);
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> packed(gzdopen(dup(fileno(file)), "rb"),
+                                                             gzclose);
+  if (!packed) refuse_with_errno("read");
+  std::vector<char> block(1 << 16);
+  while (gzread(packed.get(), block.data(), block.size()) > 0) continue;
+  int status = Z_OK;
+  gzerror(packed.get(), &status);
+  if (status == Z_OK) return;
+  throw Error(std::string("the gzip data is ") + (status == Z_BUF_ERROR ? "cut short" : "damaged") +
+              ", by byte " + std::to_string(gzoffset(packed.get())));
+}
+
 }  // namespace
 
 InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path) {
@@ -45,6 +61,9 @@ InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard in
     auto file = own(std::fopen(path.c_str(), "rb"), "open");
     const bool is_copied = is_device ? isatty(fileno(file.get())) != 0 : is_stream(path);
     return is_copied ? copy_of(file.get()) : file;
+  });
+  about_file(name_, [&] {
+    if (read(0, 2) == "\x1f\x8b") check_gzip(file_.get());
   });
 }
 

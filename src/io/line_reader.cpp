@@ -19,12 +19,11 @@ bool starts_with(std::string_view text, std::string_view start) {
 }
 
 void refuse_binary(std::string_view start) {
+  if (start.size() > 262 && start.substr(257, 5) == "ustar" && start[99] == '\0') {
+    throw Error("it is a tar archive: take the file out of it");
+  }
   for (const auto& [magic, what] :
-       {std::pair("BZh"sv, "packed with bzip2: unpack it, or pipe it in"),
-        std::pair("\xFD\x37zXZ"sv, "packed with xz: unpack it, or pipe it in"),
-        std::pair("\x28\xB5\x2F\xFD"sv, "packed with zstd: unpack it, or pipe it in"),
-        std::pair("\x1f\x8b"sv, "packed with gzip twice: unpack it once"),
-        std::pair("PK\3\4"sv, "a zip archive or an office document, not plain text"),
+       {std::pair("PK\3\4"sv, "a zip archive or an office document, not plain text"),
         std::pair("BAM\1"sv, "a BAM file: convert it to FASTQ"),
         std::pair("\x93NUMPY"sv, "a .npy file, not text"),
         std::pair("\0\0\0\0\0\0\0\0"sv, "binary, not text")}) {

@@ -10,7 +10,7 @@ namespace softsw::io {
 
 class Unpacker;
 
-/// Reads text however it was saved: in gzip or not, as UTF-8 or UTF-16, and with any line ending.
+/// Reads text however it was saved: packed or not, as UTF-8 or UTF-16, and with any line ending.
 /// Its Errors name the cause; the caller adds the file and the line.
 class LineReader {
  public:

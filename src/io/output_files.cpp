@@ -1,5 +1,6 @@
 #include "io/output_files.hpp"
 
+#include "io/input_file.hpp"
 #include "io/memory.hpp"
 
 #include <softsw/error.hpp>
@@ -30,9 +31,16 @@ fs::path place_of(const std::string& path) {
   return error ? fs::path(path) : place;
 }
 
+/// A rename is not on the disk until its folder is. Some file systems cannot sync one.
+void sync_folder_of(const std::string& path) {
+  const int folder = ::open(place_of(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = folder < 0 || fsync(folder) == 0 ? 0 : errno;
+  if (folder >= 0) close(folder);
+  if (error != 0 && error != EINVAL && error != ENOTSUP) refuse_write(path, error);
+}
+
 bool is_stream(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored);
+  return OutputFiles::is_standard_output(path) || InputFile::is_stream(path);
 }
 
 }  // namespace
@@ -73,7 +81,9 @@ void OutputFiles::check_room(const std::string& path, double bytes) {
 OutputFiles::Pending OutputFiles::open(const std::string& path) {
   Pending pending;
   int descriptor = -1;
-  if (is_stream(path)) {
+  if (is_standard_output(path)) {
+    descriptor = dup(STDOUT_FILENO);  // To open it anew would lose a shell's >>.
+  } else if (is_stream(path)) {
     descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
     const fs::path folder = place_of(path).parent_path();
@@ -115,6 +125,7 @@ void OutputFiles::commit() {
     if (pending.temporary.empty()) continue;
     if (std::rename(pending.temporary.c_str(), place_of(path).c_str()) != 0)
       refuse_write(path, errno);
+    sync_folder_of(path);
   }
 }
 

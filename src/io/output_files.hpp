@@ -18,6 +18,10 @@ class OutputFiles {
   OutputFiles& operator=(const OutputFiles&) = delete;
   ~OutputFiles();
 
+  static bool is_standard_output(const std::string& path) {
+    return path == "-" || path == "/dev/stdout";
+  }
+
   /// Refuses a file of this size if its disk has no room for it.
   static void check_room(const std::string& path, double bytes);
 
@@ -29,6 +33,7 @@ class OutputFiles {
     write(path, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
   }
 
+  /// When it returns, the files are on the disk under their names.
   void commit();
 
  private:

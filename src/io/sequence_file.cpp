@@ -1,6 +1,7 @@
 #include "io/sequence_file.hpp"
 
 #include "io/digest.hpp"
+#include "io/plain_text.hpp"
 
 #include <softsw/error.hpp>
 
@@ -23,8 +24,21 @@ SequenceFile SequenceFile::open(const std::string& path) {
   Census census;
   while (const auto record = reader.next()) census.add(*record);
   if (census.records == 0) throw Error(file.name() + ": it holds no sequences");
-  census.letters = reader.letter_uses();
-  return {file, census};
+  const Findings& findings = reader.findings();
+  if (findings.strays > census.positions) {
+    throw Error(file.name() +
+                ": it has more digits and signs than letters, so it holds no sequences");
+  }
+  census.letters = findings.letters;
+  std::vector<std::string> warnings;
+  for (auto [kind, what] : findings.oddities) {
+    if (kind == Oddity::dot && findings.is_alignment()) continue;
+    if (kind == Oddity::stray && findings.strays > 1) {
+      what += ", like " + std::to_string(findings.strays - 1) + " more in the file";
+    }
+    warnings.push_back(plain_text(file.name()) + ": " + what);
+  }
+  return {file, census, warnings};
 }
 
 }  // namespace softsw::io

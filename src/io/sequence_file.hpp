@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace softsw::io {
 
@@ -16,7 +17,7 @@ struct Census {
   std::set<std::int64_t> lengths;
   /// Of the names, lengths and letters.
   std::uint32_t digest = 0;
-  SequenceReader::LetterUses letters{};
+  std::array<LetterUse, 256> letters{};
 
   void add(const Record& record);
 };
@@ -25,6 +26,8 @@ struct Census {
 struct SequenceFile {
   InputFile file;
   Census census;
+  /// One for each kind of oddity, with the first place that has it.
+  std::vector<std::string> warnings;
 
   /// A file with no records is an Error too.
   static SequenceFile open(const std::string& path);

@@ -2,63 +2,61 @@
 
 #include <softsw/error.hpp>
 
-#include <new>
+#include <archive.h>
+
+#include <cerrno>
 #include <utility>
 
 namespace softsw::io {
-namespace {
 
 constexpr std::size_t block_bytes = 1 << 16;
-constexpr int gzip_window = 16 + MAX_WBITS;
-
-}  // namespace
 
 Unpacker::Unpacker(InputFile file)
-    : file_(std::move(file)), is_packed_(file_.read(0, 2) == "\x1f\x8b") {
-  if (is_packed_ && inflateInit2(&stream_, gzip_window) != Z_OK) throw std::bad_alloc();
+    : file_(std::move(file)), archive_(archive_read_new(), archive_read_free) {
+  for (const auto support : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+                             archive_read_support_filter_xz, archive_read_support_filter_zstd,
+                             archive_read_support_format_raw, archive_read_support_format_empty}) {
+    support(archive_.get());
+  }
+  const auto read = [](archive* reader, void* data, const void** block) -> la_ssize_t {
+    auto& self = *static_cast<Unpacker*>(data);
+    try {
+      self.packed_ = self.file_.read(self.offset_, block_bytes);
+    } catch (const std::exception& error) {
+      archive_set_error(reader, EIO, "%s", error.what());
+      return ARCHIVE_FATAL;
+    }
+    *block = self.packed_.data();
+    self.offset_ += std::int64_t(self.packed_.size());
+    return la_ssize_t(self.packed_.size());
+  };
+  check(archive_read_open(archive_.get(), this, nullptr, read, nullptr));
+  archive_entry* entry = nullptr;
+  const int status = archive_read_next_header(archive_.get(), &entry);
+  check(status);
+  is_empty_ = status == ARCHIVE_EOF;
 }
 
-Unpacker::~Unpacker() {
-  if (is_packed_) inflateEnd(&stream_);
-}
-
-std::string Unpacker::next_raw() {
-  std::string block = file_.read(offset_, block_bytes);
-  offset_ += std::int64_t(block.size());
-  return block;
-}
-
-bool Unpacker::refill() {
-  if (stream_.avail_in > 0) return true;
-  packed_ = next_raw();
-  stream_.next_in = reinterpret_cast<Bytef*>(packed_.data());
-  stream_.avail_in = uInt(packed_.size());
-  return !packed_.empty();
-}
-
-bool Unpacker::seek_stream() {
-  for (; refill() && *stream_.next_in == 0; --stream_.avail_in) ++stream_.next_in;
-  is_in_stream_ = stream_.avail_in > 0;
-  inflateReset(&stream_);
-  return is_in_stream_;
+void Unpacker::check(std::int64_t status) const {
+  if (status >= 0) return;
+  const char* said = archive_error_string(archive_.get());
+  const std::string cause = said != nullptr ? said : "it ends too soon";
+  if (archive_errno(archive_.get()) == EIO) throw Error(cause);
+  throw Error("its packed data is cut short or damaged: " + cause);
 }
 
 std::string Unpacker::next() {
-  if (!is_packed_) return next_raw();
   std::string block(block_bytes, '\0');
-  stream_.next_out = reinterpret_cast<Bytef*>(block.data());
-  stream_.avail_out = uInt(block.size());
-  while (stream_.avail_out == block.size() && (is_in_stream_ || seek_stream())) {
-    refill();
-    const int status = inflate(&stream_, Z_NO_FLUSH);
-    if (status == Z_BUF_ERROR) throw Error("the gzip data is cut short");
-    if (status != Z_OK && status != Z_STREAM_END) {
-      throw Error(std::string("the gzip data is damaged: ") +
-                  (stream_.msg != nullptr ? stream_.msg : zError(status)));
-    }
-    is_in_stream_ = status == Z_OK;
+  const la_ssize_t count =
+      is_empty_ ? 0 : archive_read_data(archive_.get(), block.data(), block_bytes);
+  check(count);
+  block.resize(count);
+  // libarchive stops at what is not packed. Archivers pad with zeros, but all else would be lost.
+  if (count == 0 &&
+      file_.read(archive_filter_bytes(archive_.get(), -1), block_bytes).find_first_not_of('\0') !=
+          std::string::npos) {
+    throw Error("its packed data is damaged: other bytes follow it");
   }
-  block.resize(block.size() - stream_.avail_out);
   return block;
 }
 

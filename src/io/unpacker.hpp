@@ -2,36 +2,33 @@
 
 #include "io/input_file.hpp"
 
-#include <zlib.h>
-
 #include <cstdint>
+#include <memory>
 #include <string>
+
+struct archive;
 
 namespace softsw::io {
 
-/// A file's bytes, unpacked if it is one or more gzip streams.
+/// A file's bytes, unpacked if it is in gzip, bzip2, xz or zstd.
 class Unpacker {
  public:
   explicit Unpacker(InputFile file);
   Unpacker(const Unpacker&) = delete;
   Unpacker& operator=(const Unpacker&) = delete;
-  ~Unpacker();
 
   /// The next block: empty only at the end.
   std::string next();
 
  private:
-  std::string next_raw();
-  /// Whether there is another stream. Archivers may pad the last with zeros.
-  bool seek_stream();
-  bool refill();
+  void check(std::int64_t status) const;
 
   InputFile file_;
   std::int64_t offset_ = 0;
-  bool is_packed_;
-  bool is_in_stream_ = false;
+  /// libarchive reads from it.
   std::string packed_;
-  z_stream stream_{};
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  bool is_empty_ = false;
 };
 
 }  // namespace softsw::io

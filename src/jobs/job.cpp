@@ -1,6 +1,7 @@
 #include "jobs/job.hpp"
 
 #include "io/memory.hpp"
+#include "jobs/openblas.hpp"
 #include "wavefront/backends.hpp"
 
 #include <softsw/softsw.hpp>
@@ -48,6 +49,8 @@ class RunnerOn : public Runner<Real> {
         source_(send_source(job.inputs->batch)),
         plan_({}, job.inputs->batch.capacity(), job.options, operations_of(job)) {
     const Inputs<Real>& inputs = *job.inputs;
+    if (inputs.batch.embeddings && detail::runs_on_host<Space>)
+      reserve_blas_buffers(Space().concurrency());
     parameters_ = {send(inputs.gap), inputs.temperature};
     if (job.direction != nullptr) {
       direction_ = {parameter(job.direction->scores), send(job.direction->gap),

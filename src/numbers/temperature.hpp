@@ -68,6 +68,12 @@ class Temperature {
     return score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
   }
 
+  /// The same at any temperature. At 0, only -inf is a mask.
+  template <class Values>
+  [[nodiscard]] SOFTSW_INLINE auto forbids(Values score) const {
+    return is_mask(score) | (score == -Format<Real>::infinity);
+  }
+
   /// T * log(weight), for a normalised weight.
   [[nodiscard]] SOFTSW_INLINE double score(const Wide<double>& weight) const {
     return (::log2(weight.mantissa) + double(weight.exponent)) / double(bits_per_score_);

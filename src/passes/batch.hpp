@@ -50,6 +50,7 @@ struct PathTargets {
   /// For each pair. The gradients at T = 0 follow one too.
   int walkers = 1;
   double span_cost = 0;
+  bool scales_span_cost = false;
 };
 
 /// One cell of each row, at which the posterior is wanted.
@@ -71,6 +72,8 @@ struct Arrays {
   Slots bands;
   Slots totals;
   Slots walkers;
+  /// The factor of each pair's span cost, and then the largest posterior of each of its rows.
+  Slots peaks;
   Slots row_tallies;
   Slots column_tallies;
   Slots pair_tallies;

@@ -114,11 +114,45 @@ struct ClearArray {
   }
 };
 
+struct FindRowPeaks {
+  Batch batch;
+
+  [[nodiscard]] std::int64_t items() const { return batch.shape.pairs * batch.shape.rows; }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t pair = item / batch.shape.rows;
+    const std::int64_t row = item % batch.shape.rows;
+    const Reals& array = batch.gradients.match;
+    const double* posterior = static_cast<double*>(array.data) + array.offset(pair, row, 0);
+    // Probabilities are ordered as their bits are, and a loop over those is vectorised.
+    std::int64_t peak = 0;
+    for (std::int64_t j = 0, end = batch.nodes[pair].columns - batch.rules.border; j < end; ++j) {
+      peak = bigger(peak, bit_cast<std::int64_t>(posterior[j]));
+    }
+    batch.peaks.at<double>(pair, 1 + row) = bit_cast<double>(peak);
+  }
+};
+
+struct ChooseSpanFactors {
+  Batch batch;
+
+  [[nodiscard]] std::int64_t items() const { return batch.shape.pairs; }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
+    double peak = 0;
+    for (std::int64_t row = 0; row < batch.shape.rows; ++row) {
+      peak = bigger(batch.peaks.at<double>(pair, 1 + row), peak);
+    }
+    batch.peaks.at<double>(pair) = peak > 0 ? smaller(peak / 0.7, 1.0) : 1;
+  }
+};
+
 /// Turns the posterior into the scores of the path of maximum expected accuracy, which must pay for
-/// its span and keep out of masked cells.
+/// its span and keep out of masked cells. A lower span cost is applied as a higher posterior.
 struct PosteriorToGains {
   Batch batch;
   double span_cost;
+  bool scales_span_cost;
 
   SOFTSW_INLINE void cells(std::int64_t pair, std::int64_t row, std::int64_t first,
                            int step) const {
@@ -129,10 +163,11 @@ struct PosteriorToGains {
     const Reals& array = batch.gradients.match;
     double* gains = static_cast<double*>(array.data) + array.offset(pair, row, 0);
     const double cost = 2 * span_cost;
+    const double boost = scales_span_cost ? 1 / batch.peaks.at<double>(pair) : 1;
     for (std::int64_t j = first; j < columns; j += step) {
       // A masked cell has no probability.
-      const bool is_masked = gains[j] == 0 && temperature.is_mask(batch.match_score(pair, row, j));
-      gains[j] = is_masked ? -Format<double>::infinity : gains[j] - cost;
+      const bool is_masked = gains[j] == 0 && temperature.forbids(batch.match_score(pair, row, j));
+      gains[j] = is_masked ? -Format<double>::infinity : gains[j] * boost - cost;
     }
   }
 };

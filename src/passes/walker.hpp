@@ -108,12 +108,13 @@ SOFTSW_INLINE char& step_of(const Batch& batch, std::int64_t pair, int nth, std:
 }
 
 /// Hands over a path whose steps were written from last to first.
-SOFTSW_INLINE void deliver(const Batch& batch, std::int64_t pair, int nth, const Path& path) {
+SOFTSW_INLINE void deliver(const Batch& batch, std::int64_t pair, int nth, Path path) {
   const PathTargets& targets = batch.targets;
   if (batch.goal == Goal::hessian_product && batch.score.has_data()) {
     batch.score.write(pair, 0, 0, path.steps > 0 || is_nan(path.score) ? path.score : 0);
   }
   if (!batch.decodes()) return;
+  if (targets.scales_span_cost) path.score *= batch.peaks.at<double>(pair);
   targets.paths[pair * targets.path_strides.pairs +
                 (targets.first_path + nth) * targets.path_strides.rows] = path;
   for (std::int64_t step = 0; targets.steps != nullptr && step < path.steps / 2; ++step) {

@@ -97,7 +97,7 @@ class Weigher {
   [[nodiscard]] SOFTSW_INLINE Number gap_weight(Values score, Values direction) const {
     if constexpr (is_max_plus<Number>) {
       if (gaps_only_forbid_) {
-        return Number::zero().where(temperature_.is_mask(score),
+        return Number::zero().where(temperature_.forbids(score),
                                     Number{splat<Values>(0 - span_cost_)});
       }
     }

@@ -104,6 +104,7 @@ class Arguments {
                      decoding.seed,
                      decoding.first_pair};
     batch.targets.span_cost = decoding.span_cost;
+    batch.targets.scales_span_cost = decoding.scales_span_cost && batch.goal == Goal::accurate_path;
   }
 
  private:

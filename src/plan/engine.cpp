@@ -239,9 +239,14 @@ void Engine<ExecutionSpace>::decode(Batch batch, const Workspace& workspace,
     posterior.gradients.match = workspace.gains;
     posterior.targets = {};
     differentiate(posterior, workspace);
+    if (batch.targets.scales_span_cost) {
+      launch("softsw::find_row_peaks", FindRowPeaks{posterior});
+      launch("softsw::choose_span_factors", ChooseSpanFactors{posterior});
+    }
     launch("softsw::posterior_to_gains",
-           EachRow<PosteriorToGains>{{posterior, batch.targets.span_cost},
-                                     threads_per_row<ExecutionSpace>});
+           EachRow<PosteriorToGains>{
+               {posterior, batch.targets.span_cost, batch.targets.scales_span_cost},
+               threads_per_row<ExecutionSpace>});
     batch.scores.match = workspace.gains;
     batch.letters = {};
   }

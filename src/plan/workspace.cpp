@@ -84,7 +84,9 @@ void Workspace::take_backward(const Task& task, const Tiling& tiling) {
     arrays.pair_counts = take_slots(task.letters, sizeof(double), task.letters);
     arrays.running_counts = take<double>(task.letters, task.letters);
   }
-  if (task.goal == Goal::accurate_path) gains = take_matrices(shape, true);
+  if (task.goal != Goal::accurate_path) return;
+  gains = take_matrices(shape, true);
+  arrays.peaks = take_slots(1 + shape.rows, sizeof(double));
 }
 
 Reals Workspace::take_matrices(const Shape& shape, bool is_double) {

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <utility>
+#include <filesystem>
 
 namespace softsw::search_detail {
 namespace {
@@ -26,10 +26,19 @@ std::string read_whole(const std::string& path) {
   return text;
 }
 
+std::string new_temporary_folder() {
+  std::string path = std::filesystem::temp_directory_path() / "softsw-XXXXXX";
+  io::about_file(path, [&] {
+    if (mkdtemp(path.data()) == nullptr) io::refuse_with_errno("make");
+  });
+  return path;
+}
+
 }  // namespace
 
-Checkpoint::Checkpoint(std::string folder)
-    : folder_(std::move(folder)),
+Checkpoint::Checkpoint(const std::string& folder)
+    : is_temporary_(folder.empty()),
+      folder_(is_temporary_ ? new_temporary_folder() : folder),
       state_path_(folder_ + "/softsw-state"),
       rows_path_(folder_ + "/softsw-rows") {
   io::about_file("the checkpoint " + folder_, [&] {
@@ -65,6 +74,7 @@ std::optional<State> Checkpoint::load(const Identity& identity) const {
 }
 
 void Checkpoint::save(const State& state) const {
+  if (is_temporary_) return;
   io::OutputFiles files({state_path_}, {});
   files.write(state_path_, to_text(state));
   files.commit();

@@ -13,8 +13,9 @@ namespace softsw::search_detail {
 /// Whenever a job dies, the state names only rows that are on the disk. Errors name the folder.
 class Checkpoint {
  public:
-  /// Makes the folder if need be, and keeps other jobs out of it.
-  explicit Checkpoint(std::string folder);
+  /// Makes the folder if need be, and keeps other jobs out of it. With no name, it is a temporary
+  /// one that holds only the rows.
+  explicit Checkpoint(const std::string& folder);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   /// Removes a folder that has no state.
@@ -32,6 +33,7 @@ class Checkpoint {
   void forget() const;
 
  private:
+  bool is_temporary_;
   std::string folder_;
   std::string state_path_;
   std::string rows_path_;

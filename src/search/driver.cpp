@@ -38,8 +38,10 @@ std::vector<std::string> input_paths(const Search& request) {
   return paths;
 }
 
+/// Empty for a temporary folder.
 std::string checkpoint_path(const Search& request) {
-  if (!request.checkpoint.empty()) return request.checkpoint;
+  if (!request.checkpoint.empty() || io::OutputFiles::is_standard_output(request.output))
+    return request.checkpoint;
   if (request.output.rfind("/dev/", 0) == 0 && request.output.rfind("/dev/shm/", 0) != 0) {
     throw Error(request.output + " is not a file, so the checkpoint needs a place of its own");
   }

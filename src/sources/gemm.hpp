@@ -63,6 +63,12 @@ struct Gemm {
     return left.suits_blas() && right.suits_blas() && result.suits_blas();
   }
 
+  /// From 3.5, Kokkos Kernels takes such a product for one with contiguous vectors, whatever the
+  /// strides are.
+  [[nodiscard]] bool gives_one_column() const {
+    return (result.is_row_major() ? result.columns : result.rows) == 1;
+  }
+
   /// By the calling thread, in any layout.
   SOFTSW_INLINE void run_natively() const {
     using KokkosBatched::Trans;

@@ -39,7 +39,7 @@ class LaneProfiles {
                const std::array<Rectangle, Count>& places, int width, Memory& memory)
       : table(memory.template take<Vector>(table_vectors(letters.count))),
         letters_(&letters),
-        places_(&places),
+        places_(places),
         side_(letters.count + 1),
         vectors_((width + Count - 1) / Count),
         profiles_(memory.template take<Vector>(Count * side_ * vectors_)),
@@ -66,7 +66,7 @@ class LaneProfiles {
   __attribute__((noinline)) void read(int i, Vector* values) const {
     const Vector* rows[Count];
     for (int lane = 0; lane < Count; ++lane) {
-      const Rectangle& place = (*places_)[lane];
+      const Rectangle& place = places_[lane];
       const std::int64_t row = place.first_row + i;
       rows[lane] =
           profile(lane, row >= 0 && i < place.rows ? letters_->of_row(place.pair, row) : 0);
@@ -101,7 +101,7 @@ class LaneProfiles {
   }
 
   const Letters* letters_ = nullptr;
-  const std::array<Rectangle, Count>* places_ = nullptr;
+  std::array<Rectangle, Count> places_{};
   int side_ = 0;
   int vectors_ = 0;
   Vector* profiles_ = nullptr;

@@ -94,6 +94,21 @@ struct Natively {
   }
 };
 
+template <class Real>
+struct EachRowNatively {
+  Gemm<Real> whole;
+
+  [[nodiscard]] std::int64_t items() const { return whole.result.rows; }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t row) const {
+    Gemm<Real> one = whole;
+    one.left.rows = one.result.rows = 1;
+    one.left.data += row * one.left.row_stride;
+    one.result.data += row * one.result.row_stride;
+    one.run_natively();
+  }
+};
+
 struct NotAtAll {
   template <class Real>
   SOFTSW_INLINE void operator()(const Gemm<Real>& /*gemm*/) const {}
@@ -115,7 +130,7 @@ struct InHostBlas {
 
   template <class Real>
   void multiply(const Gemm<Real>& gemm) const {
-    if (!gemm.suits_blas()) return gemm.run_natively();
+    if (!gemm.suits_blas() || gemm.gives_one_column()) return gemm.run_natively();
     // Kokkos Kernels reports each call to a profiler, which expects one thread.
     static std::mutex profiler;
     std::unique_lock lock(profiler, std::defer_lock);
@@ -156,7 +171,14 @@ bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& pro
   constexpr bool takes_instance = KOKKOS_VERSION >= 30600;
   if (!takes_instance) instance.fence();
   for (std::int64_t pair = 0; pair < extents.shape.pairs; ++pair) {
-    if (gemm_of(pair).result.rows > 0) gemm_of(pair).run_in_blas(instance);
+    const Gemm<Real> gemm = gemm_of(pair);
+    if (gemm.result.rows == 0) continue;
+    if (gemm.gives_one_column()) {
+      launch_items(takes_instance ? instance : ExecutionSpace(), "softsw::thin_product",
+                   EachRowNatively<Real>{gemm});
+    } else {
+      gemm.run_in_blas(instance);
+    }
   }
   if (!takes_instance) ExecutionSpace().fence();
   check_launched<ExecutionSpace>("cuBLAS");

@@ -67,7 +67,17 @@ class TableParser {
   std::string letters;
   std::vector<double> scores;
 
-  void take(const std::vector<std::string>& words) {
+  void take(std::string line) {
+    // The first line shows whether a spreadsheet saved it. Between semicolons, commas are decimal.
+    if (letters.empty()) separator_ = contains(line, ';') ? ';' : contains(line, ',') ? ',' : ' ';
+    if (separator_ == ';') std::replace(line.begin(), line.end(), ',', '.');
+    if (letters.empty() && separator_ != ' ') drop_corner(line);
+    std::replace_if(
+        line.begin(), line.end(), [&](char c) { return c == separator_ || c == '"'; }, ' ');
+    std::istringstream fields(line);
+    fields.imbue(std::locale::classic());
+    const std::vector<std::string> words(std::istream_iterator<std::string>(fields), {});
+    if (words.empty()) return;
     if (letters.empty()) return take_letters(words);
     const std::size_t side = letters.size();
     if (rows_.size() == side) throw Error("there are more rows than letters");
@@ -101,10 +111,19 @@ class TableParser {
            (contains(detail::protein_letters, to_upper(word[0])) || word == "-");
   }
 
+  /// The cell above the rows' labels may have a title.
+  void drop_corner(std::string& line) const {
+    const std::string corner = line.substr(0, line.find(separator_));
+    const auto is_visible = [](char c) { return !contains(" \t\"", c); };
+    if (std::count_if(corner.begin(), corner.end(), is_visible) > 1) line.erase(0, corner.size());
+  }
+
   void take_letters(const std::vector<std::string>& words) {
     for (const std::string& word : words) {
       if (!is_letter(word) || contains(letters, to_upper(word[0]))) {
-        throw Error("a table in NCBI's format begins with its letters, each once, between spaces");
+        throw Error(
+            "a table in NCBI's format begins with its letters, each once, between spaces or "
+            "commas");
       }
       letters += to_upper(word[0]);
     }
@@ -112,6 +131,7 @@ class TableParser {
   }
 
   std::string rows_;
+  char separator_ = ' ';
 };
 
 }  // namespace
@@ -161,11 +181,8 @@ SubstitutionTable SubstitutionTable::parse(std::string_view text) {
   TableParser parser;
   std::string line;
   for (std::int64_t number = 1; std::getline(lines, line); ++number) {
-    std::istringstream fields(line.substr(0, line.find('#')));
-    fields.imbue(std::locale::classic());
-    const std::vector<std::string> words(std::istream_iterator<std::string>(fields), {});
     try {
-      if (!words.empty()) parser.take(words);
+      parser.take(line.substr(0, line.find('#')));
     } catch (const Error& error) {
       throw Error("line " + std::to_string(number) + ": " + error.what());
     }

@@ -46,7 +46,10 @@ class LaneFeed {
     if (batch.letters.given()) make_profiles(scratch);
     if (gaps_vary_ || width == 0) return;
     read_gaps(0, 1);
-    gap_ = weigher.gap(at(scores_, 0), direction_at(0));
+    // As temporaries, g++ 12 on arm64 gives these two one stack slot.
+    const ByKind<Values> scores = at(scores_, 0);
+    const ByKind<Values> direction = direction_at(0);
+    gap_ = weigher.gap(scores, direction);
     gap_steps_ = weigher.gap_steps(gap_);
   }
 

@@ -86,7 +86,7 @@ io::HostBatch<Real> proteins(const io::HostBatch<float>& like) {
       packed.offsets.push_back(std::int64_t(packed.letters.size()));
     }
   }
-  return {{like.shape}, like.lengths, packed};
+  return {{shape_of(packed.offsets, packed.offsets, packed.pairs)}, like.lengths, packed};
 }
 
 template <class Real>

@@ -14,6 +14,7 @@ add_library(softsw_ptx SHARED
   parser.cpp
   program.cpp
   runtime_devices.cpp
+  runtime_lacking.cpp
   runtime_launches.cpp
   runtime_memory.cpp
   streams.cpp

@@ -160,6 +160,7 @@ __global__ void give_up() { __trap(); }
 TEST(Interpreter, FailsLoudlyOnWhatItLacks) {
   auto* values = reinterpret_cast<float*>(on_device(1));
   EXPECT_FAULT("lacks the instruction sin.approx.f32", sine<<<1, 1>>>(values));
+  EXPECT_FAULT("lacks the runtime call cudaMallocManaged", cudaMallocManaged(&values, 4));
   EXPECT_FAULT("a trap", give_up<<<1, 1>>>());
 }
 

@@ -90,7 +90,7 @@ std::size_t least_memory(jobs::Job<Real> job) {
 /// Every schedule on every back end, and the GPU's sweep on OpenMP with four threads a team.
 std::vector<Scorer> all_scorers();
 
-/// The plain wavefront, on one thread unless the scorer runs on a GPU.
+/// The plain wavefront, on one thread unless the scorer runs on a GPU. For that itself, tiles.
 Scorer baseline_of(const Scorer& scorer);
 
 using EachScorer = testing::TestWithParam<Scorer>;
