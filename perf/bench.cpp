@@ -5,11 +5,11 @@
 // Given files of float scores, it times those in place of the built-in workloads. --brief cuts
 // those down to a sample, which shows only that every benchmark runs.
 
-#include "io/batch_files.hpp"
-#include "jobs/job.hpp"
-#include "jobs/session.hpp"
-#include "profiling/tool_events.hpp"
-#include "workloads/workloads.hpp"
+#include "app/call/job.hpp"
+#include "app/call/session.hpp"
+#include "app/io/batch_files.hpp"
+#include "app/workloads/workloads.hpp"
+#include "tool_events.hpp"
 #include "yardstick.hpp"
 
 #include <benchmark/benchmark.h>
@@ -124,15 +124,15 @@ void time_library(benchmark::State& state, Workload& workload, const Case& timed
                                   workloads::temperature};
   jobs::Direction<Real> direction;
   const auto job = job_for(timed, inputs, floats, direction);
-  const auto runner = jobs::prepare(job);
-  const auto events = profiling::count_events([&] { runner->run(); });
-  time_calls(state, floats.cells(), [&] { runner->run(); });
+  jobs::Runner<Real> runner(job);
+  const auto events = profiling::count_events([&] { runner.run(); });
+  time_calls(state, floats.cells(), [&] { runner.run(); });
   state.counters["launches"] = double(events.launches);
   state.counters["replays"] = double(events.graph_replays);
 
   const bool has_yardstick =
       timed.source == "matrices" && !timed.is_affine && !job.decoding && job.direction == nullptr;
-  if (has_yardstick && !agree(runner->take_results().score, workload.yardstick_scores())) {
+  if (has_yardstick && !agree(runner.take_results().score, workload.yardstick_scores())) {
     any_disagreed = true;
     state.SkipWithError("the scores differ from the yardstick's");
   }
@@ -166,7 +166,7 @@ void add_workload(const std::string& name, std::function<io::HostBatch<float>()>
     for (const bool is_affine : {false, true}) {
       const std::string stem =
           std::string(operation) + (is_affine ? "/affine/" : "/linear/") + name + "/";
-      for (const auto& [method, schedule] : jobs::schedule_names) {
+      for (const auto& [method, schedule] : detail::schedule_names) {
         add(stem + method, time_library<float>, Case{operation, is_affine, schedule});
       }
       add(stem + "double", time_library<double>, Case{operation, is_affine, Schedule::automatic});

@@ -1,6 +1,6 @@
 #include "yardstick.hpp"
 
-#include "numbers/lanes.hpp"
+#include "base/lanes.hpp"
 
 #include <Kokkos_Core.hpp>
 

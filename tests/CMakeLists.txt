@@ -5,7 +5,8 @@ include(GoogleTest)
 # Each group is compiled as one file, since parsing GoogleTest and Kokkos is most of the work.
 function(softsw_test_group name)
   add_library(${name} OBJECT ${ARGN})
-  target_link_libraries(${name} PUBLIC softsw_search softsw_tools GTest::gmock GTest::gtest Threads::Threads)
+  target_link_libraries(${name} PUBLIC softsw_events softsw_search softsw_tools GTest::gmock GTest::gtest
+                                       Threads::Threads)
   target_compile_options(${name} PRIVATE ${softsw_light_optimisation})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
@@ -41,7 +42,7 @@ if(TARGET softsw_command)
                  hardship_test.cpp manual_test.cpp search_test.cpp)
   target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
 
-  add_executable(softsw_without_mpi ${PROJECT_SOURCE_DIR}/src/cli/launch.cpp)
+  add_executable(softsw_without_mpi ${PROJECT_SOURCE_DIR}/src/app/cli/launch.cpp)
   target_link_libraries(softsw_without_mpi PRIVATE softsw_subcommands)
   target_compile_definitions(softsw_without_mpi PRIVATE SOFTSW_HAS_MPI=false)
   add_dependencies(softsw_tests softsw_command softsw_without_mpi)

@@ -25,7 +25,7 @@ TEST_F(Align, PrintsCoordinatesFromOneAndLeavesFreeEndGapsOut) {
   EXPECT_EQ(run("softsw align q.fa t.fa" + hard_).out,
             "query\ttarget\tscore\tquery_start\tquery_end\ttarget_start\ttarget_"
             "end\tidentity\tconfidence\tcigar\n"
-            "q\tgapped\t68\t1\t8\t3\t12\t0.8\t1\t4M2D4M\n"
+            "q\tgapped\t68\t1\t8\t3\t12\t0.800000012\t1\t4M2D4M\n"
             "q\tempty\t-inf\t0\t0\t0\t0\t0\t0\t*\n"
             "q\tsame\t80\t1\t8\t1\t8\t1\t1\t8M\n");
   EXPECT_THAT(table("softsw align q.fa t.fa --mode global" + hard_)["cigar"],

@@ -1,5 +1,5 @@
 #include "support/command.hpp"
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/published.hpp"
 

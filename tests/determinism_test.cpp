@@ -1,6 +1,6 @@
 // A pair's bits depend on that pair alone.
 
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/definition.hpp"
 

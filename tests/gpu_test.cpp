@@ -1,6 +1,6 @@
 // Streams, threads and devices. These hold on a card, and the PTX interpreter makes them strict.
 
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/views.hpp"
 
@@ -61,7 +61,7 @@ TEST_F(Gpu, CallsWaitForNothingAndEachKeepsItsOwnLengths) {
   const auto posteriors = view_of(many);
   const Floats first("first", 300);
   const Floats second("second", 300);
-  for (const auto& [name, schedule] : jobs::schedule_names) {
+  for (const auto& [name, schedule] : detail::schedule_names) {
     Plan<float> plan(instance_, many.shape, {{}, schedule}, Operations::gradients);
     plan.run({scores}, {-1}, {first, posteriors});  // Kokkos and CUDA set up at a first launch.
     Kokkos::fence();
@@ -102,7 +102,7 @@ TEST_F(Gpu, ACaptureIsRefusedAndLeavesThePlanWhole) {
 TEST_F(Gpu, PlansRunFromSeveralThreads) {
   std::vector<std::future<void>> workers;
   std::vector<Floats> results;
-  for (const auto& named : jobs::schedule_names) {
+  for (const auto& named : detail::schedule_names) {
     const auto work = [&, instance = Kokkos::Cuda(new_stream()), schedule = named.second,
                        output = results.emplace_back("results", 2)] {
       Plan<float> plan(instance, batch_.shape, {{}, schedule});
@@ -143,7 +143,7 @@ TEST_F(Gpu, AnArrayOnAnotherGpuIsRefused) {
 TEST_F(Gpu, ALaunchThatFailsIsAnError) {
   if (!has_two_gpus()) GTEST_SKIP() << "it needs two GPUs";
   const Kokkos::Cuda astray(on_another_gpu(new_stream));
-  for (const auto& [name, schedule] : jobs::schedule_names) {
+  for (const auto& [name, schedule] : detail::schedule_names) {
     Plan<float> plan(astray, batch_.shape, {{}, schedule});
     expect_error("the GPU refused the launch", [&] { plan.run({scores_}, {}, {results_}); });
   }

@@ -1,6 +1,6 @@
 // The command in a world that fails it.
 
-#include "io/allowance.hpp"
+#include "app/io/allowance.hpp"
 #include "support/command.hpp"
 
 namespace softsw::test {

@@ -1,6 +1,6 @@
 // Pairs as large as those that the manual's accuracy and the largest tiles are for.
 
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
 
 #include <numeric>

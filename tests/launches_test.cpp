@@ -1,9 +1,9 @@
 // Launches and allocations, as Kokkos Tools sees them.
 
-#include "jobs/session.hpp"
-#include "profiling/tool_events.hpp"
+#include "app/call/session.hpp"
+#include "app/workloads/workloads.hpp"
 #include "support/batches.hpp"
-#include "workloads/workloads.hpp"
+#include "tool_events.hpp"
 
 namespace softsw::test {
 namespace {
@@ -13,10 +13,10 @@ using profiling::count_events;
 bool runs_on_host() { return jobs::backend_names().front() != "cuda"; }
 
 profiling::ToolEvents events_of_call(const jobs::Job<float>& job) {
-  const auto runner = jobs::prepare(job);
+  jobs::Runner<float> runner(job);
   // Kokkos makes its scratch memory at a process's first team launch.
-  if (!runs_on_host()) runner->run();
-  return count_events([&] { runner->run(); });
+  if (!runs_on_host()) runner.run();
+  return count_events([&] { runner.run(); });
 }
 
 profiling::ToolEvents events_of_call(const io::HostBatch<float>& batch, Schedule schedule) {
@@ -70,7 +70,7 @@ TEST(Launches, OnACpuTheDerivativesOfLocalPairsUpTo256ASideAreOneTile) {
 TEST(Allocations, NoCallMakesOne) {
   const auto inputs = noisy_inputs<float>({{140, 20}, {3, 260}}, scalar, scalar);
   const auto direction = noisy_direction(inputs);
-  for (const auto& [name, schedule] : jobs::schedule_names) {
+  for (const auto& [name, schedule] : detail::schedule_names) {
     const Scorer scorer{name, {}, schedule};
     auto job = scorer.job(inputs, {});
     EXPECT_EQ(events_of_call(job).allocations, 0) << name;

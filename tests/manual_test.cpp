@@ -11,7 +11,7 @@ class Manual : public CommandTest {
  protected:
   /// The text of these files, with no line indented.
   std::string text_of(const std::string& files) {
-    return run("(cd '" SOFTSW_SOURCE_DIR "' && sed 's/^ *//' " + files + ")").out;
+    return run("(cd '" SOFTSW_SOURCE_DIR "' && sed -s 's/^ *//; $G' " + files + ")").out;
   }
 
   std::vector<std::string> blocks(const std::string& language) {
@@ -41,7 +41,7 @@ TEST_F(Manual, ItsTablesStandApartAndTheReadmesAreCurrent) {
   std::string previous;
   bool is_in_readme = true;
   for (std::string line; std::getline(lines, line); previous = line) {
-    is_in_readme &= previous.empty() || line.rfind("# ", 0) != 0;
+    is_in_readme &= line.rfind("# ", 0) != 0 || line == "# softsw";
     if (line.empty() || previous.empty()) continue;
     EXPECT_EQ(line[0] == '|' && line.back() == '|', previous[0] == '|' && previous.back() == '|')
         << "a table touches a paragraph:\n"

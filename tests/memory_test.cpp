@@ -1,6 +1,6 @@
-#include "jobs/session.hpp"
-#include "profiling/tool_events.hpp"
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
+#include "tool_events.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -43,7 +43,7 @@ TEST_P(Limited, TheSizeThatARefusalNamesIsTheLeastAndChangesNoBit) {
 
 TEST(Workspace, IsOneAllocationOfTheSizeThatWasSaidAndWithinTheLimit) {
   const Shape shape{40, 140, 150};
-  for (const auto& [name, schedule] : jobs::schedule_names) {
+  for (const auto& [name, schedule] : detail::schedule_names) {
     for (const std::size_t limit : {Options().memory_limit, std::size_t{5} << 20}) {
       const Options options{{}, schedule, limit};
       const auto operations = Operations::hessian_product | Operations::accurate_paths;
@@ -59,7 +59,7 @@ TEST(Workspace, IsOneAllocationOfTheSizeThatWasSaidAndWithinTheLimit) {
 }
 
 TEST(Workspace, ForScoresIsLinearInRowsPlusColumns) {
-  for (const auto& [name, schedule] : jobs::schedule_names) {
+  for (const auto& [name, schedule] : detail::schedule_names) {
     const auto bytes = [options = Options{{}, schedule}](std::int64_t side) {
       return Plan<double>::workspace_bytes({3, side, side}, options);
     };
@@ -94,7 +94,7 @@ TEST(Indexing, ReachesPairsBeyondTwoToThe32Cells) {
   for (int cell = 0; cell < 540; ++cell) at(scores, cell) = inputs.batch.values[cell];
 
   const auto expected = Scorer{"", "serial"}.derivatives(inputs, {}).posterior.values;
-  for (const auto& [name, schedule] : jobs::schedule_names) {
+  for (const auto& [name, schedule] : detail::schedule_names) {
     Plan<float, Kokkos::Serial>({}, {3, 9, 20}, {{}, schedule}, Operations::gradients)
         .run({scores}, {}, {{}, posteriors});
     for (int cell = 0; cell < 540; ++cell) {

@@ -1,4 +1,4 @@
-#include "io/batch_files.hpp"
+#include "app/io/batch_files.hpp"
 #include "support/batches.hpp"
 #include "support/files.hpp"
 

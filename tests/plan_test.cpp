@@ -1,7 +1,8 @@
-#include "jobs/session.hpp"
-#include "profiling/tool_events.hpp"
+#include "app/align/cigar.hpp"
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/views.hpp"
+#include "tool_events.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -35,7 +36,7 @@ class PlanOf : public testing::TestWithParam<std::pair<std::string, Schedule>> {
   Plan<float> plan_{Space(), batch_.shape, options_};
 };
 
-INSTANTIATE_TEST_SUITE_P(, PlanOf, testing::ValuesIn(jobs::schedule_names),
+INSTANTIATE_TEST_SUITE_P(, PlanOf, testing::ValuesIn(detail::schedule_names),
                          [](const auto& named) { return named.param.first; });
 
 TEST_P(PlanOf, TakesNewScoresLengthsAndParametersAtEachCall) {
@@ -190,6 +191,37 @@ TEST_P(PlanOf, DifferentiatesAndDecodesInAnyLayoutWithTheTemperatureOnTheDevice)
   const Kokkos::View<Path**, Kokkos::LayoutLeft, Memory> paths("paths", 3, 2);
   plan.decode({scores, batch_.lengths}, {{-2, -1}}, {}, {paths});
   EXPECT_FLOAT_EQ(float(to_vector(paths)[3 + 1].score), to_vector(results_)[1]);
+}
+
+TEST_P(PlanOf, DecodesWithTheConfidenceThatARunWouldGive) {
+  const auto scores = view_of(batch_);
+  const auto posteriors = view_of(batch_);
+  const auto expected =
+      all_scorers().front().derivatives<float>({batch_, jobs::GapArrays<float>::linear(-2)}, {});
+  const Kokkos::View<Path**, Kokkos::LayoutRight, Memory> paths("paths", 3, 2);
+  const Kokkos::View<char***, Kokkos::LayoutRight, Memory> steps("steps", 3, 2, 180);
+  const Kokkos::View<std::int64_t**, Kokkos::LayoutRight, Memory> columns("columns", 3, 40);
+  const Kokkos::View<float**, Kokkos::LayoutRight, Memory> matches("matches", 3, 40);
+  Plan<float> plan(Space(), batch_.shape, options_,
+                   Operations::gradients | Operations::paths | Operations::accurate_paths);
+  for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample}) {
+    Kokkos::deep_copy(posteriors, -1);
+    plan.decode({scores, batch_.lengths}, {-2}, {decoder, 0, 0, 0.1, true}, {paths, steps, columns},
+                {matches, posteriors});
+    EXPECT_EQ(to_vector(posteriors), expected.posterior.values);
+    std::vector<std::int64_t> matched(3 * 40, -1);
+    std::vector<float> probed(3 * 40);
+    for (int pair = 0; pair < 3; ++pair) {
+      align::for_each_step(to_alignments(paths, steps)[2 * pair],
+                           [&](char step, auto row, auto column) {
+                             if (step != 'M') return;
+                             matched[40 * pair + row] = column;
+                             probed[40 * pair + row] = expected.posterior.at(pair, row, column);
+                           });
+    }
+    EXPECT_EQ(to_vector(columns), matched);
+    EXPECT_TRUE(are_close(to_vector(matches), probed, 1e-15, 0));
+  }
 }
 
 TEST_P(PlanOf, RefusesDerivativesAndPathsThatDoNotFit) {

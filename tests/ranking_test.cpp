@@ -1,9 +1,9 @@
 // The parts of a search that need no files.
 
-#include "search/ranking.hpp"
-#include "cli/progress.hpp"
-#include "search/round.hpp"
-#include "search/state.hpp"
+#include "app/search/ranking.hpp"
+#include "app/cli/progress.hpp"
+#include "app/search/round.hpp"
+#include "app/search/state.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
+#include "app/workloads/workloads.hpp"
 #include "support/batches.hpp"
 #include "support/published.hpp"
-#include "workloads/workloads.hpp"
 
 namespace softsw::test {
 namespace {

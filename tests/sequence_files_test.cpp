@@ -1,5 +1,5 @@
-#include "io/plain_text.hpp"
-#include "io/sequence_file.hpp"
+#include "app/io/sequence_file.hpp"
+#include "base/plain_text.hpp"
 #include "support/files.hpp"
 
 #include <softsw/error.hpp>
@@ -175,10 +175,10 @@ TEST_F(SequenceFiles, AreRefusedWithTheLineAndTheCause) {
 }
 
 TEST(PlainText, KeepsLettersOfAnyScriptAndNothingThatSteersATerminal) {
-  EXPECT_EQ(io::plain_text("sp|P1|\xCE\xB2"), "sp|P1|\xCE\xB2");
-  EXPECT_EQ(io::plain_text("prot\xE9in"), "prot\xC3\xA9in");
-  EXPECT_EQ(io::plain_text("\x1b[2J\xC2\x9B\x7F\xE2\x80\xA8"), "?[2J???");
-  EXPECT_EQ(io::plain_text("\xED\xA0\x80"), "\xC3\xAD\xC2\xA0?");
+  EXPECT_EQ(detail::plain_text("sp|P1|\xCE\xB2"), "sp|P1|\xCE\xB2");
+  EXPECT_EQ(detail::plain_text("prot\xE9in"), "prot\xC3\xA9in");
+  EXPECT_EQ(detail::plain_text("\x1b[2J\xC2\x9B\x7F\xE2\x80\xA8"), "?[2J???");
+  EXPECT_EQ(detail::plain_text("\xED\xA0\x80"), "\xC3\xAD\xC2\xA0?");
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Sequences and Embeddings through the public interface.
 
-#include "profiling/tool_events.hpp"
 #include "support/batches.hpp"
 #include "support/views.hpp"
+#include "tool_events.hpp"
 
 #include <softsw/softsw.hpp>
 

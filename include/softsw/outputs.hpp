@@ -52,6 +52,17 @@ struct Paths {
   /// Pairs x paths x at least (rows + columns): 'M' for a match, 'D' for a column alone and 'I' for
   /// a row alone. It may be empty.
   StridedView<char***, MemorySpace> steps = {};
+  /// Pairs x rows: the column that each pair's first path matches the row with, or -1. It may be
+  /// empty.
+  StridedView<std::int64_t**, MemorySpace> columns = {};
+};
+
+/// How far decoded paths can be trusted. An empty View means "skip it".
+template <class Real, class MemorySpace>
+struct Confidence {
+  /// Pairs x rows: the posterior at Paths::columns, which must then be given.
+  StridedView<Real**, MemorySpace> matches = {};
+  StridedView<Real***, MemorySpace> posterior = {};
 };
 
 }  // namespace softsw

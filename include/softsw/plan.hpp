@@ -27,6 +27,7 @@ class Plan {
   using Direction = softsw::Direction<Real, memory_space>;
   using Outputs = softsw::Outputs<Real, memory_space>;
   using Paths = softsw::Paths<memory_space>;
+  using Confidence = softsw::Confidence<Real, memory_space>;
 
   /// A plan for any batch that is no larger than `capacity` along any axis.
   Plan(const ExecutionSpace& instance, const Capacity& capacity, const Options& options = {},
@@ -54,6 +55,11 @@ class Plan {
   /// Alignments: as many for each pair as `paths` has room for.
   void decode(const Source& source, const Parameters& parameters, const Decoding& decoding,
               const Paths& paths);
+
+  /// The same, with their posteriors. Decoder::accurate has those at hand. For the others they take
+  /// a second pass, and the plan needs Operations::gradients too.
+  void decode(const Source& source, const Parameters& parameters, const Decoding& decoding,
+              const Paths& paths, const Confidence& confidence);
 
  private:
   struct State;

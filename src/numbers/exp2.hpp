@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numbers/lanes.hpp"
+#include "base/lanes.hpp"
 
 namespace softsw::detail {
 

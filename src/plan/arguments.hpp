@@ -21,19 +21,18 @@ class Arguments {
 
  public:
   Arguments(const Model& model, const Capacity& capacity, const Source<Real, MemorySpace>& source,
-            const Parameters<Real, MemorySpace>& parameters)
-      : shape_(source.capacity()) {
-    check_fits(shape_, capacity);
-    Batch& batch = request_.batch;
-    batch.shape = shape_;
-    batch.rules = Rules::of(model, parameters.gap.is_affine());
+            const Parameters<Real, MemorySpace>& parameters) {
     std::visit([this](const auto& kind) { this->take(kind); }, source.kind);
+    check_fits(shape_, capacity);
     check_lengths(request_.lengths, shape_);
-    batch.scores.open = gap(parameters.gap.open());
-    batch.scores.extend = gap(parameters.gap.extend());
-    batch.temperature = scalar("temperature", parameters.temperature);
-    if (!batch.temperature.has_data()) check_temperature(batch.temperature.number);
-    batch.weights.number = 1;
+    BackwardData& data = request_.data;
+    data.pairs.shape = shape_;
+    data.pairs.rules = Rules::of(model, parameters.gap.is_affine());
+    data.inputs.open = gap(parameters.gap.open());
+    data.inputs.extend = gap(parameters.gap.extend());
+    data.how = {Goal::score, std::is_same_v<Real, double>,
+                scalar("temperature", parameters.temperature)};
+    if (!data.how.temperature.has_data()) check_temperature(data.how.temperature.number);
   }
 
   [[nodiscard]] const Request& request() const { return request_; }
@@ -42,44 +41,44 @@ class Arguments {
   [[nodiscard]] bool has_outputs() const { return has_outputs_; }
 
   void add(const Outputs<Real, MemorySpace>& outputs) {
-    Batch& batch = request_.batch;
+    BackwardData& data = request_.data;
     const Shape each_pair{shape_.pairs, 1, 1};
-    batch.gradients = {exact_output("posterior", outputs.posterior, shape_),
-                       output("gap gradient", outputs.d_gap.open, shape_),
-                       output("gap extension's gradient", outputs.d_gap.extend, shape_)};
-    batch.temperature_gradient =
+    data.gradients.matches.posterior = exact_output("posterior", outputs.posterior, shape_);
+    data.gradients.open = output("gap gradient", outputs.d_gap.open, shape_);
+    data.gradients.extend = output("gap extension's gradient", outputs.d_gap.extend, shape_);
+    request_.temperature_gradient =
         output("temperature's gradient", per_pair(outputs.d_temperature), each_pair);
     add_source_gradients(outputs);
     add(outputs.probes);
-    if (has_outputs_) batch.goal = Goal::gradients;
-    batch.score = exact_output("score output", per_pair(outputs.score), each_pair);
-    if (batch.gradients.extend.has_data() && !batch.rules.is_affine) {
+    if (has_outputs_) data.how.goal = Goal::gradients;
+    data.forward.score = exact_output("score output", per_pair(outputs.score), each_pair);
+    if (data.gradients.extend.has_data() && !data.pairs.rules.is_affine) {
       throw Error("the gaps are linear, so there is no gradient for their extension");
     }
     if (outputs.weights.extent(0) > 0) {
       check_extents("View of the weights", shape_of(per_pair(outputs.weights)), each_pair);
-      batch.weights = input("View of the weights", per_pair(outputs.weights));
+      data.gradients.weights = input("View of the weights", per_pair(outputs.weights));
     }
-    check_not_written(batch.scores);
+    check_not_written({data.inputs.matches.array, data.inputs.open, data.inputs.extend});
   }
 
   /// After the outputs.
   void add(const Direction<Real, MemorySpace>& direction) {
-    Batch& batch = request_.batch;
-    if (direction.gap.is_affine() && !batch.rules.is_affine) {
+    BackwardData& data = request_.data;
+    if (direction.gap.is_affine() && !data.pairs.rules.is_affine) {
       throw Error("the gaps are linear, so their direction cannot be affine");
     }
-    batch.goal = Goal::hessian_product;
-    batch.direction = {input("scores' direction", direction.scores),
-                       gap_input("gap's direction", direction.gap.open()),
-                       gap_input("gap's direction", direction.gap.extend())};
-    batch.temperature_direction = scalar("temperature's direction", direction.temperature);
-    check_not_written(batch.direction);
+    data.how.goal = Goal::hessian_product;
+    data.inputs.direction = {input("scores' direction", direction.scores),
+                             gap_input("gap's direction", direction.gap.open()),
+                             gap_input("gap's direction", direction.gap.extend())};
+    data.inputs.temperature_direction = scalar("temperature's direction", direction.temperature);
+    check_not_written(data.inputs.direction);
   }
 
   void add(const Decoding& decoding, const Paths<MemorySpace>& outputs) {
-    Batch& batch = request_.batch;
-    batch.goal = goal_of(decoding.decoder);
+    BackwardData& data = request_.data;
+    data.how.goal = goal_of(decoding.decoder);
     check_span_cost(decoding.span_cost);
     const Broadcast<Path, MemorySpace> paths(outputs.paths);
     const Broadcast<char, MemorySpace> steps(outputs.steps);
@@ -97,14 +96,22 @@ class Arguments {
     check_reachable<MemorySpace>("View of the paths", paths.data());
     check_reachable<MemorySpace>("View of the steps", steps.data());
     request_.paths_per_pair = count;
-    batch.targets = {paths.data(),
-                     {paths.strides().rows, paths.strides().columns, 0},
-                     has_steps ? steps.data() : nullptr,
-                     steps.strides(),
-                     decoding.seed,
-                     decoding.first_pair};
-    batch.targets.span_cost = decoding.span_cost;
-    batch.targets.scales_span_cost = decoding.scales_span_cost && batch.goal == Goal::accurate_path;
+    request_.scales_span_cost = decoding.scales_span_cost;
+    data.inputs.span_cost = decoding.span_cost;
+    Tracebacks& tracebacks = data.tracebacks;
+    tracebacks.seed = decoding.seed;
+    tracebacks.first_pair = decoding.first_pair;
+    tracebacks.paths = paths.data();
+    tracebacks.path_strides = {paths.strides().rows, paths.strides().columns, 0};
+    tracebacks.steps = has_steps ? steps.data() : nullptr;
+    tracebacks.step_strides = steps.strides();
+    if (outputs.columns.size() == 0) return;
+    const Broadcast<std::int64_t, MemorySpace> columns(per_row(outputs.columns));
+    check_extents("View of the matched columns", columns.extents(), {shape_.pairs, shape_.rows, 1});
+    check_writable("View of the matched columns", columns.extents(), columns.strides());
+    check_reachable<MemorySpace>("View of the matched columns", columns.data());
+    tracebacks.columns = columns.data();
+    tracebacks.column_strides = columns.strides();
   }
 
  private:
@@ -114,13 +121,14 @@ class Arguments {
     if (lengths.given()) throw Error("the lengths are given both on the host and as a View");
     check_extents("View of the lengths", view.extents(), {1, shape_.pairs, 2});
     check_reachable<MemorySpace>("View of the lengths", view.data());
-    request_.batch.stored_lengths = {view.data(), view.strides().rows, view.strides().columns, 0,
-                                     view.has_64_bits()};
+    request_.data.pairs.stored_lengths = {view.data(), view.strides().rows, view.strides().columns,
+                                          0, view.has_64_bits()};
   }
 
   void take(const Matrices<Real, MemorySpace>& matrices) {
+    shape_ = matrices.capacity();
     take(matrices.lengths, matrices.lengths_view);
-    request_.batch.scores.match = input("View of the scores", matrices.scores);
+    request_.data.inputs.matches.array = input("View of the scores", matrices.scores);
   }
 
   void take(const Sequences<Real, MemorySpace>& sequences) {
@@ -129,13 +137,14 @@ class Arguments {
     const auto& queries = sequences.queries;
     const auto& targets = sequences.targets;
     request_.pairing = {queries.offsets, targets.offsets, sequences.pairs};
-    request_.pairing.check_within(std::int64_t(queries.codes.size()),
-                                  std::int64_t(targets.codes.size()));
+    shape_ = request_.pairing.checked_shape(std::int64_t(queries.codes.size()),
+                                            std::int64_t(targets.codes.size()));
+    shape_.letters = table.extents().rows;
     check_reachable<MemorySpace>("View of the queries", queries.codes.data());
     check_reachable<MemorySpace>("View of the targets", targets.codes.data());
-    request_.batch.scores.match = borrow_input("table", table);
-    request_.batch.letters = {queries.codes.data(), targets.codes.data(), nullptr,
-                              int(shape_.letters)};
+    request_.data.inputs.matches.array = borrow_input("table", table);
+    request_.data.inputs.matches.letters = {queries.codes.data(), targets.codes.data(), nullptr,
+                                            int(shape_.letters)};
   }
 
   void take(const Embeddings<Real, MemorySpace>& embeddings) {
@@ -143,8 +152,9 @@ class Arguments {
       throw Error("embeddings need a View of the queries and one of the targets");
     }
     check_embeddings(embeddings.queries.extents(), embeddings.targets.extents());
+    shape_ = embeddings.capacity();
     take(embeddings.lengths, embeddings.lengths_view);
-    request_.batch.scores.match = number(0);
+    request_.data.inputs.matches.array = number(0);
     request_.factors.features = shape_.features;
     request_.factors.queries = borrow_input("View of the queries", embeddings.queries);
     request_.factors.targets = borrow_input("View of the targets", embeddings.targets);
@@ -154,10 +164,10 @@ class Arguments {
     if (outputs.d_table.size() > 0 && shape_.letters == 0) {
       throw Error("only sequences have a gradient for a table");
     }
-    request_.batch.table_gradient =
+    request_.table_gradient =
         exact_output("table's gradient", outputs.d_table, {1, shape_.letters, shape_.letters});
     const auto by_embedding = [this](const char* name, const Output& view, std::int64_t rows) {
-      if (view.data() == nullptr) return Reals();
+      if (view.data() == nullptr) return ArrayRef();
       if (shape_.features == 0) throw Error(std::string("only embeddings have a ") + name);
       const bool is_shared = view.extents().pairs == 1;
       return exact_output(name, view, {is_shared ? 1 : shape_.pairs, rows, shape_.features});
@@ -174,8 +184,9 @@ class Arguments {
     const Broadcast<const std::int64_t, MemorySpace> columns(per_row(probes.columns));
     check_extents("View of the probed columns", columns.extents(), each_row);
     check_reachable<MemorySpace>("View of the probed columns", columns.data());
-    request_.batch.probes = {columns.data(), columns.strides(),
-                             exact_output("probed posterior", per_row(probes.posterior), each_row)};
+    request_.data.gradients.matches.probes = {
+        columns.data(), columns.strides(),
+        exact_output("probed posterior", per_row(probes.posterior), each_row)};
   }
 
   static Goal goal_of(Decoder decoder) {
@@ -189,13 +200,15 @@ class Arguments {
     return extents.pairs == 0 || extents.rows == 0 || extents.columns == 0;
   }
 
-  static Reals number(double value) { return {nullptr, {}, value, std::is_same_v<Real, double>}; }
+  static ArrayRef number(double value) {
+    return {nullptr, {}, value, std::is_same_v<Real, double>};
+  }
 
   template <class Value>
-  static Reals borrow(const char* name, const Broadcast<Value, MemorySpace>& view) {
+  static ArrayRef borrow(const char* name, const Broadcast<Value, MemorySpace>& view) {
     const Shape extents = view.extents();
     const Shape strides = view.strides();
-    Reals array = number(0);
+    ArrayRef array = number(0);
     if (is_empty(extents)) return array;
     check_reachable<MemorySpace>(name, view.data());
     array.data = const_cast<Real*>(view.data());
@@ -204,41 +217,41 @@ class Arguments {
     return array;
   }
 
-  static Reals borrow_input(const char* name, const Broadcast<const Real, MemorySpace>& view) {
+  static ArrayRef borrow_input(const char* name, const Broadcast<const Real, MemorySpace>& view) {
     if (view.data() == nullptr && !is_empty(view.extents())) {
       throw Error(std::string("the ") + name + " has no memory");
     }
     return borrow(name, view);
   }
 
-  [[nodiscard]] Reals input(const char* name, const Input& parameter) const {
+  [[nodiscard]] ArrayRef input(const char* name, const Input& parameter) const {
     const auto& view = parameter.view();
     if (!view.given()) return number(parameter.value());
     check_broadcasts(name, view.extents(), shape_);
     return borrow_input(name, view);
   }
 
-  [[nodiscard]] Reals scalar(const char* name, const Input& parameter) const {
+  [[nodiscard]] ArrayRef scalar(const char* name, const Input& parameter) const {
     check_extents(name, parameter.view().extents(), {1, 1, 1});
     return input(name, parameter);
   }
 
-  [[nodiscard]] Reals gap_input(const char* name, const Input& parameter) const {
-    const Reals array = input(name, parameter);
-    const bool has_steps =
-        request_.batch.rules.border > 0 && shape_.pairs > 0 && shape_.rows + shape_.columns > 0;
+  [[nodiscard]] ArrayRef gap_input(const char* name, const Input& parameter) const {
+    const ArrayRef array = input(name, parameter);
+    const bool has_steps = request_.data.pairs.rules.border > 0 && shape_.pairs > 0 &&
+                           shape_.rows + shape_.columns > 0;
     if (has_steps && is_empty(parameter.view().extents())) {
       throw Error(std::string("the ") + name + " is empty, but the alignments have gaps");
     }
     return array;
   }
 
-  [[nodiscard]] Reals gap(const Input& parameter) const {
+  [[nodiscard]] ArrayRef gap(const Input& parameter) const {
     check_gap(parameter.value());
     return gap_input("gap score", parameter);
   }
 
-  Reals output(const char* name, const Output& view, const Shape& shape) {
+  ArrayRef output(const char* name, const Output& view, const Shape& shape) {
     if (view.data() == nullptr || is_empty(view.extents())) return {};
     check_broadcasts(name, view.extents(), shape);
     check_writable(name, view.extents(), view.strides());
@@ -246,18 +259,18 @@ class Arguments {
     return borrow(name, view);
   }
 
-  Reals exact_output(const char* name, const Output& view, const Shape& shape) {
+  ArrayRef exact_output(const char* name, const Output& view, const Shape& shape) {
     if (!is_empty(view.extents())) check_extents(name, view.extents(), shape);
     return output(name, view, shape);
   }
 
   /// The backward pass reads its inputs again after it has begun to write.
-  void check_not_written(const ByKind<Reals>& inputs) const {
-    const ByKind<Reals>& gradients = request_.batch.gradients;
+  void check_not_written(const ByKind<ArrayRef>& inputs) const {
+    const Gradients& gradients = request_.data.gradients;
     const Factors& factors = request_.factors;
-    for (const void* written : {gradients.match.data, gradients.open.data, gradients.extend.data,
-                                request_.batch.table_gradient.data, factors.query_gradient.data,
-                                factors.target_gradient.data}) {
+    for (const void* written : {gradients.matches.posterior.data, gradients.open.data,
+                                gradients.extend.data, request_.table_gradient.data,
+                                factors.query_gradient.data, factors.target_gradient.data}) {
       for (const void* read : {inputs.match.data, inputs.open.data, inputs.extend.data,
                                factors.queries.data, factors.targets.data}) {
         if (read != nullptr && read == written) throw Error("an output cannot overwrite an input");

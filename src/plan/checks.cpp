@@ -1,7 +1,8 @@
 #include "plan/checks.hpp"
 
+#include "model/names.hpp"
 #include "numbers/temperature.hpp"
-#include "sources/letters.hpp"
+#include "sources/match_scores.hpp"
 
 #include <softsw/error.hpp>
 
@@ -9,6 +10,7 @@
 #include <limits>
 #include <locale>
 #include <ostream>
+#include <set>
 #include <sstream>
 
 namespace softsw::detail {
@@ -29,14 +31,15 @@ template <class... Parts>
 }  // namespace
 
 void check_model(const Model& model) {
-  const auto is_among = [](auto option, auto last) { return unsigned(option) <= unsigned(last); };
-  if (!is_among(model.mode, Mode::overlap) || !is_among(model.turns, Turns::none) ||
-      !is_among(model.turn_cost, TurnCost::extend) || !is_among(model.end, End::match)) {
-    refuse("the model has an option that is none of its enumeration's values");
-  }
-  if (!is_among(model.min_matches, 2)) {
-    refuse("min matches must be 0, 1 or 2, not ", model.min_matches);
-  }
+  for_each_model_option([&](const auto& option) {
+    if (!option.value_in(model).empty()) return;
+    std::set<std::string> known;
+    for (const auto& named : option.values) known.insert(named.first);
+    std::string list;
+    for (const std::string& name : known) list += (name == *known.rbegin() ? " or " : ", ") + name;
+    refuse(option.name, " must be", list.substr(1), ", and ", int(model.*option.field),
+           " is not in that enumeration");
+  });
   if (model.mode == Mode::local && model.min_matches == 2 && model.end != End::match) {
     refuse("min matches 2 needs alignments to end in a match: set the end to match");
   }
@@ -62,6 +65,9 @@ void check_capacity(const Capacity& capacity, const Strategy& strategy) {
     refuse("the graph schedule records at most ", max_recorded_launches,
            " launches, and the shape ", capacity, " needs ", tiling.diagonals(),
            ": choose another schedule");
+  }
+  if (is_by_cell(strategy.method) && tiling.diagonals() >= std::numeric_limits<int>::max()) {
+    refuse("the shape ", capacity, " has 2^31 diagonals of cells: choose another schedule");
   }
   if (strategy.method == Method::teams &&
       capacity.pairs * (tiling.longest_diagonal() / smallest_possible_side + 1) >

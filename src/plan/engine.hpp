@@ -1,27 +1,24 @@
 #pragma once
 
 #include "plan/mirrored_list.hpp"
-#include "plan/pairing.hpp"
 #include "plan/strategy.hpp"
+#include "sources/pairing.hpp"
+#include "sweep/cell/cell_sweep.hpp"
 
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
-#include <memory>
 
 namespace softsw::detail {
-
-template <class ExecutionSpace>
-class Recording;
 
 /// Embeddings, and where their gradients go.
 struct Factors {
   /// 0 if the call has none.
   std::int64_t features = 0;
-  Reals queries;
-  Reals targets;
-  Reals query_gradient;
-  Reals target_gradient;
+  ArrayRef queries;
+  ArrayRef targets;
+  ArrayRef query_gradient;
+  ArrayRef target_gradient;
 
   [[nodiscard]] bool has_gradients() const {
     return query_gradient.has_data() || target_gradient.has_data();
@@ -31,17 +28,24 @@ struct Factors {
 /// A call that has been checked.
 struct Request {
   /// The caller's arrays, for all pairs.
-  Batch batch;
+  BackwardData data;
+  ArrayRef temperature_gradient;
+  ArrayRef table_gradient;
   Lengths lengths;
   /// For sequences, in place of the lengths.
   Pairing pairing;
   Factors factors;
   std::int64_t paths_per_pair = 1;
+  bool scales_span_cost = false;
 
   [[nodiscard]] PairLengths lengths_of(std::int64_t pair) const {
-    if (batch.letters.given()) return pairing.lengths(pair);
-    return lengths.given() ? lengths[pair] : PairLengths{batch.shape.rows, batch.shape.columns};
+    if (data.inputs.matches.letters.given()) return pairing.lengths(pair);
+    return lengths.given() ? lengths[pair]
+                           : PairLengths{data.pairs.shape.rows, data.pairs.shape.columns};
   }
+
+  /// The pairs [first, first + count) of it.
+  [[nodiscard]] Request piece(std::int64_t first, std::int64_t count) const;
 };
 
 /// Owns a workspace, and turns a call into launches, piece by piece.
@@ -49,14 +53,14 @@ template <class ExecutionSpace>
 class Engine {
  public:
   Engine(const ExecutionSpace& instance, const Capacity& capacity, const Model& model,
-         const Strategy& strategy, const PlanSize& size);
+         const Strategy& strategy, const PlanSize& size, Operations operations);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
   [[nodiscard]] const ExecutionSpace& instance() const { return instance_; }
 
-  void run(const Request& request);
+  void run(Request request);
 
  private:
   using MemorySpace = typename ExecutionSpace::memory_space;
@@ -67,14 +71,15 @@ class Engine {
   [[nodiscard]] Task task_of(const Request& request, const PairLengths& longest) const;
 
   void clear_sums(const Request& request) const;
-  void run_piece(const Request& request, const Batch& piece, std::int64_t first,
+  void run_piece(const Request& piece, const PairLengths* nodes_on_host,
                  const Workspace& workspace) const;
-  void differentiate(const Batch& batch, const Workspace& workspace) const;
-  void decode(Batch batch, const Workspace& workspace, std::int64_t paths) const;
-  void sweep(Batch batch, Pass pass, const Workspace& workspace) const;
+  void differentiate(const BackwardData& data, const Workspace& workspace) const;
+  void reduce(const Request& piece, const Workspace& workspace) const;
+  void decode_accurately(const Request& piece, const Workspace& workspace) const;
+  void decode(BackwardData data, std::int64_t paths, const Workspace& workspace) const;
 
-  template <class Kernel>
-  void launch(const char* name, const Kernel& kernel) const;
+  template <class Data>
+  void sweep(const Data& data, const Workspace& workspace) const;
 
   ExecutionSpace instance_;
   Capacity capacity_;
@@ -85,7 +90,7 @@ class Engine {
   Workspace fixed_;
   MirroredList<PairLengths, ExecutionSpace> nodes_;
   MirroredList<PairIndex, ExecutionSpace> starts_;
-  std::unique_ptr<Recording<ExecutionSpace>> recording_;
+  CellSweep<ExecutionSpace> cells_;
 };
 
 }  // namespace softsw::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "wavefront/backends.hpp"
-#include "wavefront/wavefront.hpp"
+#include "base/backends.hpp"
+#include "base/launch.hpp"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,8 +1,8 @@
 #include <softsw/plan.hpp>
 #include <softsw/version.hpp>
 
+#include "base/backends.hpp"
 #include "plan/arguments.hpp"
-#include "wavefront/backends.hpp"
 
 #include <string>
 
@@ -56,18 +56,23 @@ struct Plan<Real, ExecutionSpace>::State {
   Operations operations;
   detail::Engine<ExecutionSpace> engine;
 
-  /// `complete` adds what is special to the call.
-  template <class Complete>
+  /// Each `complete` adds what is special to a request. All are checked before any runs.
+  template <class... Complete>
   static void call(State* state, const Source& source, const Parameters& parameters,
-                   Complete complete) {
+                   Complete... complete) {
     if (state == nullptr) throw Error("this plan has been moved from");
     check_kokkos<ExecutionSpace>();
     const detail::OnGpuOf<ExecutionSpace> on_gpu(state->engine.instance());
     detail::check_ready(state->engine.instance());
-    Arguments arguments(state->model, state->capacity, source, parameters);
-    complete(arguments);
-    check_prepared(state->operations, arguments.request().batch.goal);
-    if (arguments.has_outputs()) state->engine.run(arguments.request());
+    const auto checked = [&](auto add) {
+      Arguments arguments(state->model, state->capacity, source, parameters);
+      add(arguments);
+      check_prepared(state->operations, arguments.request().data.how.goal);
+      return arguments;
+    };
+    for (const Arguments& each : {checked(complete)...}) {
+      if (each.has_outputs()) state->engine.run(each.request());
+    }
   }
 };
 
@@ -79,8 +84,10 @@ Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Capacity&
       detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>);
   const detail::OnGpuOf<ExecutionSpace> on_gpu(instance);
   detail::check_ready(instance);
-  state_.reset(new State{
-      capacity, options.model, operations, {instance, capacity, options.model, strategy, size}});
+  state_.reset(new State{capacity,
+                         options.model,
+                         operations,
+                         {instance, capacity, options.model, strategy, size, operations}});
 }
 
 template <class Real, class ExecutionSpace>
@@ -122,6 +129,25 @@ void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& 
                                         const Decoding& decoding, const Paths& paths) {
   State::call(state_.get(), source, parameters,
               [&](auto& arguments) { arguments.add(decoding, paths); });
+}
+
+template <class Real, class ExecutionSpace>
+void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& parameters,
+                                        const Decoding& decoding, const Paths& paths,
+                                        const Confidence& confidence) {
+  if (paths.paths.size() == 0 && confidence.matches.size() + confidence.posterior.size() > 0) {
+    throw Error("the confidence comes with paths, and there is no room for any");
+  }
+  Outputs outputs{{}, confidence.posterior};
+  outputs.probes = {paths.columns, confidence.matches};
+  const auto add_paths = [&](auto& arguments) { arguments.add(decoding, paths); };
+  const auto add_outputs = [&](auto& arguments) { arguments.add(outputs); };
+  if (decoding.decoder != Decoder::accurate)
+    return State::call(state_.get(), source, parameters, add_paths, add_outputs);
+  State::call(state_.get(), source, parameters, [&](auto& arguments) {
+    add_outputs(arguments);
+    add_paths(arguments);
+  });
 }
 
 #define SOFTSW_INSTANTIATE(Space, name) \

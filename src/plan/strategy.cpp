@@ -1,6 +1,7 @@
 #include "plan/strategy.hpp"
 
-#include "wavefront/team_sweep.hpp"
+#include "sweep/simd/passes.hpp"
+#include "sweep/team/team_sweep.hpp"
 
 #include <softsw/error.hpp>
 
@@ -32,10 +33,10 @@ std::size_t bytes_of(const Task& task, const Cut& cut) {
 constexpr TileSize square(int side) { return {side, side}; }
 
 /// As many as these pairs can keep busy.
-std::int64_t useful_crews(const Strategy& strategy, const Task& task, TileSize tile,
-                          std::int64_t pairs) {
+std::int64_t useful_executors(const Strategy& strategy, const Task& task, TileSize tile,
+                              std::int64_t pairs) {
   const std::int64_t tiles = pairs * Tiling(tile, task.longest).longest_diagonal();
-  if (task.method == Method::lanes) {
+  if (task.method == Method::simd) {
     return smaller(strategy.threads, divide_up(tiles, register_lanes<double>));
   }
   if (task.method != Method::teams || task.goal == Goal::score) return 0;
@@ -62,7 +63,7 @@ bool suits_whole_pairs(const Strategy& strategy, const Task& task, std::size_t b
   const std::int64_t pairs = smaller(task.max_pairs, strategy.threads * register_lanes<double>);
   return (task.goal == Goal::gradients || task.goal == Goal::hessian_product) && task.is_local &&
          Tiling(whole, task.longest).tiles() == 1 &&
-         bytes_of(task, {whole, pairs, useful_crews(strategy, task, whole, pairs)}) <= bytes;
+         bytes_of(task, {whole, pairs, useful_executors(strategy, task, whole, pairs)}) <= bytes;
 }
 
 TileSize preferred_tile(const Strategy& strategy, const Task& task, const Lengths& lengths,
@@ -73,14 +74,16 @@ TileSize preferred_tile(const Strategy& strategy, const Task& task, const Length
     return square(max_tile_side);
   }
   if (!strategy.fits_tiles) return best;
-  const bool is_single = task.goal == Goal::score && !task.is_double;
   const std::int64_t lanes =
-      strategy.threads * (is_single ? register_lanes<float> : register_lanes<double>);
+      strategy.threads * lanes_for(Computation{task.goal, task.is_double}.arithmetic());
   if (task.max_pairs >= lanes * 3 / 4) {
     return suits_whole_pairs(strategy, task, bytes) ? square(max_tile_side) : best;
   }
+  double least = cost_of(best, task, lengths, lanes);
   for (const TileSize tile : smaller_tiles) {
-    if (cost_of(tile, task, lengths, lanes) < cost_of(best, task, lengths, lanes)) best = tile;
+    const double cost = cost_of(tile, task, lengths, lanes);
+    if (cost < least) best = tile;
+    least = smaller(cost, least);
   }
   return best;
 }
@@ -90,7 +93,7 @@ TileSize choose_tile(const Strategy& strategy, const Task& task, const Lengths& 
                      std::size_t bytes) {
   const auto least_bytes = [&](TileSize tile) {
     return bytes_of(task,
-                    {tile, 1, smaller<std::int64_t>(useful_crews(strategy, task, tile, 1), 1)});
+                    {tile, 1, smaller<std::int64_t>(useful_executors(strategy, task, tile, 1), 1)});
   };
   TileSize best = preferred_tile(strategy, task, lengths, bytes);
   if (is_by_cell(task.method) || least_bytes(best) <= bytes) return best;
@@ -121,24 +124,24 @@ Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads) 
     throw Error("there is no schedule number " + std::to_string(int(schedule)));
   }
   if (!on_host) return {Method::teams, false, large_team, threads};
-  return {Method::lanes, schedule == Schedule::automatic, 1, threads};
+  return {Method::simd, schedule == Schedule::automatic, 1, threads};
 }
 
 Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& lengths,
                std::size_t bytes) {
   const TileSize tile = choose_tile(strategy, task, lengths, bytes);
-  Cut cut{tile, task.max_pairs, useful_crews(strategy, task, tile, task.max_pairs)};
+  Cut cut{tile, task.max_pairs, useful_executors(strategy, task, tile, task.max_pairs)};
   if (bytes_of(task, cut) <= bytes) return cut;
 
-  // A crew is of no use without a pair's memory beside it.
-  while (cut.crews > 1 &&
-         bytes_of(task, {tile, smaller(cut.crews, task.max_pairs), cut.crews}) > bytes) {
-    cut.crews = cut.crews * 7 / 8;
+  // An executor is of no use without a pair's memory beside it.
+  while (cut.executors > 1 &&
+         bytes_of(task, {tile, smaller(cut.executors, task.max_pairs), cut.executors}) > bytes) {
+    cut.executors = cut.executors * 7 / 8;
   }
   std::int64_t too_many = task.max_pairs + 1;
   for (cut.pairs = 1; cut.pairs + 1 < too_many;) {
     const std::int64_t middle = cut.pairs + (too_many - cut.pairs) / 2;
-    (bytes_of(task, {tile, middle, cut.crews}) <= bytes ? cut.pairs : too_many) = middle;
+    (bytes_of(task, {tile, middle, cut.executors}) <= bytes ? cut.pairs : too_many) = middle;
   }
   return cut;
 }
@@ -166,14 +169,15 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
         std::pair(Operations::accurate_paths, Goal::accurate_path)}) {
     if ((operations | operation) != operations) continue;
     task.goal = goal;
-    task.keeps_tallies = goal == Goal::gradients || goal == Goal::hessian_product;
-    task.keeps_counts = task.keeps_tallies && task.letters > 0;
-    task.holds_posterior = task.keeps_tallies && task.holds_products;
-    task.walkers = goal == Goal::samples || goal == Goal::accurate_path ? max_walkers : 1;
+    task.counts_gaps = goal == Goal::gradients || goal == Goal::hessian_product;
+    task.counts_letters = task.counts_gaps && task.letters > 0;
+    task.holds_posterior = task.counts_gaps && task.holds_products;
+    task.tracebacks = goal == Goal::samples || goal == Goal::accurate_path ? max_tracebacks : 1;
     std::size_t bytes = options.memory_limit;
     if (bytes == std::numeric_limits<std::size_t>::max()) {
       const TileSize tile = preferred_tile(strategy, task, {}, ample_bytes);
-      bytes = bigger(ample_bytes, bytes_of(task, {tile, 1, useful_crews(strategy, task, tile, 1)}));
+      bytes =
+          bigger(ample_bytes, bytes_of(task, {tile, 1, useful_executors(strategy, task, tile, 1)}));
     }
     const Cut cut = choose_cut(strategy, task, {}, bytes);
     size = {bigger(size.bytes, bytes_of(task, cut)), smaller(size.pairs, cut.pairs)};

@@ -1,8 +1,8 @@
 #include "plan/workspace.hpp"
 
-#include "passes/walker.hpp"
-#include "wavefront/lane_passes.hpp"
-#include "wavefront/team_sweep.hpp"
+#include "sweep/simd/passes.hpp"
+#include "sweep/team/team_sweep.hpp"
+#include "tile/traceback.hpp"
 
 namespace softsw::detail {
 namespace {
@@ -12,18 +12,18 @@ std::int64_t stored_bytes(const Task& task) {
 }
 
 std::int64_t scratch_bytes(const Task& task, TileSize tile) {
-  const bool has_lanes = task.method == Method::lanes;
+  const bool has_lanes = task.method == Method::simd;
   const std::int64_t lanes = has_lanes ? register_lanes<double> : 1;
   const ScratchNeed need{smaller<std::int64_t>(tile.rows, task.longest.rows),
                          smaller<std::int64_t>(tile.columns, task.longest.columns), task.states,
                          lanes * stored_bytes(task), lanes * std::int64_t{sizeof(double)}};
   if (!has_lanes) return need.backward(false) + need.strips(small_team);
   if (task.goal == Goal::score)
-    return lane_feed_bytes(need, task.letters, false) + need.edges(true);
+    return simd_loader_bytes(need, task.letters, false) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
   constexpr std::int64_t cached_bytes = 4400 << 10;
   constexpr int least_strip = 16;
-  return lane_feed_bytes(need, task.letters, true) + need.backward(true) +
+  return simd_loader_bytes(need, task.letters, true) + need.backward(true) +
          bigger(need.strips(least_strip), smaller(need.strips(tile.rows), cached_bytes));
 }
 
@@ -31,15 +31,15 @@ constexpr std::int64_t alignment = 64;
 
 }  // namespace
 
-Workspace::Workspace(std::byte* block, const Task& task, const Cut& cut)
-    : block_(block), pairs_(cut.pairs), pairs_innermost_(is_by_cell(task.method)) {
+Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const BackwardData& given)
+    : data(given), memory_(memory), pairs_(cut.pairs), pairs_innermost_(task.has_pairs_innermost) {
   const Tiling tiling(cut.tile, task.longest);
   nodes = take<PairLengths>(task.capacity.pairs);
   if (task.capacity.letters > 0) starts = take<PairIndex>(task.capacity.pairs);
-  if (is_by_cell(task.method)) batch = take<Batch>(1);
-  if (task.method == Method::lanes) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
+  if (is_by_cell(task.method)) block = take<BackwardData>(1);
+  if (task.method == Method::simd) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
   const std::int64_t each = divide_up(scratch_bytes(task, cut.tile), alignment) * alignment;
-  scratch = {take(cut.crews, each), cut.crews, each};
+  scratch = {take(cut.executors, each), cut.executors, each};
   if (task.holds_products) products = take_matrices(task.shape, task.is_double);
   if (task.holds_posterior) posterior = take_matrices(task.shape, task.is_double);
   take_forward(task, tiling);
@@ -52,44 +52,44 @@ void Workspace::take_forward(const Task& task, const Tiling& tiling) {
   const bool keeps_levels = task.goal != Goal::score;
   // An edge is only stored where a tile lies beyond it, or where a path may end.
   if (tiling.down() > 1) {
-    arrays.forward.columns =
+    data.forward.edges.columns =
         take_slots(columns, task.states * number, keeps_levels ? tiling.down() - 1 : 1);
   }
   if (tiling.across() > 1 || keeps_levels) {
-    arrays.forward.rows =
+    data.forward.edges.rows =
         take_slots(rows, (task.states + 2) * number, keeps_levels ? tiling.across() : 1);
   }
   if (tiling.tiles() > 1)
-    arrays.bands = take_slots(divide_up(columns, band_columns<float>), number);
+    data.forward.block_sums = take_slots(divide_up(columns, sum_block_columns<float>), number);
 }
 
 void Workspace::take_backward(const Task& task, const Tiling& tiling) {
   const auto [rows, columns] = task.longest;
   const Shape& shape = task.shape;
   const std::int64_t number = stored_bytes(task);
-  arrays.totals = take_slots(1, number);
-  arrays.walkers = take_slots(task.walkers, sizeof(Walker<Wide<double>>));
+  data.forward.totals = take_slots(1, number);
+  data.tracebacks.states = take_slots(task.tracebacks, sizeof(Traceback<Wide<double>>));
   if (task.goal == Goal::samples || task.goal == Goal::best_path) return;
 
-  if (tiling.down() > 1) arrays.backward.columns = take_slots(columns, task.states * number);
-  if (tiling.across() > 1) arrays.backward.rows = take_slots(rows, (task.states + 1) * number);
-  if (task.keeps_tallies) {
-    arrays.row_tallies = take_slots(shape.rows + 1, sizeof(Tally<double>));
-    arrays.column_tallies = take_slots(shape.columns + 1, sizeof(Tally<double>));
-    arrays.pair_tallies = take_slots(1, sizeof(Tally<double>));
-    arrays.running_sums = take<Tally<double>>(bigger(shape.rows, shape.columns) + 1);
+  if (tiling.down() > 1) data.gradients.edges.columns = take_slots(columns, task.states * number);
+  if (tiling.across() > 1) data.gradients.edges.rows = take_slots(rows, (task.states + 1) * number);
+  if (task.counts_gaps) {
+    data.gradients.row_counts = take_slots(shape.rows + 1, sizeof(GapCounts<double>));
+    data.gradients.column_counts = take_slots(shape.columns + 1, sizeof(GapCounts<double>));
+    pair_counts = take_slots(1, sizeof(GapCounts<double>));
+    running_counts = take<GapCounts<double>>(bigger(shape.rows, shape.columns) + 1);
   }
-  if (task.keeps_counts) {
-    arrays.row_counts = take_slots(task.letters, sizeof(double), shape.rows);
-    arrays.pair_counts = take_slots(task.letters, sizeof(double), task.letters);
-    arrays.running_counts = take<double>(task.letters, task.letters);
+  if (task.counts_letters) {
+    data.gradients.matches.row_letters = take_slots(task.letters, sizeof(double), shape.rows);
+    pair_letters = take_slots(task.letters, sizeof(double), task.letters);
+    running_letters = take<double>(task.letters, task.letters);
   }
   if (task.goal != Goal::accurate_path) return;
   gains = take_matrices(shape, true);
-  arrays.peaks = take_slots(1 + shape.rows, sizeof(double));
+  peaks = take_slots(1 + shape.rows, sizeof(double));
 }
 
-Reals Workspace::take_matrices(const Shape& shape, bool is_double) {
+ArrayRef Workspace::take_matrices(const Shape& shape, bool is_double) {
   const std::int64_t cells = shape.rows * shape.columns;
   if (cells == 0) return {nullptr, {}, 0, is_double};
   return {take(pairs_, cells, is_double ? 8 : 4), {cells, shape.columns, 1}, 0, is_double};
@@ -103,17 +103,17 @@ T* Workspace::take(std::int64_t count, std::int64_t length, std::int64_t item_by
     return nullptr;
   }
   bytes_ += divide_up(count * length * item_bytes, alignment) * alignment;
-  return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + offset);
+  return memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + offset);
 }
 
 Slots Workspace::take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels) {
-  std::byte* data = take(pairs_, levels * length, item_bytes);
-  if (data == nullptr) return {};
+  std::byte* first = take(pairs_, levels * length, item_bytes);
+  if (first == nullptr) return {};
   const std::int64_t level_items = levels > 1 ? length : 0;
   if (pairs_innermost_) {
-    return {data, item_bytes, level_items * pairs_ * item_bytes, pairs_ * item_bytes};
+    return {first, item_bytes, level_items * pairs_ * item_bytes, pairs_ * item_bytes};
   }
-  return {data, levels * length * item_bytes, level_items * item_bytes, item_bytes};
+  return {first, levels * length * item_bytes, level_items * item_bytes, item_bytes};
 }
 
 }  // namespace softsw::detail

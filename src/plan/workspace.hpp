@@ -1,21 +1,21 @@
 #pragma once
 
-#include "passes/batch.hpp"
-#include "passes/scratch.hpp"
+#include "base/scratch.hpp"
+#include "tile/data.hpp"
 
 #include <cstddef>
 #include <cstdint>
 
 namespace softsw::detail {
 
-enum class Method { cells, recorded_cells, lanes, teams };
+enum class Method { cells, recorded_cells, simd, teams };
 
 inline bool is_by_cell(Method method) {
   return method == Method::cells || method == Method::recorded_cells;
 }
 
 /// More paths than this for a pair take several backward passes.
-inline constexpr int max_walkers = 64;
+inline constexpr int max_tracebacks = 64;
 
 /// What a call needs memory for.
 struct Task {
@@ -29,15 +29,17 @@ struct Task {
   std::int64_t max_pairs = 1;
   int states = 3;
   bool is_local = true;
-  int walkers = max_walkers;
-  bool keeps_tallies = true;
+  int tracebacks = max_tracebacks;
+  bool counts_gaps = true;
   bool is_double = true;
   /// For sequences, the side of the table.
   std::int64_t letters = 0;
-  bool keeps_counts = false;
+  bool counts_letters = false;
   /// For embeddings: whether the workspace holds their products, and a posterior.
   bool holds_products = false;
   bool holds_posterior = false;
+  /// For neighbouring threads of a GPU that take the same node of neighbouring pairs.
+  bool has_pairs_innermost = false;
 };
 
 /// How a call is cut up.
@@ -46,13 +48,13 @@ struct Cut {
   /// In one piece.
   std::int64_t pairs;
   /// That have scratch of their own.
-  std::int64_t crews;
+  std::int64_t executors;
 };
 
-/// A call's arrays, laid out in the plan's block of memory. With a null block it only measures.
+/// A call's arrays, laid out in the plan's block of memory. With no memory it only measures.
 class Workspace {
  public:
-  Workspace(std::byte* block, const Task& task, const Cut& cut);
+  Workspace(std::byte* memory, const Task& task, const Cut& cut, const BackwardData& given = {});
 
   /// It saturates, far beyond any memory.
   [[nodiscard]] std::size_t bytes() const { return std::size_t(bytes_); }
@@ -61,15 +63,23 @@ class Workspace {
   // These three come first, so they lie in the same place for every call.
   PairLengths* nodes = nullptr;
   PairIndex* starts = nullptr;
-  Batch* batch = nullptr;
+  BackwardData* block = nullptr;
 
   Tile* tiles = nullptr;
-  CrewScratch scratch;
-  Arrays arrays;
-  /// The posterior that the path of maximum expected accuracy is found in.
-  Reals gains;
-  Reals products;
-  Reals posterior;
+  ExecutorScratch scratch;
+  /// What was given, with its Slots set.
+  BackwardData data;
+  // Gap counts and the posterior by letters: for each pair, and for all pieces so far.
+  Slots pair_counts;
+  GapCounts<double>* running_counts = nullptr;
+  Slots pair_letters;
+  double* running_letters = nullptr;
+  /// For the accurate path.
+  ArrayRef gains;
+  Slots peaks;
+  // For embeddings.
+  ArrayRef products;
+  ArrayRef posterior;
 
  private:
   template <class T = std::byte>
@@ -78,11 +88,11 @@ class Workspace {
   /// A single level serves as all of them.
   Slots take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels = 1);
 
-  Reals take_matrices(const Shape& shape, bool is_double);
+  ArrayRef take_matrices(const Shape& shape, bool is_double);
   void take_forward(const Task& task, const Tiling& tiling);
   void take_backward(const Task& task, const Tiling& tiling);
 
-  std::byte* block_;
+  std::byte* memory_;
   std::int64_t pairs_;
   bool pairs_innermost_;
   std::int64_t bytes_ = 0;

@@ -1,15 +1,4 @@
-# The part that needs no Python. It is always built with the tests, so nvcc sees it too.
-add_library(softsw_calls STATIC call.cpp options.cpp runtime.cpp ../io/allowance.cpp
-            ../jobs/session.cpp)
 find_package(Threads REQUIRED)
-target_link_libraries(softsw_calls PRIVATE softsw softsw_internal Threads::Threads)
-target_compile_options(softsw_calls PRIVATE ${softsw_light_optimisation})
-set_target_properties(softsw_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
-softsw_host_code(options.cpp runtime.cpp ../io/allowance.cpp)
-if(NOT SOFTSW_BUILD_PYTHON)
-  return()
-endif()
-
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 function(softsw_package_folder package result)
   execute_process(
@@ -22,9 +11,8 @@ softsw_package_folder(nanobind nanobind_folder)
 softsw_package_folder(jaxlib jaxlib_folder)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
 
-nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp xla.cpp)
-target_link_libraries(softsw_python PRIVATE softsw_calls softsw_internal)
-target_include_directories(softsw_python PRIVATE ${PROJECT_SOURCE_DIR}/include)
+nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp options.cpp runtime.cpp xla.cpp)
+target_link_libraries(softsw_python PRIVATE softsw_calls softsw softsw_internal Threads::Threads)
 target_include_directories(softsw_python SYSTEM PRIVATE ${jaxlib_folder}/include)
 target_compile_options(softsw_python PRIVATE ${softsw_host_only})
 target_compile_options(nanobind-static PRIVATE ${softsw_host_only})

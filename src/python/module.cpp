@@ -1,6 +1,8 @@
 // softsw._core. The Python files beside it make the arrays and hold the interface.
 
-#include "python/call.hpp"
+#include "app/call/session.hpp"
+#include "python/options.hpp"
+#include "python/runtime.hpp"
 #include "python/xla.hpp"
 
 #include <softsw/error.hpp>
@@ -88,19 +90,23 @@ class Borrower {
   const Given& scores_;
 };
 
+int gpu_of(const GivenQuantities& inputs) {
+  return Borrower::is_on_gpu(std::get<0>(inputs)) ? std::get<0>(inputs).device_id() : -1;
+}
+
 Call call_of(const GivenQuantities& inputs, const std::optional<GivenLengths>& lengths,
              const std::string& options) {
   const Given& scores = std::get<0>(inputs);
   Call call;
   call.is_double = scores.dtype() == nb::dtype<double>();
-  if (Borrower::is_on_gpu(scores)) call.device.id = scores.device_id();
+  if (Borrower::is_on_gpu(scores)) call.stream = 0;
   call.options = parse_options(options);
   call.inputs = Borrower(scores)(inputs);
   if (!lengths) return call;
   const auto pairs = std::int64_t(lengths->shape(0));
   if (lengths->device_type() == nb::device::cuda::value) {
-    if (!call.device.is_gpu()) throw Error("the lengths are on a GPU, and the scores are not");
-    call.stored_lengths = {const_cast<std::int64_t*>(lengths->data()), {1, pairs, 2}, {0, 2, 1}};
+    if (!call.stream) throw Error("the lengths are on a GPU, and the scores are not");
+    call.stored_lengths = Array::dense(lengths->data(), {1, pairs, 2});
     call.lengths_have_64_bits = true;
   } else {
     call.lengths = {reinterpret_cast<const PairLengths*>(lengths->data()), pairs};
@@ -114,22 +120,22 @@ void run_given(const GivenQuantities& inputs, const std::optional<GivenLengths>&
                const std::optional<GivenQuantities>& direction, std::uintptr_t stream) {
   Call call = call_of(inputs, lengths, options);
   const Borrower borrow(std::get<0>(inputs));
-  call.device.stream = stream;
+  if (call.stream) call.stream = stream;
   call.score = borrow(score);
   if (gradients) call.gradients = borrow(*gradients);
   if (weights) call.weights = borrow(*weights);
   if (direction) call.direction = borrow(*direction);
-  without_gil([&] { run(call); });
+  without_gil([&] { run(call, gpu_of(inputs)); });
 }
 
 auto decode_given(const GivenQuantities& inputs, const std::optional<GivenLengths>& lengths,
                   const std::string& options, const std::string& decoder, std::int64_t count,
                   std::uint64_t seed, double span_cost) {
-  const Call call = call_of(inputs, lengths, options);
+  Call call = call_of(inputs, lengths, options);
+  call.decoding = {parse_decoder(decoder), seed, 0, span_cost};
+  call.paths_per_pair = count;
   std::vector<Alignment> alignments;
-  without_gil([&] {
-    alignments = decode(call, {parse_decoder(decoder), seed, 0, span_cost}, count);
-  });
+  without_gil([&] { alignments = run(call, gpu_of(inputs)); });
   std::vector<
       std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t, double, std::string>>
       found;
@@ -150,7 +156,8 @@ NB_MODULE(_core, module) {
   nb::exception<softsw::Error>(module, "Error", PyExc_ValueError).doc() =
       "A refusal, which names its cause.";
   module.attr("version") = softsw::version();
-  module.attr("has_cuda") = python::has_cuda();
+  module.attr("has_cuda") = softsw::jobs::is_gpu({});
+  module.attr("option_names") = python::option_names();
   module.attr("xla_cpu_handler") = nb::capsule(python::xla_handler(false));
   module.attr("xla_cuda_handler") = nb::capsule(python::xla_handler(true));
   module.def("run", python::run_given, arg("inputs"), arg("lengths").none(), arg("options"),

@@ -1,5 +1,6 @@
-#include "jobs/names.hpp"
-#include "python/call.hpp"
+#include "python/options.hpp"
+
+#include "model/names.hpp"
 
 #include <softsw/error.hpp>
 
@@ -10,7 +11,7 @@ namespace softsw::python {
 namespace {
 
 template <class Value>
-Value named(const std::string& option, std::string_view word, const jobs::Names<Value>& names) {
+Value named(const std::string& option, std::string_view word, const detail::Names<Value>& names) {
   std::string known;
   for (const auto& [name, value] : names) {
     if (name == word) return value;
@@ -35,17 +36,25 @@ Options parse_options(std::string_view text) {
   std::istringstream pairs{std::string(text)};
   for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ',');) {
     if (name == "preset") model = preset(word);
-    if (name == "mode") model.mode = named(name, word, jobs::mode_names);
-    if (name == "turns") model.turns = named(name, word, jobs::turns_names);
-    if (name == "turn_cost") model.turn_cost = named(name, word, jobs::turn_cost_names);
-    if (name == "end") model.end = named(name, word, jobs::end_names);
-    if (name == "min_matches") model.min_matches = named(name, word, jobs::min_matches_names);
-    if (name == "schedule") options.schedule = named(name, word, jobs::schedule_names);
+    detail::for_each_model_option([&](const auto& option) {
+      if (name == option.name_with('_')) model.*option.field = named(name, word, option.values);
+    });
+    if (name == "schedule") options.schedule = named(name, word, detail::schedule_names);
     if (name == "memory_limit") options.memory_limit = to_bytes(word);
   }
   return options;
 }
 
-Decoder parse_decoder(std::string_view name) { return named("decoder", name, jobs::decoder_names); }
+std::vector<std::string> option_names() {
+  std::vector<std::string> names{"preset"};
+  detail::for_each_model_option(
+      [&](const auto& option) { names.push_back(option.name_with('_')); });
+  names.insert(names.end(), {"schedule", "memory_limit"});
+  return names;
+}
+
+Decoder parse_decoder(std::string_view name) {
+  return named("decoder", name, detail::decoder_names);
+}
 
 }  // namespace softsw::python

@@ -1,12 +1,15 @@
 #include "python/runtime.hpp"
 
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 #include "python/owner_thread.hpp"
 
 #include <softsw/error.hpp>
 
 #include <pthread.h>
+#include <sys/mman.h>
 
+#include <algorithm>
+#include <list>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,18 +17,37 @@
 namespace softsw::python {
 namespace {
 
+/// Enough for the forward and backward calls of two layers.
+constexpr std::size_t most_callers = 6;
+
 /// What one process has. A forked child leaves its parent's alone, and makes its own.
 struct Runtime {
   OwnerThread thread;
   std::optional<jobs::Session> session;
-  Workplace workplace;
+  /// With their capacities, the last used first.
+  std::list<std::pair<Shape, std::unique_ptr<jobs::Caller>>> callers;
+
+  jobs::Caller& caller_for(const Call& call) {
+    const auto serves = [&](const auto& kept) { return kept.second->serves(call); };
+    if (const auto found = std::find_if(callers.begin(), callers.end(), serves);
+        found != callers.end()) {
+      callers.splice(callers.begin(), callers, found);
+      const auto& [pairs, rows, columns] = found->first;
+      const Shape& shape = call.capacity;
+      if (shape.pairs <= pairs && shape.rows <= rows && shape.columns <= columns)
+        return *found->second;
+      callers.pop_front();
+    }
+    if (callers.size() == most_callers) callers.pop_back();
+    return *callers.emplace_front(call.capacity, jobs::Caller::make(call)).second;
+  }
 };
 
 std::mutex turn;
 Runtime* runtime = nullptr;
 // In this process, or in a parent.
 bool has_started = false;
-std::optional<int> gpu;
+std::optional<int> own_gpu;
 bool is_forked = false;
 bool has_ended = false;
 
@@ -37,35 +59,59 @@ bool has_ended = false;
                                                          turn.unlock();
                                                        });
 
-void check_device(const Device& device) {
-  if (!device.is_gpu()) return;
-  if (!has_cuda()) throw Error("this build of softsw has no CUDA: move the arrays to the CPU");
+void check_gpu(int gpu) {
+  if (!jobs::is_gpu({}))
+    throw Error("this build of softsw has no CUDA: move the arrays to the CPU");
   if (has_started && !runtime->session) throw Error("a forked process cannot use a GPU");
-  if (gpu.value_or(device.id) != device.id) {
-    throw Error("an array is on GPU " + std::to_string(device.id) +
+  if (own_gpu.value_or(gpu) != gpu) {
+    throw Error("an array is on GPU " + std::to_string(gpu) +
                 ", but softsw uses one GPU in a process, and has begun on GPU " +
-                std::to_string(*gpu));
+                std::to_string(*own_gpu));
   }
+}
+
+/// A forked process, such as a DataLoader's worker, has one thread.
+std::string host_backend() {
+  static const auto names = jobs::backend_names();
+  return is_forked ? names.back() : names[names.front() == "cuda" ? 1 : 0];
+}
+
+/// A framework's new output has no pages yet. Faulting in small ones would add a third to the call.
+void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t page = 2 << 20;
+  if (std::align(page, page, first, bytes) != nullptr)
+    madvise(first, bytes / page * page, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace
 
-bool has_cuda() { return jobs::backend_names().front() == "cuda"; }
-
-void with_kokkos(const Device& device, const std::function<void(Workplace&)>& work) {
+std::vector<Alignment> run(Call call, int gpu) {
   const std::lock_guard lock(turn);
   if (has_ended) throw Error("softsw has shut down, since Python is exiting");
-  if (runtime == nullptr) runtime = new Runtime{{}, {}, {{}, {}, is_forked}};
-  check_device(device);
+  if (runtime == nullptr) runtime = new Runtime;
+  const Array& posterior = call.gradients.scores;
+  gpu >= 0 ? check_gpu(gpu)
+           : ask_for_huge_pages(posterior.data, posterior.size() * (call.is_double ? 8 : 4));
+  call.backend = gpu >= 0 ? "cuda" : host_backend();
+  call.capacity = call.inputs.scores.extents;
+  std::vector<Alignment> alignments;
   runtime->thread.run([&] {
-    if (!std::exchange(has_started, true)) runtime->session.emplace(jobs::backend_names().back());
-    if (device.is_gpu()) check_not_captured(device);
-    if (device.is_gpu() && !gpu) {
-      runtime->session->start_gpu(device.id);
-      gpu = device.id;
+    if (!std::exchange(has_started, true)) runtime->session.emplace(host_backend());
+    if (gpu >= 0) jobs::check_not_captured(*call.stream);
+    if (gpu >= 0 && !own_gpu) {
+      runtime->session->start_gpu(gpu);
+      own_gpu = gpu;
     }
-    work(runtime->workplace);
+    // A decoding's workspace is large, and is seldom wanted again.
+    const auto once = call.decoding ? jobs::Caller::make(call) : nullptr;
+    jobs::Caller& caller = once ? *once : runtime->caller_for(call);
+    caller.take(call);
+    caller.run();
+    if (once) alignments = caller.finish();
   });
+  return alignments;
 }
 
 void shut_down() {
@@ -73,8 +119,7 @@ void shut_down() {
   has_ended = true;
   if (runtime == nullptr) return;
   runtime->thread.run([] {
-    runtime->workplace.plans.clear();
-    runtime->workplace.instances.clear();
+    runtime->callers.clear();
     runtime->session.reset();
   });
 }

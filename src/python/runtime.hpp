@@ -1,23 +1,20 @@
 #pragma once
 
-#include "python/call.hpp"
+// Kokkos inside a Python process. Any thread may call these, and they take turns.
 
-#include <any>
-#include <functional>
-#include <list>
+#include "app/call/call.hpp"
 
 namespace softsw::python {
 
-struct Workplace {
-  /// Of any type, the last used first.
-  std::list<std::any> plans;
-  /// One for each of a GPU's streams.
-  std::list<std::any> instances;
-  /// As a DataLoader's worker is. It has one thread.
-  bool is_forked = false;
-};
+using jobs::Array;
+using jobs::Call;
+using jobs::Quantities;
 
-/// Runs `work` where Kokkos is running, one call at a time. The first call starts Kokkos.
-void with_kokkos(const Device& device, const std::function<void(Workplace&)>& work);
+/// `gpu` has the call's arrays, or is -1 for the CPU. A GPU only queues the work, unless it
+/// decodes. The back end and the capacity are filled in here.
+std::vector<Alignment> run(Call call, int gpu);
+
+/// Ends Kokkos. Later calls are refused.
+void shut_down();
 
 }  // namespace softsw::python

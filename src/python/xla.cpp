@@ -1,6 +1,8 @@
 #include "python/xla.hpp"
 
-#include "python/call.hpp"
+#include "app/call/session.hpp"
+#include "python/options.hpp"
+#include "python/runtime.hpp"
 
 #include <xla/ffi/api/ffi.h>
 
@@ -12,6 +14,12 @@ namespace softsw::python {
 namespace {
 
 namespace ffi = xla::ffi;
+
+struct Device {
+  /// -1 for the CPU.
+  int id = -1;
+  std::optional<std::uintptr_t> stream = {};
+};
 
 /// Pairs [first, first + count) of a buffer. Its last `axes` are a pair's, and all others count the
 /// pairs, so any depth of vmap is one batch.
@@ -25,8 +33,7 @@ struct Slicer {
     const std::int64_t columns = axes == 2 ? extents.back() : 1;
     char* data = static_cast<char*>(buffer.untyped_data()) +
                  first * rows * columns * std::int64_t(ffi::ByteWidth(buffer.element_type()));
-    if (axes == 0) return {data, {1, 1, count}, {0, 0, 1}};
-    return {data, {count, rows, columns}, {rows * columns, columns, 1}};
+    return Array::dense(data, axes == 0 ? Shape{1, 1, count} : Shape{count, rows, columns});
   }
 
   /// Scores, open, extend and temperature, from `at(0)` on.
@@ -44,11 +51,13 @@ std::vector<std::int64_t> ends_of_runs(const std::vector<ffi::AnyBuffer>& buffer
                                        std::int64_t pairs, const Device& device) {
   std::vector<std::string> values(pairs);
   for (const ffi::AnyBuffer& buffer : buffers) {
-    std::string bytes(buffer.size_bytes(), '\0');
-    copy_to_host(bytes.data(), buffer.untyped_data(), bytes.size(), device);
+    std::string copy(device.stream ? buffer.size_bytes() : 0, '\0');
+    if (device.stream)
+      jobs::copy_to_host(copy.data(), buffer.untyped_data(), copy.size(), *device.stream);
+    const char* bytes = device.stream ? copy.data() : static_cast<char*>(buffer.untyped_data());
     const std::size_t width = ffi::ByteWidth(buffer.element_type());
     for (std::int64_t pair = 0; pair < pairs; ++pair)
-      values[pair].append(bytes, pair * width, width);
+      values[pair].append(bytes + pair * width, width);
   }
   std::vector<std::int64_t> ends;
   for (std::int64_t end = 1; end <= pairs; ++end) {
@@ -66,13 +75,13 @@ void run_buffers(const Device& device, ffi::RemainingArgs arguments, ffi::Remain
   const bool has_direction = arguments.size() > 5;
   Call call;
   call.is_double = argument(1).element_type() == ffi::F64;
-  call.device = device;
+  call.stream = device.stream;
   call.options = parse_options(options);
 
   const auto pairs = std::int64_t(argument(4).element_count());
   auto* counts = static_cast<std::int32_t*>(argument(0).untyped_data());
   // Those on the host can be checked.
-  std::vector<PairLengths> lengths(device.is_gpu() ? 0 : pairs);
+  std::vector<PairLengths> lengths(device.stream ? 0 : pairs);
   for (std::size_t nth = 0; nth < lengths.size(); ++nth)
     lengths[nth] = {counts[2 * nth], counts[2 * nth + 1]};
   std::vector<ffi::AnyBuffer> temperatures;
@@ -82,8 +91,8 @@ void run_buffers(const Device& device, ffi::RemainingArgs arguments, ffi::Remain
   std::int64_t first = 0;
   for (const std::int64_t end : ends_of_runs(temperatures, pairs, device)) {
     const Slicer slice{first, end - first};
-    if (device.is_gpu()) {
-      call.stored_lengths = {counts + 2 * first, {1, slice.count, 2}, {0, 2, 1}};
+    if (device.stream) {
+      call.stored_lengths = Array::dense(counts + 2 * first, {1, slice.count, 2});
     } else {
       call.lengths = {&lengths[first], slice.count};
     }
@@ -96,7 +105,7 @@ void run_buffers(const Device& device, ffi::RemainingArgs arguments, ffi::Remain
     if (results.size() == 2) call.gradients.scores = slice(result(1), 2);
     if (results.size() > 2)
       call.gradients = slice.quantities([&](int nth) { return result(1 + nth); }, is_affine, false);
-    run(call);
+    run(call, device.id);
   }
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "numbers/transpose.hpp"
-#include "sources/reals.hpp"
+#include "base/array_ref.hpp"
+#include "base/tiling.hpp"
+#include "base/transpose.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,30 +29,33 @@ class LaneRows {
   /// So many columns move at once. A row of vectors has room for whole chunks.
   static constexpr int chunk = std::max(Count, 8);
 
-  static constexpr int max_width = 256;
-
-  /// `width` is that of the widest rectangle.
-  LaneRows(const Shape& shape, int width) : shape_(shape), width_(width) {}
-
-  /// Every lane must be given a rectangle, if only an empty one.
-  void place(int lane, const Rectangle& rectangle) {
-    places_[lane] = rectangle;
-    first_inside_ = bigger(first_inside_, -rectangle.first_column);
-    const std::int64_t in_row = shape_.columns - rectangle.first_column;
-    in_row_ = smaller(in_row_, in_row);
-    if (in_row < width_ + chunk && shape_.columns > 0) {
-      const std::int64_t rows_overrun = (width_ + chunk - in_row) / shape_.columns + 1;
-      followed_rows_ = smaller(followed_rows_, shape_.rows - rectangle.first_row - rows_overrun);
+  /// `width` is that of the widest tile.
+  LaneRows(const Shape& shape, int border, const Tile* tiles, int count, int width)
+      : shape_(shape), width_(width) {
+    for (int lane = 0; lane < Count; ++lane) {
+      // Lanes with nothing to do read along with the first.
+      const Tile& tile = tiles[lane < count ? lane : 0];
+      const Rectangle& place =
+          places_[lane] = {tile.pair, tile.first_row - border, tile.first_column - border,
+                           lane < count ? tile.rows : 0, tile.columns};
+      first_inside_ = bigger(first_inside_, -place.first_column);
+      const std::int64_t in_row = shape.columns - place.first_column;
+      in_row_ = smaller(in_row_, in_row);
+      if (in_row >= width + chunk || shape.columns == 0) continue;
+      const std::int64_t rows_overrun = (width + chunk - in_row) / shape.columns + 1;
+      followed_rows_ = smaller(followed_rows_, shape.rows - place.first_row - rows_overrun);
     }
   }
 
+  [[nodiscard]] int width() const { return width_; }
   [[nodiscard]] const std::array<Rectangle, Count>& places() const { return places_; }
 
-  /// Row i of each rectangle, in an array that has data.
+  /// Row i of each rectangle. If the array has no data, it can only be made.
   class Row {
    public:
-    SOFTSW_INLINE Row(const LaneRows& rows, const Reals& array, int i)
+    SOFTSW_INLINE Row(const LaneRows& rows, const ArrayRef& array, int i)
         : rows_(rows), array_(array), i_(i) {
+      if (!array.has_data()) return;
       if (array.strides.columns == 1) {
         const bool may_overrun =
             array.strides.rows == rows.shape_.columns && bigger(i, 1) < rows.followed_rows_;
@@ -80,8 +84,9 @@ class LaneRows {
 
     /// The reverse, for all the cells that lie in both the rectangle and the matrix.
     template <class Stored>
-    void write(int width, const Vector* values, bool adds) {
-      Stored unwanted[max_width];
+    void write(const Vector* values, bool adds) {
+      const int width = rows_.width_;
+      Stored unwanted[max_tile_side];
       std::int64_t whole = adds ? 0 : smaller<std::int64_t>(whole_, width);
       for (int lane = 0; lane < Count; ++lane) {
         const int wanted = cells(rows_.places_[lane]);
@@ -181,13 +186,13 @@ class LaneRows {
       for (int k = 0; k < Count; ++k) square[k] = convert<Lanes<Stored, Count>>(values[k]);
       transpose<Count>(square);
       const std::int64_t here = opaque(first);
-      for (int lane = 0; lane < Count; ++lane) store(square[lane], at<Stored>(lane, here));
+      for (int lane = 0; lane < Count; ++lane) store<Stored>(square[lane], lane, here);
     }
 
     template <class Stored>
-    SOFTSW_INLINE void store(Lanes<Stored, Count> values, Stored* first) const {
-      std::memcpy(first, &values, sizeof values);
-      prefetch_beyond(first, -array_.strides.rows * std::int64_t(sizeof(Stored)));
+    SOFTSW_INLINE void store(Lanes<Stored, Count> values, int lane, std::int64_t first) const {
+      std::memcpy(at<Stored>(lane, first), &values, sizeof values);
+      __builtin_prefetch(at<Stored>(lane, first - array_.strides.rows));
     }
 
     template <class Stored>
@@ -202,9 +207,8 @@ class LaneRows {
         const int from = place.first_column + first < 0 ? 1 : 0;
         const int count = smaller(Count, cells(place) - first);
         if (stride == 1 && from == 0 && count == Count) {
-          auto* to = at<Stored>(lane, first);
-          if (adds) square[lane] += convert<Vector>(load(to));
-          store(convert<Lanes<Stored, Count>>(square[lane]), to);
+          if (adds) square[lane] += convert<Vector>(load(at<Stored>(lane, first)));
+          store<Stored>(convert<Lanes<Stored, Count>>(square[lane]), lane, first);
           continue;
         }
         for (int k = from; k < count; ++k) {
@@ -215,7 +219,7 @@ class LaneRows {
     }
 
     const LaneRows& rows_;
-    const Reals array_;
+    const ArrayRef array_;
     int i_;
     /// Up to here, all lanes can move their columns as vectors.
     std::int64_t whole_ = 0;
@@ -223,23 +227,30 @@ class LaneRows {
     std::array<std::uintptr_t, Count> starts_{};
   };
 
-  /// Puts the values at (i, j) into values[j], for j up to `width`.
-  __attribute__((noinline)) void read(const Reals& array, int i, int width, Vector* values) const {
+  /// Puts the values at (i, j) into values[j].
+  __attribute__((noinline)) void read(const ArrayRef& array, int i, Vector* values) const {
     if (!array.has_data()) {
-      for (int j = 0; j < width; ++j) values[j] = splat<Vector>(Real(array.number));
+      for (int j = 0; j < width_; ++j) values[j] = splat<Vector>(Real(array.number));
       return;
     }
     const Row row(*this, array, i);
-    for (int first = 0; first < width; first += chunk) row.read(first, values);
+    for (int first = 0; first < width_; first += chunk) row.read(first, values);
   }
 
-  __attribute__((noinline)) void write(const Reals& array, int i, int width, const Vector* values,
+  /// For an array that has one value for each pair.
+  [[nodiscard]] Vector of_pairs(const ArrayRef& array) const {
+    Vector values{};
+    for (int lane = 0; lane < Count; ++lane) values[lane] = array.read<Real>(places_[lane].pair);
+    return values;
+  }
+
+  __attribute__((noinline)) void write(const ArrayRef& array, int i, const Vector* values,
                                        bool adds) const {
     Row row(*this, array, i);
     if (array.is_double) {
-      row.template write<double>(width, values, adds);
+      row.template write<double>(values, adds);
     } else {
-      row.template write<float>(width, values, adds);
+      row.template write<float>(values, adds);
     }
   }
 

@@ -1,9 +1,9 @@
 #include "sources/products.hpp"
 
-#include "passes/tiling.hpp"
+#include "base/backends.hpp"
+#include "base/launch.hpp"
+#include "base/tiling.hpp"
 #include "sources/gemm.hpp"
-#include "wavefront/backends.hpp"
-#include "wavefront/wavefront.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -48,7 +48,7 @@ struct EachBlock {
     const auto columns = smaller(extent(products.columns, lengths) - column, block.columns);
     const auto rows = smaller(extent(products.rows, lengths) - row, block.rows);
     if (rows <= 0 || columns <= 0 || depth == 0) return {};
-    const auto matrix = [pair](const Reals& array, std::int64_t i, std::int64_t j,
+    const auto matrix = [pair](const ArrayRef& array, std::int64_t i, std::int64_t j,
                                std::int64_t height, std::int64_t width) {
       return Matrix<Real>{static_cast<Real*>(array.data) + array.offset(pair, i, j), height, width,
                           array.strides.rows, array.strides.columns};

@@ -2,7 +2,7 @@
 
 // The matrix products that turn embeddings into scores, and a posterior into their gradients.
 
-#include "sources/reals.hpp"
+#include "base/array_ref.hpp"
 
 #include <cstdint>
 
@@ -13,9 +13,9 @@ enum class Axis { query, target, feature };
 /// For each pair, result = left * right, within the pair's lengths. A result that pairs share gets
 /// their sum.
 struct Products {
-  Reals left;
-  Reals right;
-  Reals result;
+  ArrayRef left;
+  ArrayRef right;
+  ArrayRef result;
   /// What the result's rows and columns run along, and what is summed over.
   Axis rows;
   Axis columns;
@@ -34,7 +34,7 @@ struct ProductExtents {
   bool is_first_piece;
 };
 
-inline Reals transposed(Reals array) {
+inline ArrayRef transposed(ArrayRef array) {
   array.strides = {array.strides.pairs, array.strides.columns, array.strides.rows};
   return array;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "numbers/inlining.hpp"
+#include "base/inlining.hpp"
 
 #include <softsw/shape.hpp>
 

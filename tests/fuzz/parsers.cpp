@@ -1,11 +1,11 @@
 // Gives each parser any bytes. It may accept them or throw an Error, and nothing else.
 
-#include "io/batch_files.hpp"
-#include "io/digest.hpp"
-#include "io/npy.hpp"
-#include "io/plain_text.hpp"
-#include "io/sequence_file.hpp"
-#include "search/state.hpp"
+#include "app/io/batch_files.hpp"
+#include "app/io/digest.hpp"
+#include "app/io/npy.hpp"
+#include "app/io/sequence_file.hpp"
+#include "app/search/state.hpp"
+#include "base/plain_text.hpp"
 
 #include <softsw/error.hpp>
 #include <softsw/substitution.hpp>
@@ -32,7 +32,7 @@ std::string file_with(const std::string& bytes) {
 void read_sequences(const std::string& bytes) {
   softsw::io::SequenceReader reader(softsw::io::SequenceFile::open(file_with(bytes)).file);
   while (const auto record = reader.next()) {
-    require(!record->name.empty() && record->name == softsw::io::plain_text(record->name));
+    require(!record->name.empty() && record->name == softsw::detail::plain_text(record->name));
     require(record->letters.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ*") == std::string::npos);
   }
 }
@@ -70,7 +70,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     if (data[0] == 't') read_table(bytes);
     if (data[0] == 'c') read_state(bytes);
   } catch (const softsw::Error& error) {
-    require(error.what() == softsw::io::plain_text(error.what()));
+    require(error.what() == softsw::detail::plain_text(error.what()));
   }
   return 0;
 }

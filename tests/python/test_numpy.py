@@ -128,3 +128,7 @@ def test_other_threads_run_during_a_call():
     while call.is_alive():
         seen.add(tuple(result[[0, -1]] != 0))
     assert (True, False) in seen
+
+
+def test_the_options_type_lists_every_option():
+    assert list(softsw.Options.__annotations__) == softsw._core.option_names

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/host_batch.hpp"
+#include "app/io/host_batch.hpp"
 #include "plain_loop.hpp"
 #include "scorer.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "app/io/npy.hpp"
 #include "command_path.hpp"
 #include "files.hpp"
-#include "io/npy.hpp"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>

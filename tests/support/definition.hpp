@@ -3,7 +3,7 @@
 // The models as the manual defines them, by listing every alignment. It shares no code with the
 // library.
 
-#include "jobs/job.hpp"
+#include "app/call/job.hpp"
 
 #include <optional>
 #include <string>

@@ -1,4 +1,4 @@
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 
 #include <gtest/gtest.h>
 

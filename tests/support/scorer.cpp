@@ -1,6 +1,6 @@
 #include "scorer.hpp"
 
-#include "jobs/session.hpp"
+#include "app/call/session.hpp"
 #include "plan/strategy.hpp"
 
 namespace softsw::test {
@@ -9,7 +9,7 @@ std::vector<Scorer> all_scorers() {
   std::vector<Scorer> scorers;
   for (const std::string& backend : jobs::backend_names()) {
     const std::string prefix = backend + "_";
-    for (const auto& [name, schedule] : jobs::schedule_names) {
+    for (const auto& [name, schedule] : detail::schedule_names) {
       scorers.push_back({prefix + name, backend, schedule});
     }
     if (backend == "openmp") {

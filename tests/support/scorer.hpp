@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/job.hpp"
+#include "app/call/job.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/host_batch.hpp"
+#include "app/io/host_batch.hpp"
 
 #include <Kokkos_Core.hpp>
 

@@ -5,6 +5,7 @@ _Quantities: TypeAlias = tuple[object, ...]
 
 version: str
 has_cuda: bool
+option_names: list[str]
 xla_cpu_handler: object
 xla_cuda_handler: object
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from softsw import _core
 from softsw._options import Options, check_shapes, gap_scores, options_text
 
-Reals: TypeAlias = NDArray[np.floating[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
 HOST_DEVICES = (1, 3)  # In DLPack: ordinary and pinned memory.
 
 
@@ -33,7 +33,7 @@ def borrow(given: Any) -> NDArray[Any]:  # noqa: ANN401
     return np.from_dlpack(given)
 
 
-def as_reals(given: ArrayLike, dtype: type[np.floating[Any]]) -> Reals:
+def as_floats(given: ArrayLike, dtype: type[np.floating[Any]]) -> Floats:
     """It copies only what has another type, is not aligned, or runs backwards."""
     array = borrow(given).astype(dtype, casting="same_kind", copy=False)
     is_plain = array.flags.aligned and min(array.strides, default=0) >= 0
@@ -61,7 +61,7 @@ class Call:
         self.shape = matrices.shape
         self.dtype = np.float64 if matrices.dtype.type is np.float64 else np.float32
         inputs = tuple(
-            None if each is None else as_reals(each, self.dtype)
+            None if each is None else as_floats(each, self.dtype)
             for each in (matrices, *gaps, temperature)
         )
         pairs = None if counts is None else np.ascontiguousarray(counts.reshape(-1, 2), np.int64)
@@ -77,7 +77,7 @@ def score(
     gap_extend: ArrayLike | None = None,
     temperature: ArrayLike = 1.0,
     **options: Unpack[Options],
-) -> Reals:
+) -> Floats:
     """The smooth score of each pair: T * log of the sum of exp(score / T) over its alignments.
 
     Args:
@@ -107,7 +107,7 @@ def posterior(
     gap_extend: ArrayLike | None = None,
     temperature: ArrayLike = 1.0,
     **options: Unpack[Options],
-) -> Reals:
+) -> Floats:
     """The probability of each match, in the shape of the scores. The arguments are `score`'s."""
     call = Call(scores, lengths, gap_scores(gap, gap_open, gap_extend), temperature, options)
     result = np.empty(call.shape, call.dtype)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict, TypeVar
 
-from softsw._core import Error
+from softsw._core import Error, option_names
 
 Gap = TypeVar("Gap")
 
@@ -23,7 +23,7 @@ class Options(TypedDict, total=False):
     memory_limit: int
 
 
-NAMES = tuple(Options.__annotations__)
+NAMES = tuple(option_names)
 
 
 def options_text(options: Mapping[str, object]) -> str:

@@ -1,0 +1,244 @@
+#include "app/align/scoring.hpp"
+
+#include "app/io/errors.hpp"
+#include "plan/checks.hpp"
+#include "sources/alphabets.hpp"
+
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <locale>
+#include <sstream>
+
+namespace softsw::align {
+namespace {
+
+using detail::contains;
+
+/// docs/sequences.md has the measurements behind these.
+struct Defaults {
+  double gap_open;
+  double gap_extend;
+  double temperature;
+};
+constexpr Defaults protein_defaults{-13, -1.5, 2};
+constexpr Defaults nucleotide_defaults{-9, -1, 1.5};
+constexpr const char* default_matrix = "BLOSUM62";
+constexpr double default_match = 2;
+constexpr double default_mismatch = -3;
+
+std::string text_of(double number) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(15);
+  text << number;
+  return text.str();
+}
+
+std::int64_t count_of(const io::Census& census, std::string_view letters) {
+  std::int64_t count = 0;
+  for (const char letter : letters) count += census.letters[std::uint8_t(letter)].count;
+  return count;
+}
+
+/// Nothing if there are no letters.
+std::optional<Alphabet> likely_alphabet(const io::Census& census) {
+  const std::int64_t all = count_of(census, detail::protein_letters);
+  if (all == 0) return {};
+  const double plain = double(count_of(census, "ACGTUN")) / double(all);
+  const bool could_be_nucleotides = count_of(census, detail::nucleotide_letters) == all;
+  return plain > (could_be_nucleotides ? 0.5 : 0.9) ? Alphabet::nucleotide : Alphabet::protein;
+}
+
+/// A short peptide can have the letters of DNA.
+bool is_surely_nucleotides(const io::Census& census) {
+  return likely_alphabet(census) == Alphabet::nucleotide && census.longest() >= 30;
+}
+
+Alphabet detect_alphabet(const io::SequenceFile& queries, const io::SequenceFile& targets) {
+  for (const auto& [one, other] : {std::pair(&queries, &targets), std::pair(&targets, &queries)}) {
+    if (likely_alphabet(one->census) != Alphabet::protein) continue;
+    if (!is_surely_nucleotides(other->census)) return Alphabet::protein;
+    if (count_of(one->census, detail::nucleotide_letters) == one->census.positions) break;
+    throw Error(one->file.name() + " seems to hold proteins, and " + other->file.name() +
+                " DNA or RNA. Translate one, or choose with --alphabet");
+  }
+  return Alphabet::nucleotide;
+}
+
+SubstitutionTable load_table(const std::string& name) {
+  std::error_code ignored;
+  if (!std::filesystem::exists(name, ignored)) {
+    try {
+      return SubstitutionTable::built_in(name);
+    } catch (const Error& error) {
+      throw Error("there is no file '" + name + "', and " + error.what());
+    }
+  }
+  const io::InputFile file(name);
+  return io::about_file(name, [&] {
+    constexpr std::size_t max_table_bytes = 1 << 20;
+    io::LineReader lines(file);
+    std::string text;
+    for (std::string line; lines.next(line) && text.size() < max_table_bytes;) text += line + '\n';
+    return SubstitutionTable::parse(text);
+  });
+}
+
+SubstitutionTable default_table(Alphabet alphabet) {
+  return alphabet == Alphabet::protein
+             ? SubstitutionTable::built_in(default_matrix)
+             : SubstitutionTable::match_mismatch(alphabet, default_match, default_mismatch);
+}
+
+/// The score that stands for one nat of odds: the T at which a random match weighs 1 on average.
+/// A table that is not of log-odds has none.
+std::optional<double> unit_of(const SubstitutionTable& table) {
+  constexpr std::array<double, 20> amino_acid_percents{7.8, 1.9, 5.4, 6.3, 3.9, 7.4, 2.2,
+                                                       5.1, 5.7, 9.0, 2.2, 4.5, 5.2, 4.3,
+                                                       5.1, 7.1, 5.8, 6.4, 1.3, 3.2};
+  const bool is_protein = table.alphabet() == Alphabet::protein;
+  const std::string_view letters = is_protein ? detail::amino_acids : detail::bases;
+  const auto gains_weight = [&](double temperature) {
+    double excess = 0;
+    for (std::size_t a = 0; a < letters.size(); ++a) {
+      for (std::size_t b = 0; b < letters.size(); ++b) {
+        if (table.code(letters[a]) < 0 || table.code(letters[b]) < 0) continue;
+        const double score = table.score(table.code(letters[a]), table.code(letters[b]));
+        excess += (is_protein ? amino_acid_percents[a] * amino_acid_percents[b] : 1) *
+                  std::expm1(score / temperature);
+      }
+    }
+    return excess > 0;
+  };
+  double low = 1e-6;
+  double high = 1e6;
+  if (!gains_weight(low) || gains_weight(high)) return {};
+  while (high > low * 1.000001) {
+    const double middle = std::sqrt(low * high);
+    (gains_weight(middle) ? low : high) = middle;
+  }
+  return low;
+}
+
+/// The defaults, in another table's units and to three digits.
+Defaults defaults_for(const SubstitutionTable& table) {
+  const auto unit = unit_of(table);
+  const double factor = unit ? *unit / *unit_of(default_table(table.alphabet())) : 1;
+  const auto scaled = [factor](double value) {
+    const double digits = std::pow(10, 2 - std::floor(std::log10(std::abs(value * factor))));
+    return std::round(value * factor * digits) / digits;
+  };
+  const Defaults& usual =
+      table.alphabet() == Alphabet::protein ? protein_defaults : nucleotide_defaults;
+  return {scaled(usual.gap_open), scaled(usual.gap_extend), scaled(usual.temperature)};
+}
+
+void check_letters(const io::SequenceFile& sequences, const SubstitutionTable& table) {
+  for (const char letter : detail::protein_letters) {
+    const auto& use = sequences.census.letters[std::uint8_t(letter)];
+    if (use.count == 0 || table.code(letter) >= 0) continue;
+    const bool is_foreign =
+        table.alphabet() == Alphabet::nucleotide && !contains(detail::nucleotide_letters, letter);
+    throw Error(sequences.file.name() + ": line " + std::to_string(use.first_line) + ": " + letter +
+                (is_foreign
+                     ? " is not a letter of DNA or RNA. For proteins, give --alphabet protein"
+                     : " is not in the table, which has no letter for the unknown"));
+  }
+}
+
+void choose_table(const ScoringChoices& choices, const io::SequenceFile& queries,
+                  const io::SequenceFile& targets, Scoring& scoring) {
+  if (choices.matrix) {
+    if (choices.match || choices.mismatch)
+      throw Error("a table leaves no use for match and mismatch scores");
+    scoring.table = load_table(*choices.matrix);
+    scoring.flags = "--matrix " + *choices.matrix;
+    const bool is_protein = scoring.table->alphabet() == Alphabet::protein;
+    if (choices.alphabet && *choices.alphabet != scoring.table->alphabet()) {
+      throw Error(*choices.matrix + " is a table for " + (is_protein ? "proteins" : "DNA and RNA") +
+                  ", unlike what --alphabet says");
+    }
+    if (is_protein && !choices.alphabet && is_surely_nucleotides(queries.census) &&
+        is_surely_nucleotides(targets.census)) {
+      scoring.warnings.push_back("the files seem to hold DNA or RNA, and " + *choices.matrix +
+                                 " is for proteins");
+    }
+    return;
+  }
+  const Alphabet alphabet =
+      choices.alphabet ? *choices.alphabet : detect_alphabet(queries, targets);
+  scoring.flags = alphabet == Alphabet::protein ? "--alphabet protein" : "--alphabet nucleotide";
+  if (alphabet == Alphabet::protein && !choices.match && !choices.mismatch) {
+    scoring.table = default_table(alphabet);
+    scoring.flags += std::string(" --matrix ") + default_matrix;
+    return;
+  }
+  const double match = choices.match.value_or(default_match);
+  const double mismatch = choices.mismatch.value_or(default_mismatch);
+  scoring.table = SubstitutionTable::match_mismatch(alphabet, match, mismatch);
+  scoring.flags += " --match " + text_of(match) + " --mismatch " + text_of(mismatch);
+}
+
+void warn_of_signs(const ScoringChoices& choices, Scoring& scoring) {
+  const auto rewards = [](const std::optional<double>& score) { return score.value_or(0) > 0; };
+  if (rewards(choices.gap) || rewards(choices.gap_open) || rewards(choices.gap_extend)) {
+    scoring.warnings.emplace_back(
+        "a positive gap score rewards gaps. The sign convention is that scores are added, so "
+        "penalties are negative: BLAST's open 11 and extend 1 are --gap-open -12 --gap-extend -1");
+  }
+  if (rewards(choices.mismatch)) {
+    scoring.warnings.emplace_back(
+        "a positive --mismatch rewards mismatches. Scores are added, so penalties are negative");
+  }
+}
+
+void choose_gaps_and_temperature(const ScoringChoices& choices, const Defaults& defaults,
+                                 Scoring& scoring) {
+  if (choices.gap && (choices.gap_open || choices.gap_extend))
+    throw Error("gaps cannot be both linear and affine");
+  scoring.gap_open = choices.gap.value_or(choices.gap_open.value_or(defaults.gap_open));
+  if (!choices.gap) scoring.gap_extend = choices.gap_extend.value_or(defaults.gap_extend);
+  scoring.temperature = choices.temperature.value_or(defaults.temperature);
+  detail::check_gap(scoring.gap_open);
+  detail::check_gap(scoring.gap_extend.value_or(0));
+  detail::check_temperature(scoring.temperature);
+
+  scoring.flags += (choices.gap ? "--gap " : "--gap-open ") + text_of(scoring.gap_open);
+  if (scoring.gap_extend) scoring.flags += " --gap-extend " + text_of(*scoring.gap_extend);
+  scoring.flags += " --temperature " + text_of(scoring.temperature);
+  warn_of_signs(choices, scoring);
+}
+
+}  // namespace
+
+Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
+                       const io::SequenceFile& targets) {
+  Scoring scoring;
+  scoring.warnings = queries.warnings;
+  if (targets.warnings != queries.warnings) {
+    scoring.warnings.insert(scoring.warnings.end(), targets.warnings.begin(),
+                            targets.warnings.end());
+  }
+  choose_table(choices, queries, targets, scoring);
+  check_letters(queries, *scoring.table);
+  check_letters(targets, *scoring.table);
+  scoring.flags += ' ';
+  choose_gaps_and_temperature(choices, defaults_for(*scoring.table), scoring);
+  return scoring;
+}
+
+Scoring choose_embedding_scoring(const ScoringChoices& choices) {
+  if (choices.alphabet || choices.matrix || choices.match || choices.mismatch) {
+    throw Error("embeddings are scored by their dot products, and take no alphabet or table");
+  }
+  if (!choices.gap && !(choices.gap_open && choices.gap_extend)) {
+    throw Error(
+        "embeddings have no default gap scores: give --gap, or --gap-open and --gap-extend");
+  }
+  Scoring scoring;
+  choose_gaps_and_temperature(choices, {0, 0, 1}, scoring);
+  return scoring;
+}
+
+}  // namespace softsw::align

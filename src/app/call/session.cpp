@@ -1,0 +1,145 @@
+#include "app/call/session.hpp"
+
+#include "app/io/allowance.hpp"
+#include "base/backends.hpp"
+#include "base/gpu.hpp"
+
+#include <softsw/error.hpp>
+#include <softsw/version.hpp>
+
+#ifdef KOKKOS_ENABLE_OPENMP
+#include <omp.h>
+#endif
+
+#include <algorithm>
+#include <cstdlib>
+#include <sstream>
+
+namespace softsw::jobs {
+
+namespace {
+
+#if KOKKOS_VERSION >= 30700
+using Settings = Kokkos::InitializationSettings;
+#else
+using Settings = Kokkos::InitArguments;
+#endif
+
+Settings settings_for([[maybe_unused]] int gpu) {
+  Settings settings;
+#if KOKKOS_VERSION >= 30700
+  settings.set_disable_warnings(true);
+  if (gpu >= 0) settings.set_device_id(gpu);
+#else
+  settings.disable_warnings = true;
+  settings.device_id = gpu;
+#endif
+  return settings;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+// Kokkos::initialize starts every back end, and CUDA takes a GPU's memory or fails for want of one.
+// Starting them one by one is Kokkos's way for Legion, and it has no public form.
+
+void start_host_back_ends() {
+  const Settings settings = settings_for(-1);
+  Kokkos::Impl::pre_initialize(settings);
+#if KOKKOS_VERSION >= 30700
+  SOFTSW_IF_OPENMP(Kokkos::OpenMP::impl_initialize(settings);)
+  SOFTSW_IF_SERIAL(Kokkos::Serial::impl_initialize(settings);)
+#else
+  SOFTSW_IF_OPENMP(Kokkos::OpenMP::impl_initialize();)
+  SOFTSW_IF_SERIAL(Kokkos::Serial::impl_initialize();)
+#endif
+  Kokkos::Impl::post_initialize(settings);
+}
+#else
+void start_host_back_ends() { Kokkos::initialize(settings_for(-1)); }
+#endif
+
+#ifdef KOKKOS_ENABLE_OPENMP
+void choose_threads(int threads, const Neighbours& neighbours) {
+  if (threads > 0) unsetenv("KOKKOS_NUM_THREADS");
+  if (const char* given = std::getenv("KOKKOS_NUM_THREADS")) threads = std::atoi(given);
+  if (threads <= 0 && std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  const int share = std::min(omp_get_num_procs() / neighbours.on_same_cores,
+                             io::Allowance::of_this_job().cores(neighbours.count));
+  omp_set_num_threads(threads > 0 ? threads : std::max(share, 1));
+}
+#endif
+
+}  // namespace
+
+Session::Session(const std::string& backend, [[maybe_unused]] int threads,
+                 const Neighbours& neighbours) {
+  SOFTSW_IF_OPENMP(choose_threads(threads, neighbours);)
+  start_host_back_ends();
+  if (is_gpu(backend)) start_gpu(neighbours.rank);
+}
+
+void Session::start_gpu([[maybe_unused]] int nth) {
+#ifdef KOKKOS_ENABLE_CUDA
+  int gpus = 0;
+  detail::check_cuda(cudaGetDeviceCount(&gpus), "there is no usable GPU, only the host back ends");
+#if KOKKOS_VERSION >= 30700
+  Kokkos::Cuda::impl_initialize(settings_for(nth % gpus));
+#else
+  Kokkos::Cuda::impl_initialize(Kokkos::Cuda::SelectDevice(nth % gpus));
+#endif
+#endif
+  has_gpu_ = true;
+}
+
+/// Kokkos would end CUDA even if that had never begun.
+Session::~Session() {
+  if (has_gpu_ || !is_gpu({})) Kokkos::finalize();
+}
+
+std::vector<std::string> backend_names() {
+#define SOFTSW_NAME(Space, name) name,
+  return {SOFTSW_FOR_EACH_BACKEND(SOFTSW_NAME)};
+}
+
+int backend_threads(const std::string& backend) {
+  if (!Kokkos::is_initialized())
+    throw Error("Kokkos is not initialised: call Kokkos::initialize first");
+#define SOFTSW_THREADS(Space, name) \
+  if (backend.empty() || backend == (name)) return Space().concurrency();
+  SOFTSW_FOR_EACH_BACKEND(SOFTSW_THREADS)
+  throw Error("this build has no back end named " + backend);
+}
+
+std::string hardware_name(const std::string& backend) {
+  SOFTSW_IF_CUDA(if (backend == "cuda") return Kokkos::Cuda().cuda_device_prop().name;)
+  return backend;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+void check_not_captured(std::uintptr_t stream) {
+  detail::check_not_captured(reinterpret_cast<cudaStream_t>(stream));
+}
+
+void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream) {
+  check_not_captured(stream);
+  auto* queue = reinterpret_cast<cudaStream_t>(stream);
+  detail::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue), "a copy failed");
+  detail::check_cuda(cudaStreamSynchronize(queue), "the GPU's work failed");
+}
+#else
+void check_not_captured(std::uintptr_t /*stream*/) {}
+void copy_to_host(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
+                  std::uintptr_t /*stream*/) {
+  throw Error("this build of softsw has no CUDA");
+}
+#endif
+
+std::string version_text() {
+  std::ostringstream text;
+  text << "softsw " << version() << "\nKokkos " << KOKKOS_VERSION / 10000 << '.'
+       << KOKKOS_VERSION / 100 % 100 << '.' << KOKKOS_VERSION % 100 / 10 << KOKKOS_VERSION % 10
+       << "\nback ends:";
+  for (const std::string& name : backend_names()) text << ' ' << name;
+  return text.str();
+}
+
+}  // namespace softsw::jobs

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/names.hpp"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace softsw::jobs {
+
+/// The processes of one job that share a node.
+struct Neighbours {
+  int rank = 0;
+  int count = 1;
+  /// How many of them may run on the same cores as this one.
+  int on_same_cores = 1;
+};
+
+/// Keeps Kokkos running. It leaves the GPUs alone until one is asked for.
+class Session {
+ public:
+  /// With no back end named, it starts the default one, and with no threads it takes its share of
+  /// the job's cores. Neighbours take their node's GPUs in turn.
+  explicit Session(const std::string& backend = {}, int threads = 0,
+                   const Neighbours& neighbours = {});
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  /// Call it once at most. It throws an Error, where Kokkos would abort, if there is no GPU.
+  void start_gpu(int nth);
+
+ private:
+  bool has_gpu_ = false;
+};
+
+/// The back ends of this build, the default one first.
+std::vector<std::string> backend_names();
+
+/// With no name, for the default back end.
+inline bool is_gpu(const std::string& backend) {
+  return (backend.empty() ? backend_names().front() : backend) == "cuda";
+}
+
+/// The threads that a back end runs at once.
+int backend_threads(const std::string& backend);
+
+/// A GPU's own name, or that of a host back end.
+std::string hardware_name(const std::string& backend);
+
+// For a GPU's stream.
+
+void check_not_captured(std::uintptr_t stream);
+/// It waits.
+void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream);
+
+std::string version_text();
+
+}  // namespace softsw::jobs

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/align/aligner.hpp"
+
+#include <string>
+
+namespace softsw::cli {
+
+/// A PNG file's bytes: the posterior with its axes, its scale and the path.
+std::string draw_heat_map(const align::RecordPair& pair, const align::Aligned& aligned);
+
+}  // namespace softsw::cli

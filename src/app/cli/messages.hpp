@@ -1,0 +1,42 @@
+#pragma once
+
+#include "model/names.hpp"
+
+#include <softsw/error.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <iostream>
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace softsw::cli {
+
+inline void flush_output() {
+  if (std::cout.flush()) return;
+  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
+/// For the files that come beside a table.
+inline std::vector<std::string> not_standard_output(std::vector<std::string> paths) {
+  if (std::count(paths.begin(), paths.end(), "-") == 0) return paths;
+  throw Error("-: standard output has the table, so an array or a plot needs a file");
+}
+
+inline void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) std::cerr << "softsw: warning: " << warning << '\n';
+}
+
+/// Says how sequences are scored, as the flags that would do the same.
+inline void print_method(const std::string& scoring, const Model& model) {
+  std::cerr << "softsw: using " << scoring;
+  detail::for_each_model_option([&](const auto& option) {
+    if (option.named == detail::Named::if_local && model.mode != Mode::local) return;
+    if (option.named == detail::Named::if_not_default && option.is_default_in(model)) return;
+    std::cerr << " --" << option.name_with('-') << ' ' << option.value_in(model);
+  });
+  std::cerr << '\n';
+}
+
+}  // namespace softsw::cli

@@ -1,0 +1,117 @@
+#pragma once
+
+// The flags of the subcommands that read sequences.
+
+#include "app/cli/flags.hpp"
+
+namespace softsw::cli {
+
+inline void add_sequence_flags(CLI::App& command, SequenceFlags& flags, Settings& settings) {
+  command.option_defaults()->group("Scores");
+  ScoringChoices& choices = flags.choices;
+  add_choice<Alphabet>(command, "--alphabet", choices.alphabet,
+                       {{"protein", Alphabet::protein},
+                        {"nucleotide", Alphabet::nucleotide},
+                        {"dna", Alphabet::nucleotide},
+                        {"rna", Alphabet::nucleotide}},
+                       "By default, told from the letters");
+  std::string names;
+  for (const std::string& name : SubstitutionTable::built_in_names()) names += name + ", ";
+  auto* matrix = add_text(command, "--matrix", choices.matrix, names + "or a file in NCBI's format",
+                          "NAME|FILE");
+  add_number(command, "--match", choices.match, "The score of equal letters")->excludes(matrix);
+  add_number(command, "--mismatch", choices.mismatch, "The score of others")->excludes(matrix);
+
+  settings.options.model = preset("dedal");
+  add_settings(command, settings, Gaps::optional_numbers);
+
+  command.option_defaults()->group("Alignments");
+  add_choice<Decoder>(command, "--decode", flags.decoder,
+                      {{"accurate", Decoder::accurate}, {"best", Decoder::best}},
+                      "The path with the greatest expected accuracy, or with the highest score");
+  add_span_cost(command, flags.span_cost);
+  command
+      .add_flag("--score-only", flags.is_score_only, "No alignments: much faster, in little memory")
+      ->excludes("--decode", "--span-cost");
+}
+
+inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settings) {
+  align
+      .add_option("QUERIES", flags.queries,
+                  "FASTA, FASTQ, A3M or PIR, packed or not; - for standard input")
+      ->type_name("FILE")
+      ->required();
+  align.add_option("TARGETS", flags.targets, "Likewise")->type_name("FILE")->required();
+  align.add_flag("--paired", flags.is_paired, "Align the nth query with the nth target alone");
+  add_sequence_flags(align, flags.sequences, settings);
+
+  align.option_defaults()->group("Output");
+  add_choice<bool>(align, "--format", flags.is_readable, {{"tsv", false}, {"text", true}},
+                   "A table, or alignments to read")
+      ->excludes("--score-only");
+  add_text(align, "--posterior", flags.posterior, "Write the probability of each match, as .npy")
+      ->excludes("--score-only");
+  add_text(align, "--plot", flags.plot, "Draw the posterior and the path, as PNG")
+      ->excludes("--score-only");
+
+  align.footer(R"(Examples:
+  softsw align queries.fa targets.fa > alignments.tsv
+  softsw align a.fa b.fa --format text --plot posterior.png
+  softsw align reads.fq.gz amplicons.fa --paired --mode fit
+  softsw align a.fa b.fa --matrix BLOSUM62 --gap-open -12 --gap-extend -1 --temperature 0
+
+The table, the gap scores and the temperature have defaults for each alphabet, which are printed.
+The model's default is --turns one --end match, which counts each local alignment once.)");
+}
+
+inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& settings) {
+  Search& request = flags.request;
+  search
+      .add_option("QUERIES", request.queries.path,
+                  "Sequences, or a .npy file of positions x features")
+      ->type_name("FILE")
+      ->required();
+  search.add_option("TARGETS", request.targets.path, "Likewise")->type_name("FILE")->required();
+  search
+      .add_option("--output", request.output,
+                  "It appears whole, when the search is done; - for standard output")
+      ->type_name("FILE")
+      ->required();
+  search.add_option("--top", request.top, "The hits to keep for each query")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+  search.add_flag("--exclude-self", request.exclude_self, "For a file against itself");
+  add_sequence_flags(search, flags.sequences, settings);
+  add_choice<HitColumns>(search, "--format", request.columns,
+                         {{"tsv", HitColumns::alignment}, {"blast", HitColumns::blast}},
+                         "The columns of align, or those of BLAST that have a meaning")
+      ->excludes("--score-only");
+
+  search.option_defaults()->group("Embeddings");
+  add_text(search, "--query-lengths", request.queries.lengths,
+           "A .npy file with each record's length");
+  add_text(search, "--target-lengths", request.targets.lengths, "Likewise");
+  add_text(search, "--query-names", request.queries.names, "A name on each line");
+  add_text(search, "--target-names", request.targets.names, "Likewise");
+
+  search.option_defaults()->group("The job");
+  const auto add_amount = [&](const std::string& name, double& amount, const std::string& help) {
+    search.add_option(name, amount, help)->check(is_number())->capture_default_str();
+  };
+  search.add_option("--checkpoint", request.checkpoint, "By default, OUTPUT.checkpoint")
+      ->type_name("FOLDER");
+  add_amount("--checkpoint-every", request.checkpoint_every, "Seconds");
+  add_amount("--progress-every", flags.progress_seconds, "Seconds between the lines in a log");
+  add_amount("--round-cells", request.round_cells,
+             "What a thread scores between two meetings of the ranks");
+  search.add_flag("--quiet", flags.is_quiet, "Print only warnings and errors");
+
+  search.footer(R"(Examples:
+  softsw search queries.fa database.fa.gz --top 10 --output hits.tsv
+  mpirun -n 8 softsw search all.fa all.fa --exclude-self --format blast --output hits.tsv
+  softsw search q.npy t.npy --query-lengths ql.npy --target-lengths tl.npy --gap -1 --output hits.tsv
+
+If it is stopped or killed, the same command resumes it, on any number of ranks.)");
+}
+
+}  // namespace softsw::cli

@@ -1,0 +1,109 @@
+#include "app/io/line_reader.hpp"
+
+#include "app/io/errors.hpp"
+#include "app/io/unpacker.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+
+namespace softsw::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+void refuse_binary(std::string_view start) {
+  if (start.size() > 262 && start.substr(257, 5) == "ustar" && start[99] == '\0') {
+    throw Error("it is a tar archive: take the file out of it");
+  }
+  for (const auto& [magic, what] :
+       {std::pair("PK\3\4"sv, "a zip archive or an office document, not plain text"),
+        std::pair("BAM\1"sv, "a BAM file: convert it to FASTQ"),
+        std::pair("\x93NUMPY"sv, "a .npy file, not text"),
+        std::pair("\0\0\0\0\0\0\0\0"sv, "binary, not text")}) {
+    if (starts_with(start, magic)) throw Error(std::string("it is ") + what);
+  }
+}
+
+}  // namespace
+
+LineReader::LineReader(const InputFile& file) : bytes_(std::make_unique<Unpacker>(file)) {}
+LineReader::LineReader(LineReader&& other) noexcept = default;
+LineReader& LineReader::operator=(LineReader&& other) noexcept = default;
+LineReader::~LineReader() = default;
+
+void LineReader::detect_encoding(std::string& start) {
+  refuse_binary(start);
+  const bool has_mark = starts_with(start, "\xFF\xFE") || starts_with(start, "\xFE\xFF");
+  if (has_mark) {
+    encoding_ = start[0] == '\xFF' ? "UTF-16LE" : "UTF-16BE";
+    start.erase(0, 2);
+  } else if (start.size() >= 4 && (start[0] == '\0') != (start[1] == '\0') &&
+             (start[0] == '\0') == (start[2] == '\0') && (start[1] == '\0') == (start[3] == '\0')) {
+    encoding_ = start[1] == '\0' ? "UTF-16LE" : "UTF-16BE";
+  }
+}
+
+std::string LineReader::from_utf16(const std::string& block) {
+  undecoded_ += block;
+  iconv_t converter = iconv_open("UTF-8", encoding_);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) refuse_with_errno("decode");
+  std::string text(2 * undecoded_.size(), '\0');
+  char* from = undecoded_.data();
+  char* to = text.data();
+  std::size_t left = undecoded_.size();
+  std::size_t room = text.size();
+  const bool is_bad =
+      iconv(converter, &from, &left, &to, &room) == std::size_t(-1) && errno != EINVAL;
+  iconv_close(converter);
+  if (is_bad) throw Error("its UTF-16 text is damaged");
+  undecoded_.erase(0, undecoded_.size() - left);
+  text.resize(text.size() - room);
+  return text;
+}
+
+bool LineReader::refill() {
+  while (position_ == text_.size()) {
+    std::string block = bytes_->next();
+    if (block.empty() && !undecoded_.empty()) throw Error("its UTF-16 text is cut short");
+    if (block.empty()) return false;
+    if (!std::exchange(has_begun_, true)) detect_encoding(block);
+    text_ = encoding_ != nullptr ? from_utf16(block) : std::move(block);
+    position_ = 0;
+  }
+  return true;
+}
+
+bool LineReader::next(std::string& line) {
+  ++number_;
+  line.clear();
+  if (std::exchange(follows_return_, false) && refill() && text_[position_] == '\n') ++position_;
+  if (!refill()) {
+    --number_;
+    return false;
+  }
+  for (bool has_ended = false; !has_ended && refill();) {
+    const auto first = text_.begin() + std::ptrdiff_t(position_);
+    const auto end =
+        std::find_if(first, text_.end(), [](char c) { return c == '\n' || c == '\r'; });
+    if (std::int64_t(line.size()) + (end - first) > max_line_bytes) {
+      throw Error("the line is longer than the limit of 10^9 bytes");
+    }
+    line.append(first, end);
+    has_ended = end != text_.end();
+    follows_return_ = has_ended && *end == '\r';
+    position_ = end - text_.begin() + (has_ended ? 1 : 0);
+  }
+  // Files that were joined have one each.
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  while (starts_with(line, byte_order_mark)) line.erase(0, byte_order_mark.size());
+  return true;
+}
+
+}  // namespace softsw::io

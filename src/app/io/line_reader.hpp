@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/io/input_file.hpp"
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace softsw::io {
+
+class Unpacker;
+
+/// Reads text however it was saved: packed or not, as UTF-8 or UTF-16, and with any line ending.
+/// Its Errors name the cause; the caller adds the file and the line.
+class LineReader {
+ public:
+  static constexpr std::int64_t max_line_bytes = 1'000'000'000;
+
+  explicit LineReader(const InputFile& file);
+  LineReader(LineReader&& other) noexcept;
+  LineReader& operator=(LineReader&& other) noexcept;
+  ~LineReader();
+
+  /// Returns false at the end.
+  bool next(std::string& line);
+
+  /// Of the line that was last read, or that could not be, from 1.
+  [[nodiscard]] std::int64_t number() const { return number_; }
+
+ private:
+  bool refill();
+  void detect_encoding(std::string& start);
+  std::string from_utf16(const std::string& block);
+
+  std::unique_ptr<Unpacker> bytes_;
+  /// For UTF-16, "UTF-16LE" or "UTF-16BE".
+  const char* encoding_ = nullptr;
+  /// The start of a character that the last block cut in two.
+  std::string undecoded_;
+  std::string text_;
+  std::size_t position_ = 0;
+  std::int64_t number_ = 0;
+  bool has_begun_ = false;
+  bool follows_return_ = false;
+};
+
+}  // namespace softsw::io

@@ -1,0 +1,209 @@
+#include "app/io/sequence_reader.hpp"
+
+#include "app/io/errors.hpp"
+#include "app/io/sequence_lines.hpp"
+#include "base/plain_text.hpp"
+#include "sources/alphabets.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace softsw::io {
+namespace {
+
+using detail::contains;
+
+/// HH-suite puts these among the sequences of an A3M file.
+bool is_annotation(const std::string& name) {
+  return name == "ss_pred" || name == "ss_conf" || name == "ss_dssp" || name == "sa_dssp";
+}
+
+}  // namespace
+
+SequenceReader::SequenceReader(const InputFile& file)
+    : file_name_(file.name()), lines_(about_file(file_name_, [&] { return LineReader(file); })) {}
+
+std::optional<Record> SequenceReader::next() {
+  return about_file(file_name_, [&]() -> std::optional<Record> {
+    try {
+      if ((lines_.number() == 0 && read_preamble()) || read_record()) return finished_record();
+      return {};
+    } catch (const Error& error) {
+      throw Error("line " + std::to_string(lines_.number()) + ": " + error.what());
+    }
+  });
+}
+
+Record SequenceReader::next_expected() {
+  auto record = next();
+  if (!record) throw Error(file_name_ + ": it changed while it was being read");
+  return std::move(*record);
+}
+
+bool SequenceReader::advance() {
+  while (lines_.next(line_)) {
+    trim(line_);
+    if (line_.rfind("# STOCKHOLM", 0) == 0) check_format(line_);
+    if (!line_.empty() && !contains("#;!", line_[0])) return true;
+  }
+  return false;
+}
+
+bool SequenceReader::read_preamble() {
+  constexpr int most_title_lines = 100;
+  // Fewer could be a title of one word.
+  constexpr std::size_t least_letters = 30;
+  int titles = 0;
+  std::int64_t first_line = 0;
+  while (titles <= most_title_lines && advance() && !(holds_header_ = contains(">@", line_[0]))) {
+    if (first_line == 0) first_line = lines_.number();
+    if (is_bare_sequence(line_)) {
+      add_letters(line_);
+    } else {
+      check_format(line_);
+      titles += contains(line_, '\0') ? most_title_lines + 1 : 1;
+    }
+  }
+  if (first_line == 0) return false;
+  const bool is_title = holds_header_ && record_.letters.size() < least_letters;
+  if (!is_title && titles > 0) {
+    throw Error("a record must begin with '>' and its name (FASTA), or with '@' (FASTQ)");
+  }
+  if (is_title) {
+    findings_ = {};
+    record_ = {};
+    marks_ = {};
+  }
+  findings_.note(Oddity::no_header, first_line,
+                 is_title ? "the text above the first record is left out"
+                          : "letters with no header are read as one record, unnamed_1");
+  return !is_title;
+}
+
+bool SequenceReader::read_record() {
+  while (std::exchange(holds_header_, false) || advance()) {
+    if (!contains(">@", line_[0])) throw Error("a FASTQ record must begin with '@'");
+    const std::size_t first = std::min(line_.find_first_not_of(blanks, 1), line_.size());
+    record_.name =
+        detail::plain_text(line_.substr(first, line_.find_first_of(blanks, first) - first));
+    if (line_[0] == '@') {
+      read_fastq();
+    } else if (is_pir_header(line_)) {
+      read_pir();
+    } else {
+      while (next_in_record()) {
+        if (!is_annotation(record_.name)) add_letters(line_);
+      }
+      if (is_annotation(record_.name)) continue;
+    }
+    return true;
+  }
+  return false;
+}
+
+bool SequenceReader::next_in_record() {
+  return !holds_header_ && advance() && !(holds_header_ = line_[0] == '>');
+}
+
+/// A FASTA file may have such names too. Its records have letters from their second line on, and no
+/// stop sign to end them.
+void SequenceReader::read_pir() {
+  if (!lines_.next(line_)) return;
+  trim(line_);
+  holds_header_ = line_.rfind('>', 0) == 0;
+  const std::string second = holds_header_ ? "" : line_;
+  const std::int64_t second_line = lines_.number();
+  while (next_in_record()) {
+    const bool is_comment = line_.size() > 1 && line_[1] == ';';
+    if (!is_comment) add_letters(line_);
+  }
+  const std::string rest = record_.letters;
+  if (!is_bare_sequence(second) || (!rest.empty() && rest.back() == '*')) return;
+  record_.letters.clear();
+  add_letters(second);
+  record_.letters += rest;
+  findings_.note(Oddity::unlike_pir, second_line,
+                 "record " + record_.name + " is named as in PIR, but is read as FASTA");
+}
+
+void SequenceReader::read_fastq() {
+  const auto next_line = [&] {
+    if (!lines_.next(line_)) throw Error("the file ends inside a FASTQ record");
+    trim(line_);
+  };
+  std::size_t length = 0;
+  for (next_line(); line_.rfind('+', 0) != 0; next_line()) {
+    std::replace(line_.begin(), line_.end(), '.', 'N');
+    add_letters(line_);
+    length += line_.size();
+  }
+  // A quality may be any character, so only their number tells where they end.
+  std::size_t qualities = 0;
+  for (; qualities < length; qualities += line_.size()) next_line();
+  if (qualities != length) {
+    throw Error("a FASTQ record must have as many qualities as its " + std::to_string(length) +
+                " letters");
+  }
+}
+
+void SequenceReader::add_letters(const std::string& line) {
+  for (std::size_t place = 0; place < line.size(); ++place) {
+    const char letter = line[place] == '?' ? 'X' : detail::to_upper(line[place]);
+    if (letter >= 'A' && letter <= 'Z') {
+      LetterUse& use = findings_.letters[std::uint8_t(letter)];
+      if (use.count++ == 0) use.first_line = lines_.number();
+      record_.letters += letter;
+      marks_.lower_case += line[place] > 'Z' ? 1 : 0;
+    } else if (!contains(" \t", letter)) {
+      add_mark(letter, place);
+    }
+  }
+  if (std::int64_t(record_.letters.size()) > max_length) {
+    throw Error("the sequence is longer than the limit of 10^9 letters");
+  }
+}
+
+void SequenceReader::add_mark(char mark, std::size_t place) {
+  if (mark == '*') {
+    if (marks_.first_stop_line == 0) marks_.first_stop_line = lines_.number();
+    record_.letters += mark;
+  } else if (mark == '.') {
+    if (marks_.dots++ > 0) return;
+    marks_.first_dot_line = lines_.number();
+    marks_.letters_before_dot = record_.letters.size();
+  } else if (contains("-~", mark)) {
+    ++marks_.dashes;
+  } else {
+    check_stray(mark, place);
+    if (findings_.strays++ > 0) return;
+    findings_.note(Oddity::stray, lines_.number(),
+                   "record " + name() + " has '" + mark + "' at character " +
+                       std::to_string(place + 1) + ", which is no letter and is left out");
+  }
+}
+
+std::string SequenceReader::name() const {
+  return record_.name.empty() ? "unnamed_" + std::to_string(findings_.records + 1) : record_.name;
+}
+
+Record SequenceReader::finished_record() {
+  std::string& letters = record_.letters;
+  const Marks marks = std::exchange(marks_, {});
+  record_.name = name();
+  const auto filled = std::int64_t(letters.size()) + marks.dashes;
+  findings_.add_record(filled + marks.dots, filled - marks.lower_case);
+  letters.erase(letters.find_last_not_of('*') + 1);
+  if (marks.dots > 0 && marks.letters_before_dot < letters.size()) {
+    findings_.note(Oddity::dot, marks.first_dot_line,
+                   "record " + record_.name +
+                       " has a '.', which is left out as a gap, so later positions move up. "
+                       "If it is a stop codon, write it as '*'");
+  }
+  LetterUse& stops = findings_.letters['*'];
+  if (stops.count == 0) stops.first_line = marks.first_stop_line;
+  stops.count += std::count(letters.begin(), letters.end(), '*');
+  record_.length = std::int64_t(letters.size());
+  return std::exchange(record_, {});
+}
+
+}  // namespace softsw::io

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "app/io/findings.hpp"
+#include "app/io/line_reader.hpp"
+#include "app/io/record.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace softsw::io {
+
+/// Reads FASTA, aligned FASTA, A3M, PIR, FASTQ and bare letters. Its Errors name the file, the line
+/// and the cause.
+class SequenceReader {
+ public:
+  static constexpr std::int64_t max_length = 1'000'000'000;
+
+  explicit SequenceReader(const InputFile& file);
+
+  /// Nothing at the end.
+  std::optional<Record> next();
+
+  /// For a second pass over the file, which must not end sooner.
+  Record next_expected();
+
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+
+ private:
+  /// What a record has had beside its letters.
+  struct Marks {
+    std::int64_t lower_case = 0;
+    std::int64_t dashes = 0;
+    std::int64_t dots = 0;
+    std::int64_t first_dot_line = 0;
+    std::size_t letters_before_dot = 0;
+    std::int64_t first_stop_line = 0;
+  };
+
+  /// Moves to the next line that is neither blank nor a comment, and trims it.
+  bool advance();
+  /// The same, unless that is a header.
+  bool next_in_record();
+
+  /// Reads what comes before the first header, and returns whether that is a record.
+  bool read_preamble();
+  bool read_record();
+  void read_pir();
+  void read_fastq();
+  void add_letters(const std::string& line);
+  void add_mark(char mark, std::size_t place);
+  [[nodiscard]] std::string name() const;
+  Record finished_record();
+
+  std::string file_name_;
+  LineReader lines_;
+  std::string line_;
+  /// Whether `line_` is the header of the next record.
+  bool holds_header_ = false;
+  Record record_;
+  Marks marks_;
+  Findings findings_;
+};
+
+}  // namespace softsw::io

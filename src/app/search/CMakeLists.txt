@@ -1,0 +1,23 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+if(SOFTSW_MPI STREQUAL "AUTO")
+  find_package(MPI QUIET COMPONENTS CXX)
+elseif(SOFTSW_MPI)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
+set(SOFTSW_HAS_MPI false CACHE INTERNAL "")
+
+set(sources checkpoint.cpp collection.cpp driver.cpp ranking.cpp ranks.cpp round.cpp
+            setup.cpp state.cpp target_scan.cpp)
+add_library(softsw_search STATIC ${sources})
+add_library(SoftSW::search ALIAS softsw_search)
+target_link_libraries(softsw_search PUBLIC softsw PRIVATE softsw_tools)
+set_target_properties(softsw_search PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME search)
+softsw_host_code(${sources} mpi_ranks.cpp)
+
+if(SOFTSW_MPI AND MPI_CXX_FOUND)
+  set(SOFTSW_HAS_MPI true CACHE INTERNAL "")
+  target_sources(softsw_search PRIVATE mpi_ranks.cpp)
+  target_link_libraries(softsw_search PUBLIC MPI::MPI_CXX)
+else()
+  message(STATUS "softsw searches without MPI")
+endif()

@@ -1,0 +1,98 @@
+#include "app/search/setup.hpp"
+
+#include "app/call/session.hpp"
+#include "app/io/digest.hpp"
+
+#include <array>
+#include <charconv>
+
+namespace softsw::search_detail {
+namespace {
+
+/// The shortest that reads back as the same number.
+std::string exact_text(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
+/// Format 1 names five options. A later one is named only if it is set, so those checkpoints fit.
+std::string model_text(const Model& model) {
+  std::string text;
+  int nth = 0;
+  detail::for_each_model_option([&](const auto& option) {
+    if (++nth > 5 && option.is_default_in(model)) return;
+    text += (nth == 1 ? "" : ", " + option.name + " ") + option.value_in(model);
+  });
+  return text;
+}
+
+}  // namespace
+
+void check_request(const Search& request) {
+  if (request.top < 1) throw Error("the number of hits to keep must be at least 1");
+  if (request.output.empty()) throw Error("a search needs an output file");
+  if (!(request.checkpoint_every >= 0))
+    throw Error("the time between checkpoints cannot be negative");
+  if (!(request.round_cells >= 1)) throw Error("a round must have at least one cell");
+  if (request.decoder == Decoder::sample) throw Error("a search cannot sample its alignments");
+  if (request.queries.lengths.has_value() != request.targets.lengths.has_value()) {
+    throw Error(
+        "the queries and the targets must both be sequences, or both be embeddings with lengths");
+  }
+  if (request.queries.lengths && request.columns == HitColumns::blast) {
+    throw Error("BLAST's columns need sequences, since embeddings have no identity");
+  }
+}
+
+align::Aligner aligner_for(const Search& request, const Collection& queries,
+                           const Collection& targets) {
+  if (queries.features() != targets.features()) {
+    throw Error(request.queries.path + " has " + std::to_string(queries.features()) +
+                " features, and " + request.targets.path + " has " +
+                std::to_string(targets.features()));
+  }
+  if (request.exclude_self && queries.fingerprint() != targets.fingerprint()) {
+    throw Error(
+        "to exclude a record's hit on itself, the queries and the targets must be the same");
+  }
+  align::Aligner aligner(
+      {queries.sequences() != nullptr
+           ? align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences())
+           : align::choose_embedding_scoring(request.scoring),
+       request.options, request.backend, request.decoder, request.span_cost},
+      queries.features());
+  aligner.check(
+      align::LargestPairs::of(queries.census(), targets.census()),
+      request.columns == HitColumns::score ? align::Detail::score : align::Detail::alignment);
+  return aligner;
+}
+
+// Checkpoints hold these labels and values, so a change to them needs a migration.
+Identity identity_of(const Search& request, const align::Scoring& scoring,
+                     const Collection& queries, const Collection& targets) {
+  using detail::name_of;
+  const auto& table = scoring.table;
+  const std::array<const char*, 3> columns{"alignment", "score", "blast"};
+  return {
+      {"queries", queries.fingerprint()},
+      {"targets", targets.fingerprint()},
+      {"substitution scores",
+       table ? "checksum " + std::to_string(io::digest(to_bytes(table->scores()),
+                                                       io::digest(table->letters())))
+             : "none"},
+      {"gap scores", exact_text(scoring.gap_open) +
+                         (scoring.gap_extend ? " and " + exact_text(*scoring.gap_extend) : "")},
+      {"temperature", exact_text(scoring.temperature)},
+      {"model", model_text(request.options.model)},
+      {"top", std::to_string(request.top)},
+      {"columns", columns.at(int(request.columns))},
+      {"decoding",
+       (request.decoder ? name_of(*request.decoder, detail::decoder_names) : "default") +
+           ", span cost " + exact_text(request.span_cost)},
+      {"self hits", request.exclude_self ? "excluded" : "kept"},
+      // A GPU may round differently.
+      {"hardware", jobs::is_gpu(request.backend) ? "GPU" : "CPU"},
+  };
+}
+
+}  // namespace softsw::search_detail

@@ -1,0 +1,176 @@
+#include "app/search/target_scan.hpp"
+
+#include "app/align/report.hpp"
+
+#include <algorithm>
+#include <locale>
+#include <numeric>
+#include <sstream>
+
+namespace softsw::search_detail {
+namespace {
+
+constexpr std::size_t pairs_at_once = 1 << 14;
+/// What a round may hold, so that memory does not grow with the database.
+constexpr std::int64_t letter_bytes_per_thread = 1 << 20;
+constexpr std::int64_t most_letter_bytes = 64 << 20;
+constexpr std::int64_t vector_bytes_per_rank = 64 << 20;
+
+std::vector<std::size_t> in_order_of_targets(const State& state) {
+  std::vector<std::size_t> order(state.is_aligning ? state.hits.size() : 0);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return state.hits[a].target < state.hits[b].target; });
+  return order;
+}
+
+}  // namespace
+
+TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& queries, State& state)
+    : context_(context),
+      queries_(queries),
+      state_(state),
+      hits_by_target_(in_order_of_targets(state)),
+      slots_(slot_lengths()),
+      reader_(context.targets),
+      ranking_(state.block_queries, context.request.top, state.hits),
+      merged_targets_(state.targets_done) {
+  for (std::int64_t target = 0; target < state.targets_done; ++target)
+    positions_done_ += reader_.next().length;
+  if (state.is_aligning) state.rows.resize(state.hits.size());
+}
+
+std::pair<std::int64_t, std::int64_t> TargetScan::slots_of(std::int64_t target) const {
+  if (!state_.is_aligning) return {0, state_.block_queries};
+  const auto first_from = [this](std::int64_t least) {
+    const auto is_before = [&](std::size_t hit) { return state_.hits[hit].target < least; };
+    return std::partition_point(hits_by_target_.begin(), hits_by_target_.end(), is_before) -
+           hits_by_target_.begin();
+  };
+  return {first_from(target), first_from(target + 1)};
+}
+
+std::int64_t TargetScan::query_in(std::int64_t slot) const {
+  return state_.is_aligning ? state_.hits[hits_by_target_[slot]].query : slot;
+}
+
+std::vector<std::int64_t> TargetScan::slot_lengths() const {
+  std::vector<std::int64_t> lengths(state_.is_aligning ? state_.hits.size() : queries_.size());
+  for (std::size_t slot = 0; slot < lengths.size(); ++slot)
+    lengths[slot] = queries_[query_in(std::int64_t(slot))].length;
+  return lengths;
+}
+
+double TargetScan::quota() const {
+  // Roughly what a cell costs, in cells of a sequence's score.
+  const bool aligns = state_.is_aligning && context_.request.columns != HitColumns::score;
+  const double effort = (aligns ? 16 : 1) + double(context_.targets.features()) / 64;
+  return context_.request.round_cells * context_.threads / effort;
+}
+
+std::vector<TargetScan::Target> TargetScan::read_targets(Round& round) {
+  const std::int64_t ranks = context_.ranks.size();
+  std::int64_t letter_room =
+      std::min(letter_bytes_per_thread * context_.threads * ranks, most_letter_bytes);
+  std::int64_t vector_room = vector_bytes_per_rank * ranks;
+  std::vector<Target> targets;
+  while (!is_done() && !round.is_full() && letter_room > 0 && vector_room > 0) {
+    Target target{state_.targets_done++, reader_.next()};
+    positions_done_ += target.record.length;
+    const auto [first, end] = slots_of(target.number);
+    if (first == end) continue;
+    round.add(target.record.length, first, end);
+    letter_room -= target.record.bytes();
+    vector_room -= target.record.length * context_.targets.features() * std::int64_t{sizeof(float)};
+    targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
+Effort TargetScan::run_round(const std::vector<double>& speeds) {
+  Round round(slots_, context_.ranks.size(), quota());
+  std::vector<Target> targets = read_targets(round);
+  std::vector<align::RecordPair> pairs;
+  std::vector<Place> places;
+  const auto run_pairs = [&] {
+    state_.is_aligning ? align(pairs, places) : score(pairs, places);
+    pairs.clear();
+    places.clear();
+  };
+  Effort effort;
+  for (const Item& item : round.items_of(context_.ranks.rank(), speeds)) {
+    auto& [number, target] = targets[item.target];
+    reader_.load(target);
+    effort.cost += item.cost;
+    for (std::int64_t slot = item.first; slot < item.end; ++slot) {
+      const io::Record& query = queries_[query_in(slot)];
+      pairs.push_back({&query, &target});
+      places.push_back({slot, number});
+      if (!state_.is_aligning) effort.cells += double(query.length) * double(target.length);
+      if (pairs.size() == pairs_at_once) run_pairs();
+    }
+  }
+  run_pairs();
+  return effort;
+}
+
+void TargetScan::score(const std::vector<align::RecordPair>& pairs,
+                       const std::vector<Place>& places) {
+  const auto results = context_.aligner.run(pairs, align::Detail::score);
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const auto [query, target] = places[nth];
+    if (context_.request.exclude_self && state_.queries_done + query == target) continue;
+    ranking_.offer({query, target, results[nth].score});
+  }
+}
+
+void TargetScan::align(const std::vector<align::RecordPair>& pairs,
+                       const std::vector<Place>& places) {
+  const HitColumns columns = context_.request.columns;
+  auto results = columns == HitColumns::score ? std::vector<align::Aligned>(pairs.size())
+                                              : context_.aligner.run(pairs, align::Detail::path);
+  std::ostringstream rows;
+  rows.imbue(std::locale::classic());
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const std::size_t hit = hits_by_target_[places[nth].slot];
+    results[nth].score = float(state_.hits[hit].score);
+    rows << hit << '\t';
+    align::print_row(rows, pairs[nth], results[nth], columns, context_.aligner.method().scoring);
+  }
+  new_rows_ += rows.str();
+}
+
+void TargetScan::merge() { state_.is_aligning ? merge_rows() : merge_hits(); }
+
+void TargetScan::merge_hits() {
+  const Ranks& ranks = context_.ranks;
+  std::string bytes;
+  ranks.together([&] {
+    if (ranks.rank() == 0) return;
+    std::vector<Hit> fresh = ranking_.hits();
+    const auto is_known = [this](const Hit& hit) { return hit.target < merged_targets_; };
+    fresh.erase(std::remove_if(fresh.begin(), fresh.end(), is_known), fresh.end());
+    bytes = to_bytes(fresh);
+  });
+  ranks.collect(bytes, [this](const std::string& received) {
+    for (const Hit& hit : from_bytes<Hit>(received)) ranking_.offer(hit);
+  });
+  ranks.on_first([&] { bytes = to_bytes(ranking_.hits()); });
+  ranks.broadcast(bytes, 0);
+  ranks.together([&] {
+    state_.hits = from_bytes<Hit>(bytes);
+    ranking_ = Ranking(state_.block_queries, context_.request.top, state_.hits);
+    merged_targets_ = state_.targets_done;
+  });
+}
+
+void TargetScan::merge_rows() {
+  context_.ranks.collect(new_rows_, [this](const std::string& received) {
+    std::istringstream lines(received);
+    for (std::string hit; std::getline(lines, hit, '\t');)
+      std::getline(lines, state_.rows[std::stoull(hit)]);
+  });
+  new_rows_.clear();
+}
+
+}  // namespace softsw::search_detail

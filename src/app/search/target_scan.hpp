@@ -1,0 +1,83 @@
+#pragma once
+
+#include "app/align/aligner.hpp"
+#include "app/search/collection.hpp"
+#include "app/search/ranks.hpp"
+#include "app/search/round.hpp"
+#include "app/search/state.hpp"
+
+#include <softsw/search.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace softsw::search_detail {
+
+/// What all blocks of a search share.
+struct Context {
+  const Search& request;
+  const Ranks& ranks;
+  const Collection& targets;
+  const align::Aligner& aligner;
+  /// The threads of a rank, as all ranks assume them.
+  int threads;
+};
+
+/// One rank's part in one scan over the targets, for one block of queries: to score them all, or
+/// to align those that were kept.
+class TargetScan {
+ public:
+  TargetScan(const Context& context, const std::vector<io::Record>& queries, State& state);
+
+  [[nodiscard]] bool is_done() const {
+    return state_.targets_done == context_.targets.census().records;
+  }
+  /// Of the targets that are done.
+  [[nodiscard]] std::int64_t positions_done() const { return positions_done_; }
+
+  /// The effort has no seconds yet, and only the cells that were scored.
+  Effort run_round(const std::vector<double>& speeds);
+
+  /// Collective. Brings rank 0's state up to date, and the hits in every rank's.
+  void merge();
+
+ private:
+  struct Target {
+    std::int64_t number;
+    io::Record record;
+  };
+
+  struct Place {
+    std::int64_t slot;
+    std::int64_t target;
+  };
+
+  /// The slots of the queries that a target meets.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> slots_of(std::int64_t target) const;
+  [[nodiscard]] std::int64_t query_in(std::int64_t slot) const;
+  [[nodiscard]] std::vector<std::int64_t> slot_lengths() const;
+  [[nodiscard]] double quota() const;
+  std::vector<Target> read_targets(Round& round);
+  void score(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
+  void align(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
+  void merge_hits();
+  void merge_rows();
+
+  const Context& context_;
+  const std::vector<io::Record>& queries_;
+  State& state_;
+  /// When aligning, the slots are the hits in the order of their targets.
+  std::vector<std::size_t> hits_by_target_;
+  Slots slots_;
+  Collection::Reader reader_;
+  std::int64_t positions_done_ = 0;
+
+  Ranking ranking_;
+  /// Rank 0 has every hit before this target.
+  std::int64_t merged_targets_;
+  /// Each as its hit's number, a tab, the row and a newline.
+  std::string new_rows_;
+};
+
+}  // namespace softsw::search_detail

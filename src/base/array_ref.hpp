@@ -1,0 +1,84 @@
+#pragma once
+
+#include "base/lanes.hpp"
+
+#include <softsw/shape.hpp>
+
+#include <cstdint>
+
+namespace softsw::detail {
+
+/// An array of the caller's, as pairs x rows x columns in any layout, or else one number. Its
+/// precision is run-time data, so that one kernel serves both.
+struct ArrayRef {
+  void* data = nullptr;
+  /// 0 along an axis that it broadcasts.
+  Shape strides = {};
+  /// What it holds everywhere if it has no data.
+  double number = 0;
+  bool is_double = true;
+
+  [[nodiscard]] SOFTSW_INLINE bool has_data() const { return data != nullptr; }
+  [[nodiscard]] SOFTSW_INLINE bool varies() const {
+    return strides.rows != 0 || strides.columns != 0;
+  }
+  [[nodiscard]] SOFTSW_INLINE bool is_per_cell() const {
+    return strides.rows != 0 && strides.columns != 0;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t offset(std::int64_t pair, std::int64_t row,
+                                                  std::int64_t column) const {
+    return pair * strides.pairs + row * strides.rows + column * strides.columns;
+  }
+
+  template <class Real = double>
+  [[nodiscard]] SOFTSW_INLINE Real read(std::int64_t pair = 0, std::int64_t row = 0,
+                                        std::int64_t column = 0) const {
+    if (data == nullptr) return Real(number);
+    const std::int64_t at = offset(pair, row, column);
+    return is_double ? Real(static_cast<double*>(data)[at]) : Real(static_cast<float*>(data)[at]);
+  }
+
+  SOFTSW_INLINE void write(std::int64_t pair, std::int64_t row, std::int64_t column,
+                           double value) const {
+    const std::int64_t at = offset(pair, row, column);
+    if (is_double) {
+      static_cast<double*>(data)[at] = value;
+    } else {
+      static_cast<float*>(data)[at] = float(value);
+    }
+  }
+
+  /// Every `step`th column of [first, end).
+  SOFTSW_INLINE void fill(std::int64_t pair, std::int64_t row, std::int64_t first, std::int64_t end,
+                          int step, double value) const {
+    const auto fill_as = [=, start = offset(pair, row, 0), stride = strides.columns](auto* array,
+                                                                                     auto stored) {
+      if (step * stride == 1) {  // Compilers vectorise only this loop.
+        for (std::int64_t column = first; column < end; ++column) array[start + column] = stored;
+        return;
+      }
+      for (std::int64_t column = first; column < end; column += step)
+        array[start + column * stride] = stored;
+    };
+    is_double ? fill_as(static_cast<double*>(data), value)
+              : fill_as(static_cast<float*>(data), float(value));
+  }
+
+  /// The same array without its first pairs.
+  [[nodiscard]] ArrayRef from_pair(std::int64_t pair) const {
+    ArrayRef rest = *this;
+    if (has_data()) rest.data = static_cast<char*>(data) + offset(pair, 0, 0) * (is_double ? 8 : 4);
+    return rest;
+  }
+};
+
+/// One T for each kind of score that a step can earn.
+template <class T>
+struct ByKind {
+  T match;
+  T open;
+  T extend;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "model/node.hpp"
+#include "model/rules.hpp"
+
+namespace softsw::detail {
+
+/// The recurrence of smooth Smith-Waterman. Every model, schedule and back end runs this one.
+///
+/// Z[i][j] holds the total weight exp(score / T) of the alignments that reach node (i, j), by their
+/// last step. A match starts an alignment or extends one, and a gap step weighs each state apart:
+///
+///     Z[i][j].match  = match * (start + total of Z[i-1][j-1])
+///     Z[i][j].down   = total of (down * Z[i-1][j])
+///     Z[i][j].across = total of (across * Z[i][j-1])
+///
+/// `start` is 1 in the local mode, and else 0. The score is T * log(sum of the alignments that
+/// end). A Row walks along i from left to right, and holds what the next node needs from those
+/// before.
+template <class Number, int States>
+struct Row {
+  using Cell = Node<Number, States>;
+
+  Cell left;
+  Number diagonal;
+  Number sum;
+
+  [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States>& steps,
+                                                       const Cell& above,
+                                                       const Number& start) const {
+    return {
+        {steps.match * (start + diagonal), above.weighed(steps.down), left.weighed(steps.across)}};
+  }
+
+  /// Moves to the next node, and returns it. `is_inside` is false in lanes that are in padding.
+  template <class Condition>
+  SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
+                             const Number& start, Ending ending, Condition is_inside) {
+    const Node<Number, 3> arrived = arrivals(steps, above, start);
+    if constexpr (States == 1) {
+      // Their total, with the products fused.
+      const Number from_above =
+          multiply_add(steps.down.total(), above.total(), arrived.after(match));
+      left = {{multiply_add(steps.across.total(), left.total(), from_above).normalised()}};
+    } else {
+      zip(left, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
+    }
+
+    // A sweep finds NaN and overflow by the row's sum. So that sees every state.
+    const Number all = left.total();
+    if (ending == Ending::any) {
+      sum = sum + all.where(is_inside, Number::zero());
+    } else if (ending == Ending::corner) {
+      sum = all.spoiled_by(sum).where(is_inside, sum);
+    } else {
+      const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
+      sum = sum + last.normalised().spoiled_by(all).where(is_inside, Number::zero());
+    }
+    diagonal = above.total();
+    return left;
+  }
+};
+
+template <class A, class B, int States, class Visit>
+SOFTSW_INLINE void zip(Row<A, States>& a, const Row<B, States>& b, Visit visit) {
+  zip(a.left, b.left, visit);
+  visit(a.diagonal, b.diagonal);
+  visit(a.sum, b.sum);
+}
+
+}  // namespace softsw::detail

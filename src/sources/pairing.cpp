@@ -1,0 +1,75 @@
+#include "sources/pairing.hpp"
+
+#include <softsw/error.hpp>
+
+#include <algorithm>
+#include <string>
+
+namespace softsw {
+namespace {
+
+std::int64_t count_of(const HostList<std::int64_t>& offsets) {
+  return std::max<std::int64_t>(offsets.size() - 1, 0);
+}
+
+void check_sequence(const char* side, std::int64_t nth, const HostList<std::int64_t>& offsets,
+                    std::int64_t codes) {
+  const auto name = [&] { return side + (" " + std::to_string(nth)); };
+  if (nth < 0 || nth >= count_of(offsets)) {
+    throw Error("a pair names " + name() + ", and the offsets describe " +
+                std::to_string(count_of(offsets)));
+  }
+  if (offsets[nth] < 0 || offsets[nth] > offsets[nth + 1]) {
+    throw Error(name() + " has the offsets " + std::to_string(offsets[nth]) + " and " +
+                std::to_string(offsets[nth + 1]) + ", which must ascend from 0");
+  }
+  if (offsets[nth + 1] > codes) {
+    throw Error(name() + " ends at the offset " + std::to_string(offsets[nth + 1]) +
+                ", beyond the " + std::to_string(codes) + " codes");
+  }
+}
+
+}  // namespace
+
+Shape shape_of(const HostList<std::int64_t>& query_offsets,
+               const HostList<std::int64_t>& target_offsets, const HostList<PairIndex>& pairs) {
+  return detail::Pairing{query_offsets, target_offsets, pairs}.checked_shape(INT64_MAX, INT64_MAX);
+}
+
+namespace detail {
+
+Shape Pairing::checked_shape(std::int64_t query_codes, std::int64_t target_codes) const {
+  const std::int64_t queries = count_of(query_offsets);
+  const std::int64_t targets = count_of(target_offsets);
+  if (!pairs.given() && queries != targets && queries != 1 && targets != 1) {
+    throw Error("there are " + std::to_string(queries) + " queries and " + std::to_string(targets) +
+                " targets: give a list of pairs");
+  }
+  Shape shape{pairs.given() ? pairs.size() : queries == 1 ? targets : queries, 0, 0};
+  for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {
+    check_sequence("query", index(pair).query, query_offsets, query_codes);
+    check_sequence("target", index(pair).target, target_offsets, target_codes);
+    const auto [rows, columns] = lengths(pair);
+    shape = {shape.pairs, std::max(shape.rows, rows), std::max(shape.columns, columns)};
+  }
+  return shape;
+}
+
+PairIndex Pairing::index(std::int64_t pair) const {
+  if (pairs.given()) return pairs[pair];
+  return {count_of(query_offsets) == 1 ? 0 : pair, count_of(target_offsets) == 1 ? 0 : pair};
+}
+
+PairIndex Pairing::starts(std::int64_t pair) const {
+  const auto [query, target] = index(pair);
+  return {query_offsets[query], target_offsets[target]};
+}
+
+PairLengths Pairing::lengths(std::int64_t pair) const {
+  const auto [query, target] = index(pair);
+  return {query_offsets[query + 1] - query_offsets[query],
+          target_offsets[target + 1] - target_offsets[target]};
+}
+
+}  // namespace detail
+}  // namespace softsw

@@ -1,0 +1,85 @@
+#include "sweep/cell/cell_sweep.hpp"
+
+#include "sweep/cell/plain_wavefront.hpp"
+#include "sweep/single_tile.hpp"
+#include "tile/passes.hpp"
+
+namespace softsw::detail {
+
+/// One thread, on a tile of one node.
+struct CellExecutor : SingleTile {
+  static constexpr ScratchNeed need{1, 1, 3, sizeof(Wide<double, 1, true>), sizeof(double)};
+  static constexpr std::int64_t scratch_bytes = need.backward(tries_plain) + need.strips(1);
+
+  using SingleTile::SingleTile;
+
+  SOFTSW_INLINE static constexpr int rows_at_once() { return 1; }
+
+  template <class Work>
+  SOFTSW_INLINE void each(int count, Work work) const {
+    for (int k = 0; k < count; ++k) work(k);
+  }
+
+  template <Pass Which, class Loader, class RowState, class Cell, class Visit>
+  SOFTSW_INLINE void sweep(const Loader& loader, int /*first*/, int /*end*/,
+                           const RowState* entering, RowState* leaving, NodeRows<Cell> nodes,
+                           Visit visit) const {
+    RowState row = *entering;
+    nodes.update(0, 0, [&](const Cell& before) SOFTSW_LAMBDA {
+      return visit(row, before, 0, 0, loader.steps(0, 0), true);
+    });
+    *leaving = row;
+  }
+};
+
+template <int States>
+SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const Diagonal& part) {
+  alignas(double) std::byte memory[CellExecutor::scratch_bytes];
+  for (std::int64_t nth = 0; nth < part.count; ++nth) {
+    const CellExecutor executor(part.tile(nth, pair, data.pairs.nodes[pair]));
+    if (has_work(data, executor.tile(0)))
+      run_pass<States>(data, executor, Scratch(memory, sizeof memory));
+  }
+}
+
+template <class Data>
+struct StoreData {
+  Data data;
+  Data* block;
+
+  static std::int64_t items() { return 1; }
+  KOKKOS_FUNCTION void operator()(std::int64_t /*item*/) const { *block = data; }
+};
+
+template <class ExecutionSpace>
+void CellSweep<ExecutionSpace>::record(std::int64_t pairs, const Tiling& nodes,
+                                       bool goes_backward) {
+  const auto record_pass = [&](Pass pass, const auto* data) {
+    recordings_[int(pass)].emplace(instance_, nodes.diagonals(), [&](auto... rest) {
+      run_diagonals(instance_, data, pairs, nodes, rest...);
+    });
+  };
+  record_pass(Pass::forward, static_cast<const ForwardData*>(block_));
+  if (goes_backward) record_pass(Pass::backward, block_);
+}
+
+template <class ExecutionSpace>
+template <class Data>
+void CellSweep<ExecutionSpace>::run(const Data& data) const {
+  Data* block = block_;
+  // A launch, unlike a copy from the host, takes its arguments along and never waits.
+  launch_items(instance_, "softsw::store_arguments", StoreData<Data>{data, block});
+  const Tiling& nodes = data.pairs.tiling;
+  if (const auto& recording = recordings_[int(Data::pass)])
+    return recording->replay(nodes.diagonals());
+  run_diagonals(instance_, block, data.pairs.shape.pairs, nodes, 0, nodes.diagonals(),
+                launch<Range<ExecutionSpace>, DiagonalKernel<Data>>);
+}
+
+#define SOFTSW_INSTANTIATE(Space, name)                          \
+  template class CellSweep<Space>;                               \
+  template void CellSweep<Space>::run(const ForwardData&) const; \
+  template void CellSweep<Space>::run(const BackwardData&) const;
+SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+
+}  // namespace softsw::detail

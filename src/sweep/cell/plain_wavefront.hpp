@@ -1,0 +1,118 @@
+#pragma once
+
+// The plain wavefront, which the schedules `diagonal` and `graph` run. It has no tiles, no SIMD and
+// no number that can fail, and every faster sweep must give its bits.
+
+#include "base/backends.hpp"
+#include "base/launch.hpp"
+#include "model/recurrence.hpp"
+#include "tile/direct_loader.hpp"
+#include "tile/totals.hpp"
+
+namespace softsw::detail {
+
+/// Computes one node from the node above it and the row's state to its left.
+template <class Number, int States>
+SOFTSW_INLINE void advance_node(const ForwardData& data, const Steps<Number, States>& steps,
+                                const Tile& node) {
+  using Real = typename Number::Real;
+  using Cell = Node<Number, States>;
+  using RowState = Row<Number, States>;
+  const TileEdges& edges = data.forward.edges;
+  const Ending ending = data.pairs.rules.ending;
+  const bool is_local = ending != Ending::corner;
+  const Number zero = Number::zero();
+
+  const Cell above = node.down > 0 ? edges.above<Cell>(node, 0) : Cell::all(zero);
+  RowState row{Cell::all(zero), node.down == 0 && !is_local ? Number::one() : zero, zero};
+  if (node.across > 0) row = edges.left_of<RowState>(node, 0);
+  if (!is_local || node.first_column % sum_block_columns<Real> == 0) row.sum = zero;
+
+  const Cell reached = row.advance(steps, above, is_local ? Number::one() : zero, ending, true);
+
+  if (!node.ends_rows) store_lane(edges.below<Cell>(node, 0), reached, 0);
+  if (!node.ends_columns || data.how.traces())
+    store_lane(edges.right_of<RowState>(node, 0), row, 0);
+  if (is_local ? ends_sum_block<Real>(node) : node.is_last()) {
+    const auto sum = held_as<typename Number::Total>(row.sum);
+    is_local ? end_sum_block<Real>(data, node, sum_above<Number>(data, node) + sum)
+             : conclude<Real>(data, node.pair, sum);
+  }
+}
+
+/// Some of one pair's nodes on one anti-diagonal. None of them needs another.
+template <class Number, int States>
+SOFTSW_OUTLINE void advance_nodes(const ForwardData& data, std::int64_t pair,
+                                  const Diagonal& part) {
+  const PairLengths nodes = data.pairs.nodes[pair];
+  const Tile whole{pair, 0, 0, 0, 0, int(nodes.rows), int(nodes.columns), true, true};
+  if (nodes.rows == 0 || nodes.columns == 0) {
+    return end_sum_block<typename Number::Real>(data, whole, Number::Total::zero());
+  }
+  const DirectLoader<Number, States> loader(data, whole);
+  for (auto i = int(part.first), end = int(part.first + part.count); i < end; ++i) {
+    const auto j = int(part.index - i);
+    const Tile node{pair, i, j, i, j, 1, 1, i + 1 == whole.rows, j + 1 == whole.columns};
+    advance_node(data, loader.steps(i, j), node);
+  }
+}
+
+template <int States>
+SOFTSW_INLINE void sweep_part(const ForwardData& data, std::int64_t pair, const Diagonal& part) {
+  switch (data.how.arithmetic()) {
+    case Arithmetic::max_plus:
+      return advance_nodes<MaxPlus<>, States>(data, pair, part);
+    case Arithmetic::single_precision:
+      return advance_nodes<Wide<float>, States>(data, pair, part);
+    case Arithmetic::double_precision:
+      return advance_nodes<Wide<double>, States>(data, pair, part);
+    case Arithmetic::dual:
+      return advance_nodes<Wide<double, 1, true>, States>(data, pair, part);
+  }
+}
+
+/// The backward pass is in cell_sweep.cpp.
+template <int States>
+SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const Diagonal& part);
+
+/// An item is one part of one pair's diagonal. It reads the data from memory, since a recorded
+/// graph freezes its arguments; `pairs` is then the most that a call may have.
+template <class Data>
+struct DiagonalKernel {
+  const Data* data;
+  std::int64_t pairs;
+  std::int64_t part_length;
+  std::int64_t launch;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t pair = item % pairs;
+    if (pair >= data->pairs.shape.pairs) return;
+    const Tiling nodes({}, data->pairs.nodes[pair]);
+    Diagonal part = nodes.diagonal(data->pairs.template diagonal_in<Data::pass>(launch));
+    const std::int64_t skipped = item / pairs * part_length;
+    part.first += skipped;
+    part.count = smaller(part.count - skipped, part_length);
+    if (part.count <= 0) return;
+    data->pairs.rules.states == 1 ? sweep_part<1>(*data, pair, part)
+                                  : sweep_part<3>(*data, pair, part);
+  }
+};
+
+/// A sequential loop over anti-diagonals [first, end), with a parallel_for over the batch inside.
+/// `parallel_for` launches the kernel, or records it.
+template <class ExecutionSpace, class Data, class ParallelFor>
+void run_diagonals(const ExecutionSpace& instance, const Data* data, std::int64_t pairs,
+                   const Tiling& nodes, std::int64_t first, std::int64_t end,
+                   ParallelFor parallel_for) {
+  static const std::string label =
+      Data::pass == Pass::forward ? "softsw::forward::cells" : "softsw::backward::cells";
+  // A GPU has a thread for each node.
+  constexpr std::int64_t part_length = runs_on_host<ExecutionSpace> ? 128 : 1;
+  for (std::int64_t diagonal = first; diagonal < end; ++diagonal) {
+    const std::int64_t parts = divide_up(nodes.diagonal(diagonal).count, part_length);
+    parallel_for(label, Range<ExecutionSpace>(instance, 0, pairs * parts),
+                 DiagonalKernel<Data>{data, pairs, part_length, diagonal});
+  }
+}
+
+}  // namespace softsw::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/gpu.hpp"
+#include "base/tiling.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <Kokkos_Graph.hpp>
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace softsw::detail {
+
+/// A wavefront's launches, recorded as Kokkos graphs (on CUDA, CUDA Graphs).
+template <class ExecutionSpace>
+class Recording {
+ public:
+  /// `run(first, end, parallel_for)` makes those launches.
+  template <class Run>
+  Recording(const ExecutionSpace& instance, std::int64_t diagonals, Run run) {
+    for (std::int64_t first = 0; first < diagonals; first += launches_per_graph) {
+      const std::int64_t end = smaller(first + launches_per_graph, diagonals);
+      Node last;
+      auto graph = Kokkos::Experimental::create_graph(instance, [&](const auto& root) {
+        last = root;
+        run(first, end, [&](const std::string& label, auto policy, auto kernel) {
+          last = last.then_parallel_for(label, std::move(policy), std::move(kernel));
+        });
+      });
+      chains_.push_back({std::move(last), std::move(graph)});
+    }
+  }
+
+  /// Replays at least the first `diagonals` launches.
+  void replay(std::int64_t diagonals) const {
+    static const std::string label = "softsw::graph";
+    for (std::int64_t chain = 0; chain < divide_up(diagonals, launches_per_graph); ++chain) {
+      Kokkos::Profiling::pushRegion(label);
+      chains_[chain].graph.submit();
+      Kokkos::Profiling::popRegion();
+      check_launched<ExecutionSpace>(label);
+    }
+  }
+
+ private:
+  // Kokkos walks a chain of nodes by recursion, so one long chain would overflow the stack.
+  static constexpr std::int64_t launches_per_graph = 256;
+
+  using Node = Kokkos::Experimental::GraphNodeRef<ExecutionSpace>;
+
+  struct Chain {
+    Node last;  // Keeps the nodes alive: a CUDA graph of Kokkos 3 does not own them.
+    Kokkos::Experimental::Graph<ExecutionSpace> graph;
+  };
+
+  std::vector<Chain> chains_;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,95 @@
+#include "sweep/simd/passes.hpp"
+
+#include "sweep/simd/executor.hpp"
+#include "tile/passes.hpp"
+
+#include <array>
+
+namespace softsw::detail {
+namespace {
+
+/// Tiles cut down the middle.
+struct Halves {
+  static constexpr int width = sum_block_columns<float> / 2;
+
+  std::array<Tile, register_lanes<float>> left{};
+  std::array<Tile, register_lanes<float>> right{};
+  int rights = 0;
+
+  Halves(const Tile* tiles, int count) {
+    for (int lane = 0; lane < count; ++lane) {
+      left[lane] = tiles[lane];
+      if (tiles[lane].columns <= width) continue;
+      left[lane].columns = width;
+      left[lane].ends_columns = false;
+      Tile& rest = right[rights++] = tiles[lane];
+      ++rest.across;
+      rest.first_column += width;
+      rest.columns -= width;
+    }
+  }
+};
+
+constexpr int single_lanes = register_lanes<float>;
+
+template <int States>
+bool try_plain(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
+  const SimdExecutor<single_lanes> executor(tiles, count);
+  return try_pass<Plain<float, single_lanes>, States>(data, executor, scratch);
+}
+
+template <int States>
+void run_scaled(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
+  const SimdExecutor<single_lanes> executor(tiles, count);
+  if (try_pass<Narrow<float, single_lanes>, States>(data, executor, scratch)) return;
+  constexpr int lanes = single_lanes / 2;
+  for (int first = 0; first < count; first += lanes) {
+    const SimdExecutor<lanes> half(tiles + first, smaller(lanes, count - first));
+    try_pass<Wide<float, lanes>, States>(data, half, scratch);
+  }
+}
+
+template <int States>
+void forward_in_single(const ForwardData& data, const Tile* tiles, int count,
+                       const Scratch& scratch) {
+  // In the other modes, weights fade along the border faster than a float can follow.
+  if (data.pairs.rules.border > 0) return run_scaled<States>(data, tiles, count, scratch);
+  if (try_plain<States>(data, tiles, count, scratch)) return;
+
+  // Weights that grow along a row may still fit half of it, if the workspace has edges to pass on.
+  if (data.pairs.tiling.across() == 1) return run_scaled<States>(data, tiles, count, scratch);
+  const Halves halves(tiles, count);
+  if (halves.rights == 0 || !try_plain<States>(data, halves.left.data(), count, scratch)) {
+    run_scaled<States>(data, tiles, count, scratch);
+  } else if (!try_plain<States>(data, halves.right.data(), halves.rights, scratch)) {
+    run_scaled<States>(data, halves.right.data(), halves.rights, scratch);
+  }
+}
+
+template <int States>
+void forward(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
+  if (data.how.arithmetic() == Arithmetic::single_precision) {
+    forward_in_single<States>(data, tiles, count, scratch);
+  } else {
+    const SimdExecutor<register_lanes<double>> executor(tiles, count);
+    run_pass<States>(data, executor, scratch);
+  }
+}
+
+}  // namespace
+
+std::int64_t simd_loader_bytes(const ScratchNeed& need, std::int64_t letters, bool is_backward) {
+  // A backward pass may keep profiles of both scores and weights.
+  const std::int64_t profiles =
+      LookupCache<float, register_lanes<float>>::bytes(letters, need.columns) *
+      (is_backward ? 2 : 1);
+  const std::int64_t padded = need.columns + LaneRows<float, register_lanes<float>>::chunk;
+  return (letters > 0 ? profiles : 0) + padded * (1 + 2 * need.states) * need.number_bytes +
+         18 * padded * need.vector_bytes + 64;
+}
+
+void run_in_lanes(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
+  (data.pairs.rules.states == 1 ? forward<1> : forward<3>)(data, tiles, count, scratch);
+}
+
+}  // namespace softsw::detail

@@ -1,0 +1,154 @@
+#pragma once
+
+// What kernels read and write, in parts, so that each takes only those that it uses. All of it is
+// for one piece: as many of a call's pairs as the workspace holds at once.
+
+#include "model/rules.hpp"
+#include "numbers/temperature.hpp"
+#include "sources/match_scores.hpp"
+#include "sources/stored_lengths.hpp"
+#include "tile/edges.hpp"
+
+#include <softsw/path.hpp>
+
+namespace softsw::detail {
+
+/// The backward pass goes from the last tile to the first, and computes each again from its edges.
+enum class Pass { forward, backward };
+
+/// What a call is for.
+enum class Goal { score, gradients, hessian_product, best_path, accurate_path, samples };
+
+enum class Arithmetic { max_plus, single_precision, double_precision, dual };
+
+/// What is computed, and in which numbers.
+struct Computation {
+  Goal goal = Goal::score;
+  bool has_doubles = true;
+  /// It may be on the device, where only a kernel can read it.
+  ArrayRef temperature = {nullptr, {}, 1};
+
+  /// The one place that decides the precision.
+  [[nodiscard]] SOFTSW_INLINE Arithmetic arithmetic() const {
+    const double t = temperature.read();
+    if (t == 0 || goal == Goal::best_path || goal == Goal::accurate_path)
+      return Arithmetic::max_plus;
+    if (goal == Goal::hessian_product) return Arithmetic::dual;
+    // Above 2, float's rounding, which T multiplies, could take a score beyond the stated accuracy.
+    const bool suits_floats = goal == Goal::score && !has_doubles && t <= 2;
+    return suits_floats ? Arithmetic::single_precision : Arithmetic::double_precision;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE bool decodes() const { return goal >= Goal::best_path; }
+
+  /// Whether the backward pass traces paths, where it would else spread probabilities.
+  [[nodiscard]] SOFTSW_INLINE bool traces() const {
+    return goal != Goal::score && (decodes() || arithmetic() == Arithmetic::max_plus);
+  }
+};
+
+/// The pairs' extents, and their tiles.
+struct Pairs {
+  Rules rules;
+  Shape shape;
+  /// The rows and columns of each pair's nodes: its lengths, and the border.
+  const PairLengths* nodes = nullptr;
+  StoredLengths stored_lengths;
+  Tiling tiling;
+  bool is_first_piece = true;
+
+  [[nodiscard]] SOFTSW_INLINE PairLengths lengths(std::int64_t pair) const {
+    return {nodes[pair].rows - rules.border, nodes[pair].columns - rules.border};
+  }
+
+  /// The row or column of the matrix at which a node reads its scores: on the border, the nearest.
+  [[nodiscard]] SOFTSW_INLINE std::int64_t cell(std::int64_t node) const {
+    return bigger<std::int64_t>(node - rules.border, 0);
+  }
+
+  /// The diagonal of a pass's nth launch.
+  template <Pass Which>
+  [[nodiscard]] SOFTSW_INLINE std::int64_t diagonal_in(std::int64_t nth) const {
+    return Which == Pass::forward ? nth : tiling.diagonals() - 1 - nth;
+  }
+};
+
+struct Inputs {
+  MatchScores matches;
+  ArrayRef open;
+  ArrayRef extend;
+  /// For the Hessian's product.
+  ByKind<ArrayRef> direction;
+  ArrayRef temperature_direction;
+  /// For the accurate path.
+  double span_cost = 0;
+};
+
+/// What the forward pass writes.
+struct ForwardOutputs {
+  TileEdges edges;
+  Slots block_sums;
+  /// The weight of all of each pair's alignments.
+  Slots totals;
+  ArrayRef score;
+};
+
+/// Sums over the steps into one row or one column of nodes, each weighed by its probability.
+template <class T>
+struct GapCounts {
+  T opens;
+  T extensions;
+  /// Their scores, from which follows the derivative by T. Columns do not keep it.
+  T earned;
+};
+
+/// What the backward pass writes for derivatives.
+struct Gradients {
+  /// A factor for each pair.
+  ArrayRef weights = {nullptr, {}, 1};
+  MatchGradients matches;
+  ArrayRef open;
+  ArrayRef extend;
+  TileEdges edges;
+  Slots row_counts;
+  Slots column_counts;
+
+  [[nodiscard]] SOFTSW_INLINE bool counts_gaps() const { return row_counts.data != nullptr; }
+};
+
+/// What the backward pass writes for paths. The gradients at T = 0 trace one too.
+struct Tracebacks {
+  /// `count` for each pair, of which the first is path number `first_path`.
+  Slots states;
+  int count = 1;
+  std::int64_t first_path = 0;
+  std::uint64_t seed = 0;
+  std::int64_t first_pair = 0;
+  /// If it has data: what each pair's span cost, and so its path's score, is multiplied by.
+  Slots span_factors = {};
+
+  Path* paths = nullptr;
+  Shape path_strides = {};
+  char* steps = nullptr;
+  Shape step_strides = {};
+  std::int64_t* columns = nullptr;
+  Shape column_strides = {};
+};
+
+struct ForwardData {
+  static constexpr Pass pass = Pass::forward;
+
+  Computation how;
+  Pairs pairs;
+  Inputs inputs;
+  ForwardOutputs forward;
+};
+
+struct BackwardData : ForwardData {
+  static constexpr Pass pass = Pass::backward;
+
+  Gradients gradients;
+  Tracebacks tracebacks;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "model/node.hpp"
+#include "numbers/temperature.hpp"
+#include "tile/bounds.hpp"
+#include "tile/data.hpp"
+
+namespace softsw::detail {
+
+/// The weights of the two gap steps into a node.
+template <class Number, int States>
+struct GapSteps {
+  Node<Number, States> down;
+  Node<Number, States> across;
+};
+
+/// Turns scores into the weights of steps. Here the modes and the turn options become data.
+template <class Number, int States>
+class StepWeights {
+  using Real = typename Number::Real;
+  using Values = typename Number::Values;
+
+ public:
+  struct Gap {
+    Number open;
+    Number extend;
+  };
+
+  const TileBounds<Real, Number::lanes> bounds;
+
+  SOFTSW_INLINE StepWeights(const ForwardData& data, const Tile* tiles, int count)
+      : bounds(data.pairs.rules, tiles, count),
+        rules_(data.pairs.rules),
+        temperature_(data.how.temperature.read<Real>()),
+        span_cost_(Real(data.inputs.span_cost)),
+        gaps_only_forbid_(data.how.goal == Goal::accurate_path) {
+    if constexpr (Number::is_dual) {
+      warming_ = data.inputs.temperature_direction.read() / data.how.temperature.read();
+    }
+  }
+
+  /// Whether a gap score or its direction can differ within a pair.
+  SOFTSW_INLINE static bool gaps_vary(const ForwardData& data) {
+    return data.inputs.open.varies() || data.inputs.extend.varies() ||
+           (Number::is_dual &&
+            (data.inputs.direction.open.varies() || data.inputs.direction.extend.varies()));
+  }
+
+  /// No match leads to the border, but for one of weight 1 that puts every path at the origin.
+  [[nodiscard]] SOFTSW_INLINE Number on_border(const Number& match, int i, int j) const {
+    return Number::one()
+        .where(bounds.is_origin(i, j), Number::zero())
+        .where(bounds.is_border(i, j), match);
+  }
+
+  /// A dual weight's slope is T times its derivative. V is homogeneous in the scores and T, so a
+  /// rise of T acts as a fall of every score in proportion.
+  template <int Ways>
+  SOFTSW_INLINE void weigh(const Values* scores, const Values* direction, Number* weights) const {
+    temperature_.template weigh<Number, Ways>(scores, weights);
+    if constexpr (Number::is_dual) {
+      SOFTSW_UNROLL
+      for (int way = 0; way < Ways; ++way) {
+        auto& [value, slope] = weights[way].mantissa;
+        slope = select(value > 0, value * (direction[way] - scores[way] * warming_), value);
+      }
+    }
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Number weight(Values score, Values direction) const {
+    Number result;
+    weigh<1>(&score, &direction, &result);
+    return result;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Gap gap(const ByKind<Values>& scores,
+                                      const ByKind<Values>& direction) const {
+    const Number open = gap_weight(scores.open, direction.open);
+    if (States == 1 || !rules_.is_affine) return {open, open};
+    return {open, gap_weight(scores.extend, direction.extend)};
+  }
+
+  /// For a node on no free edge.
+  [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap) const {
+    return {steps_of(down, gap, rules_.turns_down), steps_of(across, gap, rules_.turns_across)};
+  }
+
+  [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, int i,
+                                                                 int j) const {
+    const auto freed = [&](auto is_free) SOFTSW_LAMBDA {
+      return Gap{Number::one().where(is_free, gap.open), Number::one().where(is_free, gap.extend)};
+    };
+    return {steps_of(down, freed(bounds.is_free_column(j)), rules_.turns_down),
+            steps_of(across, freed(bounds.is_free_row(i)), rules_.turns_across)};
+  }
+
+ private:
+  [[nodiscard]] SOFTSW_INLINE Number gap_weight(Values score, Values direction) const {
+    if constexpr (is_max_plus<Number>) {
+      if (gaps_only_forbid_) {
+        return Number::zero().where(temperature_.forbids(score),
+                                    Number{splat<Values>(0 - span_cost_)});
+      }
+    }
+    return weight(score, direction);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Node<Number, States> steps_of(Step step, const Gap& gap,
+                                                            bool may_turn) const {
+    if constexpr (States == 1) {
+      return {{gap.open}};
+    } else {
+      Number turn = rules_.turn_opens ? gap.open : gap.extend;
+      if (!may_turn) turn = Number::zero();
+      if (step == down) return {{gap.open, gap.extend, turn}};
+      return {{gap.open, turn, gap.extend}};
+    }
+  }
+
+  Rules rules_;
+  Temperature<Real> temperature_;
+  Real warming_ = 0;
+  Real span_cost_;
+  bool gaps_only_forbid_;
+};
+
+}  // namespace softsw::detail

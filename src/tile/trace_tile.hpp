@@ -1,0 +1,192 @@
+#pragma once
+
+// The backward pass for paths: tracebacks cross the tiles that they stand on.
+
+#include "tile/direct_loader.hpp"
+#include "tile/replay.hpp"
+#include "tile/traceback.hpp"
+
+namespace softsw::detail {
+
+/// One traceback on one lane of a strip.
+template <class InLanes, int States>
+class StripTrace {
+  using Number = typename InLanes::Single;
+  using Cell = Node<Number, States>;
+  using State = Traceback<Number>;
+
+ public:
+  SOFTSW_INLINE StripTrace(const BackwardData& data, const Strip<InLanes, States>& strip,
+                           const Tile& tile, int lane, int nth)
+      : data_(data),
+        strip_(strip),
+        tile_(tile),
+        loader_(data, tile, &data.gradients),
+        traceback_(data.tracebacks.states.at<State>(tile.pair, nth)),
+        start_(data.pairs.rules.border > 0 ? Number::zero() : Number::one()),
+        lane_(lane),
+        nth_(nth),
+        i_(int(traceback_.row - tile.first_row)),
+        j_(int(traceback_.column - tile.first_column)) {}
+
+  SOFTSW_INLINE void run() {
+    if (traceback_.row < 0 || i_ < strip_.first || j_ < 0) return;
+    if (traceback_.phase == Phase::seeking) seek_end();
+    bool has_started = false;
+    while (!has_started && i_ >= strip_.first && j_ >= 0) {
+      has_started = loader_.weights.bounds.is_origin(i_, j_) || step_back();
+    }
+    traceback_.row = tile_.first_row + i_;
+    traceback_.column = tile_.first_column + j_;
+    if (has_started) {
+      traceback_.path.row_begin = traceback_.row + 1 - data_.pairs.rules.border;
+      traceback_.path.column_begin = traceback_.column + 1 - data_.pairs.rules.border;
+      traceback_.row = -1;
+      deliver(data_, data_.tracebacks, tile_.pair, nth_, traceback_.path);
+    } else if (i_ < 0 || j_ < 0) {
+      traceback_.move_to(data_.pairs.tiling, traceback_.row, traceback_.column);
+    }
+  }
+
+ private:
+  template <class One, class Many>
+  [[nodiscard]] SOFTSW_INLINE One in_lane(const Many& many) const {
+    One one;
+    zip(one, many, [&](Number& to, const InLanes& from) { to = from.lane(lane_); });
+    return one;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Cell above() const { return in_lane<Cell>(strip_.above(i_, j_)); }
+  [[nodiscard]] SOFTSW_INLINE auto row() const {
+    return in_lane<Row<Number, States>>(strip_.row_before(i_, j_));
+  }
+
+  template <int Count>
+  SOFTSW_INLINE int choose_among(const Number (&options)[Count]) {
+    return int(choose(
+        Count, [&](std::int64_t option) { return options[option]; }, traceback_.random));
+  }
+
+  SOFTSW_INLINE void seek_end() {
+    const Ending ending = data_.pairs.rules.ending;
+    auto summing = row();
+    for (;; ++j_) {
+      summing.advance(loader_.steps(i_, j_), above(), start_, ending, true);
+      if (reaches(summing.sum, traceback_.end_sum) || j_ + 1 == tile_.columns) break;
+    }
+    traceback_.path.row_end = tile_.first_row + i_ + 1;
+    traceback_.path.column_end = tile_.first_column + j_ + 1;
+    traceback_.phase = ending == Ending::any ? Phase::any : Phase::match;
+    if (ending == Ending::later_match) traceback_.phase = Phase::later_match;
+  }
+
+  /// Undoes the step into the traceback's node. Returns whether it was a local path's first.
+  SOFTSW_INLINE bool step_back() {
+    const auto steps = loader_.steps(i_, j_);
+    const Cell upper = above();
+    const auto before = row();
+    const auto phase = traceback_.phase;
+    traceback_.phase = Phase::any;
+    Step step = phase < Phase::any ? Step(phase) : match;
+    if (phase == Phase::any) step = Step(choose_among(before.arrivals(steps, upper, start_).state));
+
+    if (step == match) {
+      record_match();
+      --i_;
+      --j_;
+      const Number origins[] = {start_, before.diagonal};
+      return phase != Phase::later_match && choose_among(origins) == 0;
+    }
+    bool opens = true;
+    if constexpr (States == 3) {
+      const Cell ways = step == down ? steps.down * upper : steps.across * before.left;
+      const int previous = choose_among(ways.state);
+      traceback_.phase = Phase(previous);
+      opens = !data_.pairs.rules.is_affine || previous == match ||
+              (previous != step && data_.pairs.rules.turn_opens);
+    }
+    record_gap(step, opens);
+    --(step == down ? i_ : j_);
+    return false;
+  }
+
+  /// What the path adds up for a gap step: its score, or for the Hessian's product its direction.
+  [[nodiscard]] SOFTSW_INLINE double earned(bool opens) const {
+    const Inputs& inputs = data_.inputs;
+    if (data_.how.goal == Goal::accurate_path) return -inputs.span_cost;
+    if (data_.how.goal != Goal::hessian_product)
+      return loader_.read(opens ? inputs.open : inputs.extend, i_, j_);
+    return loader_.read(opens ? inputs.direction.open : inputs.direction.extend, i_, j_);
+  }
+
+  SOFTSW_INLINE void record(char letter) {
+    if (data_.tracebacks.steps != nullptr) {
+      step_of(data_.tracebacks, tile_.pair, nth_, traceback_.path.steps) = letter;
+    }
+    ++traceback_.path.steps;
+  }
+
+  SOFTSW_INLINE void record_match() {
+    record('M');
+    if (auto* column =
+            match_of(data_.tracebacks, tile_.pair, nth_, data_.pairs.cell(tile_.first_row + i_)))
+      *column = data_.pairs.cell(tile_.first_column + j_);
+    traceback_.path.score += data_.how.goal == Goal::hessian_product
+                                 ? loader_.read(data_.inputs.direction.match, i_, j_)
+                                 : loader_.match_score(i_, j_);
+    if (data_.how.goal == Goal::gradients)
+      loader_.put_match(i_, j_, data_.gradients.weights.read(tile_.pair));
+  }
+
+  SOFTSW_INLINE void record_gap(Step step, bool opens) {
+    record(step == down ? 'I' : 'D');
+    const auto& bounds = loader_.weights.bounds;
+    const bool is_free = step == down ? bounds.is_free_column(j_) : bounds.is_free_row(i_);
+    if (is_free) return;
+    traceback_.path.score += earned(opens);
+    if (data_.how.goal != Goal::gradients || !data_.gradients.counts_gaps()) return;
+
+    const ArrayRef& gradient = opens ? data_.gradients.open : data_.gradients.extend;
+    if (gradient.is_per_cell() && !bounds.is_border(i_, j_)) {
+      loader_.write(gradient, i_, j_, data_.gradients.weights.read(tile_.pair), true);
+      return;
+    }
+    auto& of_row =
+        data_.gradients.row_counts.at<GapCounts<double>>(tile_.pair, tile_.first_row + i_);
+    auto& of_column =
+        data_.gradients.column_counts.at<GapCounts<double>>(tile_.pair, tile_.first_column + j_);
+    ++(opens ? of_row.opens : of_row.extensions);
+    ++(opens ? of_column.opens : of_column.extensions);
+  }
+
+  const BackwardData& data_;
+  const Strip<InLanes, States>& strip_;
+  const Tile& tile_;
+  const DirectLoader<Number, States> loader_;
+  State& traceback_;
+  const Number start_;
+  int lane_;
+  int nth_;
+  int i_;
+  int j_;
+};
+
+template <class Number, int States, class Executor>
+SOFTSW_OUTLINE void trace_tile(const BackwardData& data, const Executor& executor,
+                               Scratch scratch) {
+  Forward<Executor, Number, States> forward(data, executor, scratch);
+  replay(executor, forward, scratch, [&](const Strip<Number, States>& strip) {
+    for (int lane = 0; lane < executor.count(); ++lane) {
+      const Tile& tile = executor.tile(lane);
+      executor.each(data.tracebacks.count, [&](int nth) {
+        if (!data.tracebacks.states.at<TracebackKey>(tile.pair, nth)
+                 .came_to(data.pairs.tiling, tile))
+          return;
+        StripTrace<Number, States>(data, strip, tile, lane, nth).run();
+      });
+    }
+    return true;
+  });
+}
+
+}  // namespace softsw::detail

@@ -1,0 +1,192 @@
+#pragma once
+
+// One path, followed from its end to its start. In MaxPlus each choice takes the first of the best
+// options, and in weights it is drawn in proportion to them.
+
+#include "model/recurrence.hpp"
+#include "tile/data.hpp"
+
+#include <cstdint>
+
+namespace softsw::detail {
+
+/// SplitMix64: each draw is a hash of the key and a counter.
+class Random {
+ public:
+  SOFTSW_INLINE Random(std::uint64_t seed, std::uint64_t pair, std::uint64_t sample)
+      : counter_(hash(hash(hash(seed + increment) + pair) + sample)) {}
+
+  /// In (0, 1].
+  SOFTSW_INLINE double uniform() {
+    return double((hash(counter_ += increment) >> 11) + 1) * 0x1p-53;
+  }
+
+ private:
+  static constexpr std::uint64_t increment = 0x9e3779b97f4a7c15;
+
+  SOFTSW_INLINE static std::uint64_t hash(std::uint64_t x) {
+    x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+    x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+    return x ^ (x >> 31);
+  }
+
+  std::uint64_t counter_;
+};
+
+/// A choice takes the first option at which the running sum reaches this.
+SOFTSW_INLINE Wide<double> threshold(const Wide<double>& total, Random& random) {
+  return total * Wide<double>{random.uniform(), 0}.normalised();
+}
+
+SOFTSW_INLINE MaxPlus<> threshold(MaxPlus<> total, Random& /*random*/) { return total; }
+
+/// Chooses among `count` options, of which at least one has weight.
+template <class WeightOf>
+SOFTSW_INLINE std::int64_t choose(std::int64_t count, WeightOf weight_of, Random& random) {
+  auto sum = weight_of(0);
+  for (std::int64_t option = 1; option < count; ++option) sum = sum + weight_of(option);
+  const auto goal = threshold(sum, random);
+  std::int64_t option = 0;
+  for (sum = weight_of(0); option + 1 < count && !reaches(sum, goal);)
+    sum = sum + weight_of(++option);
+  return option;
+}
+
+/// What is known of the step into a traceback's node. The first three are those of Step.
+enum class Phase { match, down, across, any, later_match, seeking };
+
+/// The tile that a traceback stands on. Tiles look for their tracebacks while others on their
+/// diagonal move theirs on, by one diagonal or two. So three diagonals in a row each have an entry
+/// of their own, and no launch both reads and writes one.
+struct TracebackKey {
+  std::int64_t tiles[3];
+
+  [[nodiscard]] SOFTSW_INLINE bool came_to(const Tiling& tiling, const Tile& tile) const {
+    return tiles[(tile.down + tile.across) % 3] == tiling.key_at(tile.first_row, tile.first_column);
+  }
+
+  SOFTSW_INLINE void move_to(const Tiling& tiling, std::int64_t row, std::int64_t column) {
+    const TileSize size = tiling.size();
+    tiles[(row / size.rows + column / size.columns) % 3] = tiling.key_at(row, column);
+  }
+};
+
+template <class Number>
+struct Traceback : TracebackKey {
+  Phase phase;
+  /// -1 once its path is whole.
+  std::int64_t row;
+  std::int64_t column;
+  Random random;
+  /// While it seeks its end along a row: the row's sum there.
+  Number end_sum;
+  /// Its end and its steps so far.
+  Path path;
+};
+
+/// Whether a pass has anything to do on a tile. For derivatives, a pair's last tile is left to the
+/// backward pass, which starts by computing it.
+SOFTSW_INLINE bool has_work(const ForwardData& data, const Tile& tile) {
+  return tile.rows == 0 || !tile.is_last() || data.how.goal == Goal::score || data.how.traces();
+}
+
+SOFTSW_INLINE bool has_work(const BackwardData& data, const Tile& tile) {
+  if (tile.rows == 0 || !data.how.traces()) return tile.rows > 0;
+  const Tracebacks& all = data.tracebacks;
+  for (int nth = 0; nth < all.count; ++nth) {
+    if (all.states.at<TracebackKey>(tile.pair, nth).came_to(data.pairs.tiling, tile)) return true;
+  }
+  return false;
+}
+
+/// Where a pair's nth traceback writes step number `step`.
+SOFTSW_INLINE char& step_of(const Tracebacks& tracebacks, std::int64_t pair, int nth,
+                            std::int64_t step) {
+  const Shape& strides = tracebacks.step_strides;
+  return tracebacks.steps[pair * strides.pairs + (tracebacks.first_path + nth) * strides.rows +
+                          step * strides.columns];
+}
+
+/// The column that a pair's first path matches a row with, or null if that is not wanted.
+SOFTSW_INLINE std::int64_t* match_of(const Tracebacks& tracebacks, std::int64_t pair, int nth,
+                                     std::int64_t row) {
+  if (tracebacks.columns == nullptr || tracebacks.first_path + nth > 0) return nullptr;
+  return tracebacks.columns + pair * tracebacks.column_strides.pairs +
+         row * tracebacks.column_strides.rows;
+}
+
+/// Hands over a path whose steps were written from last to first.
+SOFTSW_INLINE void deliver(const ForwardData& data, const Tracebacks& tracebacks, std::int64_t pair,
+                           int nth, Path path) {
+  if (data.how.goal == Goal::hessian_product && data.forward.score.has_data()) {
+    data.forward.score.write(pair, 0, 0, path.steps > 0 || is_nan(path.score) ? path.score : 0);
+  }
+  if (!data.how.decodes()) return;
+  if (tracebacks.span_factors.data != nullptr)
+    path.score *= tracebacks.span_factors.at<double>(pair);
+  tracebacks.paths[pair * tracebacks.path_strides.pairs +
+                   (tracebacks.first_path + nth) * tracebacks.path_strides.rows] = path;
+  for (std::int64_t step = 0; tracebacks.steps != nullptr && step < path.steps / 2; ++step) {
+    char& first = step_of(tracebacks, pair, nth, step);
+    char& last = step_of(tracebacks, pair, nth, path.steps - 1 - step);
+    const char swapped = first;
+    first = last;
+    last = swapped;
+  }
+}
+
+/// The sum of a row, from the start of its block to the right edge of the nth tile.
+template <class Number>
+SOFTSW_INLINE Number checkpointed_sum(const ForwardData& data, std::int64_t pair, std::int64_t row,
+                                      std::int64_t nth) {
+  const Slots& rows = data.forward.edges.rows;
+  return data.pairs.rules.states == 1 ? rows.at<Row<Number, 1>>(pair, row, nth).sum
+                                      : rows.at<Row<Number, 3>>(pair, row, nth).sum;
+}
+
+/// Puts a pair's nth traceback on the tile in which its path ends.
+template <class Number>
+SOFTSW_INLINE void start_traceback(const ForwardData& data, const Tracebacks& tracebacks,
+                                   std::int64_t pair, int nth) {
+  const auto total = data.forward.totals.at<Number>(pair);
+  tracebacks.states.at<TracebackKey>(pair, nth) = {{-1, -1, -1}};
+  for (auto row = data.pairs.shape.rows; row > 0 && match_of(tracebacks, pair, nth, 0) != nullptr;)
+    *match_of(tracebacks, pair, nth, --row) = -1;
+  if (!reaches(total, total) || reaches(Number::zero(), total)) {
+    const double score = reaches(total, total) ? -Format<double>::infinity : Format<double>::nan;
+    return deliver(data, tracebacks, pair, nth, {0, 0, 0, 0, 0, score});
+  }
+  const PairLengths nodes = data.pairs.nodes[pair];
+  auto& traceback = tracebacks.states.at<Traceback<Number>>(pair, nth);
+  traceback.random =
+      Random(tracebacks.seed, tracebacks.first_pair + pair, tracebacks.first_path + nth);
+  traceback.path = {0, nodes.rows - 1, 0, nodes.columns - 1, 0, 0};
+  traceback.phase = Phase::any;
+  traceback.row = nodes.rows - 1;
+  traceback.column = nodes.columns - 1;
+
+  if (data.pairs.rules.border == 0) {
+    const int width = data.pairs.tiling.size().columns;
+    const std::int64_t tiles = divide_up(nodes.columns, width);
+    const std::int64_t tiles_per_block = sum_block_columns<double> / width;
+    const std::int64_t blocks = divide_up(tiles, tiles_per_block);
+    // The empty alignment comes first, and then each row's blocks.
+    const auto weight_of = [&](std::int64_t option) {
+      if (option == 0) return data.pairs.rules.counts_empty ? Number::one() : Number::zero();
+      const std::int64_t end = smaller(((option - 1) % blocks + 1) * tiles_per_block, tiles);
+      return checkpointed_sum<Number>(data, pair, (option - 1) / blocks, end - 1);
+    };
+    const std::int64_t option = choose(1 + nodes.rows * blocks, weight_of, traceback.random);
+    if (option == 0) return deliver(data, tracebacks, pair, nth, {});
+    traceback.phase = Phase::seeking;
+    traceback.end_sum = threshold(weight_of(option), traceback.random);
+    traceback.row = (option - 1) / blocks;
+    std::int64_t tile = (option - 1) % blocks * tiles_per_block;
+    while (!reaches(checkpointed_sum<Number>(data, pair, traceback.row, tile), traceback.end_sum))
+      ++tile;
+    traceback.column = tile * width;
+  }
+  traceback.move_to(data.pairs.tiling, traceback.row, traceback.column);
+}
+
+}  // namespace softsw::detail
