@@ -8,8 +8,8 @@
 #include "app/call/job.hpp"
 #include "app/call/session.hpp"
 #include "app/io/batch_files.hpp"
-#include "app/workloads/workloads.hpp"
 #include "tool_events.hpp"
+#include "workloads.hpp"
 #include "yardstick.hpp"
 
 #include <benchmark/benchmark.h>

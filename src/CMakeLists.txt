@@ -1,6 +1,6 @@
 # The part of the library that is free of Kokkos, and so is never given to nvcc.
 set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp)
-set(host_sources ${lane_sources} base/error.cpp base/plain_text.cpp model/cigar.cpp model/presets.cpp
+set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
                  plan/checks.cpp plan/strategy.cpp plan/workspace.cpp sources/pairing.cpp
                  sources/substitution.cpp)
 add_library(softsw_host OBJECT ${host_sources})

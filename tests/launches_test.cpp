@@ -1,7 +1,7 @@
 // Launches and allocations, as Kokkos Tools sees them.
 
 #include "app/call/session.hpp"
-#include "app/workloads/workloads.hpp"
+#include "app/workloads/reference.hpp"
 #include "support/batches.hpp"
 #include "tool_events.hpp"
 

@@ -1,4 +1,4 @@
-#include "app/workloads/workloads.hpp"
+#include "app/workloads/reference.hpp"
 #include "support/batches.hpp"
 #include "support/published.hpp"
 

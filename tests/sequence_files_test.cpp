@@ -1,5 +1,5 @@
 #include "app/io/sequence_file.hpp"
-#include "base/plain_text.hpp"
+#include "base/text.hpp"
 #include "support/files.hpp"
 
 #include <softsw/error.hpp>

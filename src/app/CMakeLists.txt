@@ -12,11 +12,10 @@ endif()
 find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.3.3 REQUIRED)
 set(host_tools
-  align/aligner.cpp align/cigar.cpp align/packing.cpp align/pair_stream.cpp align/report.cpp
+  align/aligner.cpp align/report.cpp
   align/scoring.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp io/embedding_reader.cpp
   io/input_file.cpp io/line_reader.cpp io/npy.cpp io/npy_header.cpp io/output_files.cpp
-  io/sequence_file.cpp io/sequence_lines.cpp io/sequence_reader.cpp io/unpacker.cpp
-  workloads/workloads.cpp)
+  io/sequence_reader.cpp)
 add_library(softsw_tools STATIC ${host_tools} $<TARGET_OBJECTS:softsw_calls>)
 target_link_libraries(softsw_tools PUBLIC softsw $<BUILD_INTERFACE:softsw_internal> ZLIB::ZLIB
                                           LibArchive::LibArchive ${CMAKE_DL_LIBS})

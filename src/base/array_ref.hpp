@@ -65,12 +65,32 @@ struct ArrayRef {
               : fill_as(static_cast<float*>(data), float(value));
   }
 
-  /// The same array without its first pairs.
-  [[nodiscard]] ArrayRef from_pair(std::int64_t pair) const {
-    ArrayRef rest = *this;
-    if (has_data()) rest.data = static_cast<char*>(data) + offset(pair, 0, 0) * (is_double ? 8 : 4);
-    return rest;
+  /// Leaves out its first pairs.
+  void skip(std::int64_t pairs) {
+    if (has_data()) data = static_cast<char*>(data) + offset(pairs, 0, 0) * (is_double ? 8 : 4);
   }
+
+  SOFTSW_INLINE void prefetch(std::int64_t pair, std::int64_t row, std::int64_t column) const {
+    [[maybe_unused]] const auto at =
+        reinterpret_cast<std::uintptr_t>(data) + offset(pair, row, column) * (is_double ? 8 : 4);
+#ifndef __CUDA_ARCH__
+    __builtin_prefetch(reinterpret_cast<const void*>(at));  // NOLINT(performance-no-int-to-ptr)
+#endif
+  }
+};
+
+/// An array of the caller's that does not hold reals. It has no data if it is not wanted.
+template <class T>
+struct Strided {
+  T* data = nullptr;
+  Shape strides = {};
+
+  [[nodiscard]] SOFTSW_INLINE T& at(std::int64_t pair, std::int64_t row,
+                                    std::int64_t column = 0) const {
+    return data[pair * strides.pairs + row * strides.rows + column * strides.columns];
+  }
+
+  void skip(std::int64_t pairs) { data += data != nullptr ? pairs * strides.pairs : 0; }
 };
 
 /// One T for each kind of score that a step can earn.

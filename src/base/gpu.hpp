@@ -2,7 +2,7 @@
 
 // What a call owes to a GPU beyond its launches. On the host back ends, all of this does nothing.
 
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <Kokkos_Core.hpp>
 
@@ -33,7 +33,7 @@ void check_reachable(const char* /*name*/, const void* /*data*/) {}
 #ifdef KOKKOS_ENABLE_CUDA
 
 inline void check_cuda(cudaError_t status, const std::string& what) {
-  if (status != cudaSuccess) throw Error(what + " (" + cudaGetErrorString(status) + ")");
+  if (status != cudaSuccess) refuse(what, " (", cudaGetErrorString(status), ")");
 }
 
 template <>
@@ -63,7 +63,7 @@ inline void check_not_captured(cudaStream_t stream) {
   auto status = cudaStreamCaptureStatusNone;
   if (stream != nullptr) cudaStreamIsCapturing(stream, &status);  // The default one never is.
   if (status == cudaStreamCaptureStatusNone) return;
-  throw Error("the stream is being captured into a CUDA graph: call softsw outside the capture");
+  refuse("the stream is being captured into a CUDA graph: call softsw outside the capture");
 }
 
 template <>
@@ -86,8 +86,7 @@ inline void check_reachable<Kokkos::CudaSpace>(const char* name, const void* dat
   if (data == nullptr || cudaGetDevice(&current) != cudaSuccess) return;
   cudaPointerGetAttributes(&place, data);
   if (place.type != cudaMemoryTypeDevice || place.device == current) return;
-  throw Error(std::string("the ") + name + " is on GPU " + std::to_string(place.device) +
-              ", and the plan's instance on GPU " + std::to_string(current));
+  refuse("the ", name, " is on GPU ", place.device, ", and the plan's instance on GPU ", current);
 }
 
 #endif

@@ -1,4 +1,5 @@
-#include <softsw/error.hpp>
+#include "base/text.hpp"
+
 #include <softsw/model.hpp>
 
 #include <array>
@@ -33,7 +34,7 @@ Model preset(std::string_view name) {
     if (each.name == name) return each.model;
     known += (known.empty() ? "" : ", ") + std::string(each.name);
   }
-  throw Error("there is no preset '" + std::string(name) + "'. There are: " + known);
+  refuse("there is no preset '", name, "'. There are: ", known);
 }
 
 std::vector<std::string> preset_names() {

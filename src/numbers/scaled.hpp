@@ -139,11 +139,12 @@ SOFTSW_INLINE To held_as(const Scaled<Real, Integer, 1, IsDual>& from) {
   // Beyond the widest range a tiny weight counts as zero. The product keeps NaN.
   constexpr Integer least = sizeof(Integer) == 4 ? ExponentLimits<Integer>::of_zero / 2
                                                  : -ExponentLimits<Integer>::carried;
-  if (from.exponent < least) return {Mantissa(from.mantissa * Real{0}), To::Limits::of_zero};
-  if (from.exponent < -To::Limits::carried || from.exponent > To::Limits::carried) {
-    return {constant<Mantissa>(Format<typename To::Real>::nan), To::Limits::of_zero};
+  constexpr std::int64_t most = To::Limits::carried;
+  if (from.exponent >= bigger<std::int64_t>(least, -most) && from.exponent <= most) {
+    return {Mantissa(from.mantissa), typename To::Integer(from.exponent)};
   }
-  return {Mantissa(from.mantissa), typename To::Integer(from.exponent)};
+  if (from.exponent < least) return {Mantissa(from.mantissa * Real{0}), To::Limits::of_zero};
+  return {constant<Mantissa>(Format<typename To::Real>::nan), To::Limits::of_zero};
 }
 
 /// Whether a weight has stayed within its type's range, in each lane.

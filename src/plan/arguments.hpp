@@ -5,7 +5,6 @@
 #include "plan/checks.hpp"
 #include "plan/engine.hpp"
 
-#include <softsw/error.hpp>
 #include <softsw/inputs.hpp>
 #include <softsw/outputs.hpp>
 #include <softsw/sources.hpp>
@@ -53,7 +52,7 @@ class Arguments {
     if (has_outputs_) data.how.goal = Goal::gradients;
     data.forward.score = exact_output("score output", per_pair(outputs.score), each_pair);
     if (data.gradients.extend.has_data() && !data.pairs.rules.is_affine) {
-      throw Error("the gaps are linear, so there is no gradient for their extension");
+      refuse("the gaps are linear, so there is no gradient for their extension");
     }
     if (outputs.weights.extent(0) > 0) {
       check_extents("View of the weights", shape_of(per_pair(outputs.weights)), each_pair);
@@ -66,7 +65,7 @@ class Arguments {
   void add(const Direction<Real, MemorySpace>& direction) {
     BackwardData& data = request_.data;
     if (direction.gap.is_affine() && !data.pairs.rules.is_affine) {
-      throw Error("the gaps are linear, so their direction cannot be affine");
+      refuse("the gaps are linear, so their direction cannot be affine");
     }
     data.how.goal = Goal::hessian_product;
     data.inputs.direction = {input("scores' direction", direction.scores),
@@ -80,45 +79,29 @@ class Arguments {
     BackwardData& data = request_.data;
     data.how.goal = goal_of(decoding.decoder);
     check_span_cost(decoding.span_cost);
-    const Broadcast<Path, MemorySpace> paths(outputs.paths);
-    const Broadcast<char, MemorySpace> steps(outputs.steps);
-    const std::int64_t count = paths.extents().columns;
-    has_outputs_ = !is_empty(paths.extents());
+    const auto count = std::int64_t(outputs.paths.extent(1));
+    has_outputs_ = outputs.paths.size() > 0;
     if (!has_outputs_) return;
-    check_extents("View of the paths", {paths.extents().rows, count, 1}, {shape_.pairs, count, 1});
-    check_writable("View of the paths", paths.extents(), paths.strides());
-    const bool has_steps = !is_empty(steps.extents());
-    if (has_steps) {
-      const std::int64_t room = bigger(steps.extents().columns, shape_.rows + shape_.columns);
-      check_extents("View of the steps", steps.extents(), {shape_.pairs, count, room});
-      check_writable("View of the steps", steps.extents(), steps.strides());
-    }
-    check_reachable<MemorySpace>("View of the paths", paths.data());
-    check_reachable<MemorySpace>("View of the steps", steps.data());
     request_.paths_per_pair = count;
     request_.scales_span_cost = decoding.scales_span_cost;
     data.inputs.span_cost = decoding.span_cost;
     Tracebacks& tracebacks = data.tracebacks;
     tracebacks.seed = decoding.seed;
     tracebacks.first_pair = decoding.first_pair;
-    tracebacks.paths = paths.data();
-    tracebacks.path_strides = {paths.strides().rows, paths.strides().columns, 0};
-    tracebacks.steps = has_steps ? steps.data() : nullptr;
-    tracebacks.step_strides = steps.strides();
-    if (outputs.columns.size() == 0) return;
-    const Broadcast<std::int64_t, MemorySpace> columns(per_row(outputs.columns));
-    check_extents("View of the matched columns", columns.extents(), {shape_.pairs, shape_.rows, 1});
-    check_writable("View of the matched columns", columns.extents(), columns.strides());
-    check_reachable<MemorySpace>("View of the matched columns", columns.data());
-    tracebacks.columns = columns.data();
-    tracebacks.column_strides = columns.strides();
+    const auto room = bigger(std::int64_t(outputs.steps.extent(2)), shape_.rows + shape_.columns);
+    tracebacks.paths =
+        strided<Path>("View of the paths", per_row(outputs.paths), {shape_.pairs, count, 1});
+    tracebacks.steps =
+        strided<char>("View of the steps", outputs.steps, {shape_.pairs, count, room});
+    tracebacks.columns = strided<std::int64_t>(
+        "View of the matched columns", per_row(outputs.columns), {shape_.pairs, shape_.rows, 1});
   }
 
  private:
   void take(const Lengths& lengths, const LengthsView<MemorySpace>& view) {
     request_.lengths = lengths;
     if (!view.given()) return;
-    if (lengths.given()) throw Error("the lengths are given both on the host and as a View");
+    if (lengths.given()) refuse("the lengths are given both on the host and as a View");
     check_extents("View of the lengths", view.extents(), {1, shape_.pairs, 2});
     check_reachable<MemorySpace>("View of the lengths", view.data());
     request_.data.pairs.stored_lengths = {view.data(), view.strides().rows, view.strides().columns,
@@ -149,7 +132,7 @@ class Arguments {
 
   void take(const Embeddings<Real, MemorySpace>& embeddings) {
     if (!embeddings.queries.given() || !embeddings.targets.given()) {
-      throw Error("embeddings need a View of the queries and one of the targets");
+      refuse("embeddings need a View of the queries and one of the targets");
     }
     check_embeddings(embeddings.queries.extents(), embeddings.targets.extents());
     shape_ = embeddings.capacity();
@@ -162,13 +145,13 @@ class Arguments {
 
   void add_source_gradients(const Outputs<Real, MemorySpace>& outputs) {
     if (outputs.d_table.size() > 0 && shape_.letters == 0) {
-      throw Error("only sequences have a gradient for a table");
+      refuse("only sequences have a gradient for a table");
     }
     request_.table_gradient =
         exact_output("table's gradient", outputs.d_table, {1, shape_.letters, shape_.letters});
     const auto by_embedding = [this](const char* name, const Output& view, std::int64_t rows) {
       if (view.data() == nullptr) return ArrayRef();
-      if (shape_.features == 0) throw Error(std::string("only embeddings have a ") + name);
+      if (shape_.features == 0) refuse("only embeddings have a ", name);
       const bool is_shared = view.extents().pairs == 1;
       return exact_output(name, view, {is_shared ? 1 : shape_.pairs, rows, shape_.features});
     };
@@ -181,19 +164,28 @@ class Arguments {
   void add(const Probes<Real, MemorySpace>& probes) {
     if (probes.posterior.size() == 0) return;
     const Shape each_row{shape_.pairs, shape_.rows, 1};
-    const Broadcast<const std::int64_t, MemorySpace> columns(per_row(probes.columns));
-    check_extents("View of the probed columns", columns.extents(), each_row);
-    check_reachable<MemorySpace>("View of the probed columns", columns.data());
+    const char* name = "View of the probed columns";
+    check_extents(name, shape_of(per_row(probes.columns)), each_row);
     request_.data.gradients.matches.probes = {
-        columns.data(), columns.strides(),
+        strided<const std::int64_t>(name, per_row(probes.columns), each_row),
         exact_output("probed posterior", per_row(probes.posterior), each_row)};
+  }
+
+  template <class T>
+  static Strided<T> strided(const char* name, const Broadcast<T, MemorySpace>& view,
+                            const Shape& shape) {
+    if (is_empty(view.extents())) return {};
+    check_extents(name, view.extents(), shape);
+    if (!std::is_const_v<T>) check_writable(name, view.extents(), view.strides());
+    check_reachable<MemorySpace>(name, view.data());
+    return {view.data(), view.strides()};
   }
 
   static Goal goal_of(Decoder decoder) {
     if (decoder == Decoder::best) return Goal::best_path;
     if (decoder == Decoder::accurate) return Goal::accurate_path;
     if (decoder == Decoder::sample) return Goal::samples;
-    throw Error("there is no decoder number " + std::to_string(int(decoder)));
+    refuse("there is no decoder number ", int(decoder));
   }
 
   static bool is_empty(const Shape& extents) {
@@ -218,9 +210,7 @@ class Arguments {
   }
 
   static ArrayRef borrow_input(const char* name, const Broadcast<const Real, MemorySpace>& view) {
-    if (view.data() == nullptr && !is_empty(view.extents())) {
-      throw Error(std::string("the ") + name + " has no memory");
-    }
+    if (view.data() == nullptr && !is_empty(view.extents())) refuse("the ", name, " has no memory");
     return borrow(name, view);
   }
 
@@ -241,7 +231,7 @@ class Arguments {
     const bool has_steps = request_.data.pairs.rules.border > 0 && shape_.pairs > 0 &&
                            shape_.rows + shape_.columns > 0;
     if (has_steps && is_empty(parameter.view().extents())) {
-      throw Error(std::string("the ") + name + " is empty, but the alignments have gaps");
+      refuse("the ", name, " is empty, but the alignments have gaps");
     }
     return array;
   }
@@ -273,7 +263,7 @@ class Arguments {
                                 factors.query_gradient.data, factors.target_gradient.data}) {
       for (const void* read : {inputs.match.data, inputs.open.data, inputs.extend.data,
                                factors.queries.data, factors.targets.data}) {
-        if (read != nullptr && read == written) throw Error("an output cannot overwrite an input");
+        if (read != nullptr && read == written) refuse("an output cannot overwrite an input");
       }
     }
   }

@@ -4,28 +4,15 @@
 #include "numbers/temperature.hpp"
 #include "sources/match_scores.hpp"
 
-#include <softsw/error.hpp>
-
 #include <algorithm>
 #include <limits>
-#include <locale>
-#include <ostream>
 #include <set>
-#include <sstream>
 
 namespace softsw::detail {
 namespace {
 
-std::ostream& operator<<(std::ostream& out, const Shape& shape) {
-  return out << shape.pairs << " x " << shape.rows << " x " << shape.columns;
-}
-
-template <class... Parts>
-[[noreturn]] void refuse(const Parts&... parts) {
-  std::ostringstream message;
-  message.imbue(std::locale::classic());
-  (message << ... << parts);
-  throw Error(message.str());
+std::string text_of(const Shape& shape) {
+  return joined(shape.pairs, " x ", shape.rows, " x ", shape.columns);
 }
 
 }  // namespace
@@ -48,7 +35,7 @@ void check_model(const Model& model) {
 void check_capacity(const Capacity& capacity, const Strategy& strategy) {
   if (std::min({capacity.pairs, capacity.rows, capacity.columns, capacity.letters,
                 capacity.features}) < 0) {
-    refuse("the shape ", capacity, " has a negative extent");
+    refuse("the shape ", text_of(capacity), " has a negative extent");
   }
   if (capacity.letters > max_letters) {
     refuse("a table has at most ", max_letters, " letters, not ", capacity.letters);
@@ -56,30 +43,33 @@ void check_capacity(const Capacity& capacity, const Strategy& strategy) {
   // In double, which cannot overflow here.
   const auto extent = [](std::int64_t length) { return double(length) + 1; };
   if (extent(capacity.pairs) * extent(capacity.rows) * extent(capacity.columns) > 0x1p62) {
-    refuse("the shape ", capacity, " has more than 2^62 cells");
+    refuse("the shape ", text_of(capacity), " has more than 2^62 cells");
   }
   const Tiling tiling({}, {capacity.rows, capacity.columns});
   // A recorded launch takes several hundred bytes.
   constexpr std::int64_t max_recorded_launches = 1 << 20;
   if (strategy.method == Method::recorded_cells && tiling.diagonals() > max_recorded_launches) {
     refuse("the graph schedule records at most ", max_recorded_launches,
-           " launches, and the shape ", capacity, " needs ", tiling.diagonals(),
+           " launches, and the shape ", text_of(capacity), " needs ", tiling.diagonals(),
            ": choose another schedule");
   }
   if (is_by_cell(strategy.method) && tiling.diagonals() >= std::numeric_limits<int>::max()) {
-    refuse("the shape ", capacity, " has 2^31 diagonals of cells: choose another schedule");
+    refuse("the shape ", text_of(capacity),
+           " has 2^31 diagonals of cells: choose another schedule");
   }
   if (strategy.method == Method::teams &&
       capacity.pairs * (tiling.longest_diagonal() / smallest_possible_side + 1) >
           std::numeric_limits<int>::max()) {
-    refuse("the shape ", capacity, " needs over 2^31 teams in one launch: split the batch");
+    refuse("the shape ", text_of(capacity),
+           " needs over 2^31 teams in one launch: split the batch");
   }
 }
 
 void check_fits(const Capacity& shape, const Capacity& capacity) {
   if (shape.pairs > capacity.pairs || shape.rows > capacity.rows ||
       shape.columns > capacity.columns) {
-    refuse("the scores are ", shape, ", but the plan was made for at most ", capacity);
+    refuse("the scores are ", text_of(shape), ", but the plan was made for at most ",
+           text_of(capacity));
   }
   if (shape.letters > capacity.letters) {
     refuse("the table has ", shape.letters, " letters, but the plan's capacity has ",
@@ -132,7 +122,7 @@ void check_extents(const char* name, const Shape& extents, const Shape& wanted) 
       extents.columns == wanted.columns) {
     return;
   }
-  refuse("the ", name, " has the shape ", extents, ", but must be ", wanted);
+  refuse("the ", name, " has the shape ", text_of(extents), ", but must be ", text_of(wanted));
 }
 
 void check_broadcasts(const char* name, const Shape& extents, const Shape& shape) {
@@ -143,7 +133,8 @@ void check_broadcasts(const char* name, const Shape& extents, const Shape& shape
       fits(extents.columns, shape.columns)) {
     return;
   }
-  refuse("the ", name, " has the shape ", extents, ", which does not broadcast to ", shape);
+  refuse("the ", name, " has the shape ", text_of(extents), ", which does not broadcast to ",
+         text_of(shape));
 }
 
 void check_writable(const char* name, const Shape& extents, const Shape& strides) {

@@ -2,6 +2,7 @@
 
 // Each of these throws an Error that names the cause, or returns.
 
+#include "base/text.hpp"
 #include "plan/strategy.hpp"
 
 #include <softsw/model.hpp>

@@ -89,7 +89,7 @@ struct ClearGradients {
       matches.row_letters.at<double>(pair, letter, row) = used > 0 ? blank : 0;
     }
     if (matches.probes.given() && first == 0) {
-      const std::int64_t column = matches.probes.column(pair, row);
+      const std::int64_t column = matches.probes.columns.at(pair, row);
       matches.probes.posterior.write(pair, row, 0, column >= 0 && column < used ? blank : 0);
     }
   }

@@ -1,13 +1,12 @@
 #include "plan/engine.hpp"
 
+#include "base/text.hpp"
 #include "plan/clearing.hpp"
 #include "plan/gains.hpp"
 #include "plan/reductions.hpp"
 #include "sources/products.hpp"
 #include "sweep/simd/simd_sweep.hpp"
 #include "sweep/team/team_sweep.hpp"
-
-#include <softsw/error.hpp>
 
 #include <exception>
 #include <string>
@@ -21,7 +20,7 @@ Kokkos::View<std::byte*, MemorySpace> allocate(std::size_t bytes) {
     return Kokkos::View<std::byte*, MemorySpace>(
         Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("softsw::workspace")), bytes);
   } catch (const std::exception&) {
-    throw Error("not enough memory for a workspace of " + std::to_string(bytes) + " bytes");
+    refuse("not enough memory for a workspace of ", bytes, " bytes");
   }
 }
 
@@ -48,17 +47,14 @@ Request Request::piece(std::int64_t first, std::int64_t count) const {
         &out.open, &out.extend, &part.data.forward.score, &part.temperature_gradient,
         &part.factors.queries, &part.factors.targets, &part.factors.query_gradient,
         &part.factors.target_gradient}) {
-    *array = array->from_pair(first);
+    array->skip(first);
   }
-  const auto skip = [first](auto*& pointer, std::int64_t stride) {
-    if (pointer != nullptr) pointer += first * stride;
-  };
-  skip(pairs.nodes, 1);
-  skip(in.matches.letters.starts, 1);
-  skip(out.matches.probes.columns, out.matches.probes.strides.pairs);
-  skip(paths.paths, paths.path_strides.pairs);
-  skip(paths.steps, paths.step_strides.pairs);
-  skip(paths.columns, paths.column_strides.pairs);
+  pairs.nodes += first;
+  if (in.matches.letters.given()) in.matches.letters.starts += first;
+  out.matches.probes.columns.skip(first);
+  paths.paths.skip(first);
+  paths.steps.skip(first);
+  paths.columns.skip(first);
   if (table_gradient.has_data()) out.matches.letters = in.matches.letters;
   return part;
 }
@@ -131,7 +127,8 @@ Task Engine<ExecutionSpace>::task_of(const Request& request, const PairLengths& 
   task.counts_letters = request.table_gradient.has_data();
   task.holds_products = request.factors.features > 0;
   task.holds_posterior = request.factors.has_gradients() && !gradients.matches.posterior.has_data();
-  task.has_pairs_innermost = is_by_cell(task.method) && !runs_on_host<ExecutionSpace>;
+  task.has_pairs_innermost =
+      is_by_cell(task.method) && (!runs_on_host<ExecutionSpace> || task.goal != Goal::score);
   return task;
 }
 
@@ -142,7 +139,7 @@ void Engine<ExecutionSpace>::run(Request request) {
   const Task task = task_of(request, store_pairs(request));
   const Cut cut = choose_cut(strategy_, task, {nodes_.for_host(), pairs}, size_.bytes);
   const Workspace workspace(memory_.data(), task, cut, request.data);
-  if (workspace.bytes() > size_.bytes) throw Error("the call does not fit the plan's workspace");
+  if (workspace.bytes() > size_.bytes) refuse("the call does not fit the plan's workspace");
 
   BackwardData& data = request.data = workspace.data;
   data.pairs.nodes = workspace.nodes;

@@ -92,7 +92,7 @@ struct ProbeGains {
   SOFTSW_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t pair = item / shape.rows;
     const std::int64_t row = item % shape.rows;
-    const std::int64_t column = probes.column(pair, row);
+    const std::int64_t column = probes.columns.at(pair, row);
     const double boosted = column < 0 ? 0 : gains.row(pair, row)[column] + 2 * gains.span_cost;
     probes.posterior.write(pair, row, 0, boosted / gains.boost(pair));
   }

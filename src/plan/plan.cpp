@@ -2,6 +2,7 @@
 #include <softsw/version.hpp>
 
 #include "base/backends.hpp"
+#include "base/text.hpp"
 #include "plan/arguments.hpp"
 
 #include <string>
@@ -11,11 +12,9 @@ namespace {
 
 template <class ExecutionSpace>
 void check_kokkos() {
-  if (!Kokkos::is_initialized()) {
-    throw Error("Kokkos is not initialised: call Kokkos::initialize first");
-  }
+  if (!Kokkos::is_initialized()) refuse("Kokkos is not initialised: call Kokkos::initialize first");
   if (!detail::is_usable_on_this_thread<ExecutionSpace>()) {
-    throw Error(
+    refuse(
         "this Kokkos runs OpenMP only on the thread that initialised it: "
         "on other threads, use Kokkos::Serial");
   }
@@ -34,7 +33,7 @@ detail::Strategy checked_strategy(const Capacity& capacity, const Options& optio
 void check_prepared(Operations prepared, detail::Goal goal) {
   const auto need = [prepared](Operations operation, const std::string& name) {
     if ((prepared | operation) == prepared) return;
-    throw Error("this plan has no room for the call: make it with Operations::" + name);
+    refuse("this plan has no room for the call: make it with Operations::", name);
   };
   using detail::Goal;
   if (goal == Goal::gradients) need(Operations::gradients, "gradients");
@@ -60,7 +59,7 @@ struct Plan<Real, ExecutionSpace>::State {
   template <class... Complete>
   static void call(State* state, const Source& source, const Parameters& parameters,
                    Complete... complete) {
-    if (state == nullptr) throw Error("this plan has been moved from");
+    if (state == nullptr) refuse("this plan has been moved from");
     check_kokkos<ExecutionSpace>();
     const detail::OnGpuOf<ExecutionSpace> on_gpu(state->engine.instance());
     detail::check_ready(state->engine.instance());
@@ -136,7 +135,7 @@ void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& 
                                         const Decoding& decoding, const Paths& paths,
                                         const Confidence& confidence) {
   if (paths.paths.size() == 0 && confidence.matches.size() + confidence.posterior.size() > 0) {
-    throw Error("the confidence comes with paths, and there is no room for any");
+    refuse("the confidence comes with paths, and there is no room for any");
   }
   Outputs outputs{{}, confidence.posterior};
   outputs.probes = {paths.columns, confidence.matches};

@@ -1,9 +1,8 @@
 #include "plan/strategy.hpp"
 
+#include "base/text.hpp"
 #include "sweep/simd/passes.hpp"
 #include "sweep/team/team_sweep.hpp"
-
-#include <softsw/error.hpp>
 
 #include <array>
 #include <limits>
@@ -121,7 +120,7 @@ Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads) 
     return {Method::teams, false, 4, threads};
   }
   if (schedule != Schedule::automatic && schedule != Schedule::tiled) {
-    throw Error("there is no schedule number " + std::to_string(int(schedule)));
+    refuse("there is no schedule number ", int(schedule));
   }
   if (!on_host) return {Method::teams, false, large_team, threads};
   return {Method::simd, schedule == Schedule::automatic, 1, threads};
@@ -183,12 +182,11 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
     size = {bigger(size.bytes, bytes_of(task, cut)), smaller(size.pairs, cut.pairs)};
   }
   if (size.bytes >= Workspace::too_many_bytes) {
-    throw Error("the workspace for this shape would not fit in any memory");
+    refuse("the workspace for this shape would not fit in any memory");
   }
   if (size.bytes > options.memory_limit) {
-    throw Error("the memory limit of " + std::to_string(options.memory_limit) +
-                " bytes is too small for pairs of " + std::to_string(capacity.rows) + " x " +
-                std::to_string(capacity.columns) + ": " + size_text(size.bytes) + " would do");
+    refuse("the memory limit of ", options.memory_limit, " bytes is too small for pairs of ",
+           capacity.rows, " x ", capacity.columns, ": ", size_text(size.bytes), " would do");
   }
   return size;
 }

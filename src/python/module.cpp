@@ -1,11 +1,11 @@
 // softsw._core. The Python files beside it make the arrays and hold the interface.
 
 #include "app/call/session.hpp"
+#include "base/text.hpp"
 #include "python/options.hpp"
 #include "python/runtime.hpp"
 #include "python/xla.hpp"
 
-#include <softsw/error.hpp>
 #include <softsw/version.hpp>
 
 #include <nanobind/nanobind.h>
@@ -55,19 +55,19 @@ class Borrower {
  public:
   explicit Borrower(const Given& scores) : scores_(scores) {
     if (scores.dtype() != nb::dtype<float>() && scores.dtype() != nb::dtype<double>())
-      throw Error("the scores must be float32 or float64");
+      refuse("the scores must be float32 or float64");
   }
 
   Array operator()(const Given& given) const {
     if (given.dtype() != scores_.dtype() || is_on_gpu(given) != is_on_gpu(scores_) ||
         (is_on_gpu(given) && given.device_id() != scores_.device_id())) {
-      throw Error("every array must have the type and the device of the scores");
+      refuse("every array must have the type and the device of the scores");
     }
-    if (given.ndim() > 3) throw Error("an array has more than the three axes of pairs x n x m");
+    if (given.ndim() > 3) refuse("an array has more than the three axes of pairs x n x m");
     std::array<std::int64_t, 3> extents{1, 1, 1};
     std::array<std::int64_t, 3> strides{};
     for (std::size_t axis = 0; axis < given.ndim(); ++axis) {
-      if (given.shape(axis) > UINT32_MAX) throw Error("an axis is longer than 2^32 - 1");
+      if (given.shape(axis) > UINT32_MAX) refuse("an axis is longer than 2^32 - 1");
       extents[3 - given.ndim() + axis] = std::int64_t(given.shape(axis));
       strides[3 - given.ndim() + axis] = given.stride(axis);
     }
@@ -105,7 +105,7 @@ Call call_of(const GivenQuantities& inputs, const std::optional<GivenLengths>& l
   if (!lengths) return call;
   const auto pairs = std::int64_t(lengths->shape(0));
   if (lengths->device_type() == nb::device::cuda::value) {
-    if (!call.stream) throw Error("the lengths are on a GPU, and the scores are not");
+    if (!call.stream) refuse("the lengths are on a GPU, and the scores are not");
     call.stored_lengths = Array::dense(lengths->data(), {1, pairs, 2});
     call.lengths_have_64_bits = true;
   } else {

@@ -1,17 +1,57 @@
 #pragma once
 
-#include <softsw/options.hpp>
-#include <softsw/path.hpp>
+#include "base/text.hpp"
+#include "model/names.hpp"
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <charconv>
+#include <sstream>
 
 namespace softsw::python {
 
+template <class Value>
+Value named(const std::string& option, std::string_view word, const detail::Names<Value>& names) {
+  std::string known;
+  for (const auto& [name, value] : names) {
+    if (name == word) return value;
+    known += (known.empty() ? "" : ", ") + name;
+  }
+  refuse(option, " must be one of ", known, ", not '", word, "'");
+}
+
+inline std::size_t to_bytes(const std::string& word) {
+  std::size_t bytes = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), bytes);
+  if (error != std::errc() || *end != '\0')
+    refuse("memory_limit must be a count of bytes, not '", word, "'");
+  return bytes;
+}
+
 /// Reads "name=value" pairs, with a comma after each, in the order of `option_names`.
-Options parse_options(std::string_view text);
-std::vector<std::string> option_names();
-Decoder parse_decoder(std::string_view name);
+inline Options parse_options(std::string_view text) {
+  Options options;
+  Model& model = options.model;
+  std::istringstream pairs{std::string(text)};
+  for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ',');) {
+    if (name == "preset") model = preset(word);
+    detail::for_each_model_option([&](const auto& option) {
+      if (name == option.name_with('_')) model.*option.field = named(name, word, option.values);
+    });
+    if (name == "schedule") options.schedule = named(name, word, detail::schedule_names);
+    if (name == "memory_limit") options.memory_limit = to_bytes(word);
+  }
+  return options;
+}
+
+inline std::vector<std::string> option_names() {
+  std::vector<std::string> names{"preset"};
+  detail::for_each_model_option(
+      [&](const auto& option) { names.push_back(option.name_with('_')); });
+  names.insert(names.end(), {"schedule", "memory_limit"});
+  return names;
+}
+
+inline Decoder parse_decoder(std::string_view name) {
+  return named("decoder", name, detail::decoder_names);
+}
 
 }  // namespace softsw::python

@@ -1,9 +1,8 @@
 #include "python/runtime.hpp"
 
 #include "app/call/session.hpp"
+#include "base/text.hpp"
 #include "python/owner_thread.hpp"
-
-#include <softsw/error.hpp>
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -60,13 +59,11 @@ bool has_ended = false;
                                                        });
 
 void check_gpu(int gpu) {
-  if (!jobs::is_gpu({}))
-    throw Error("this build of softsw has no CUDA: move the arrays to the CPU");
-  if (has_started && !runtime->session) throw Error("a forked process cannot use a GPU");
+  if (!jobs::is_gpu({})) refuse("this build of softsw has no CUDA: move the arrays to the CPU");
+  if (has_started && !runtime->session) refuse("a forked process cannot use a GPU");
   if (own_gpu.value_or(gpu) != gpu) {
-    throw Error("an array is on GPU " + std::to_string(gpu) +
-                ", but softsw uses one GPU in a process, and has begun on GPU " +
-                std::to_string(*own_gpu));
+    refuse("an array is on GPU ", gpu,
+           ", but softsw uses one GPU in a process, and has begun on GPU ", *own_gpu);
   }
 }
 
@@ -89,7 +86,7 @@ void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size
 
 std::vector<Alignment> run(Call call, int gpu) {
   const std::lock_guard lock(turn);
-  if (has_ended) throw Error("softsw has shut down, since Python is exiting");
+  if (has_ended) refuse("softsw has shut down, since Python is exiting");
   if (runtime == nullptr) runtime = new Runtime;
   const Array& posterior = call.gradients.scores;
   gpu >= 0 ? check_gpu(gpu)

@@ -69,7 +69,7 @@ class LaneScores {
       for (int j = columns - 1; to.letters.given() && j >= first; --j) {
         to.sum_of(pair, row, first_column + j) += posterior[j][lane];
       }
-      const std::int64_t column = to.probes.given() ? to.probes.column(pair, row) : -1;
+      const std::int64_t column = to.probes.given() ? to.probes.columns.at(pair, row) : -1;
       if (column >= first_column + first && column < first_column + columns) {
         to.probes.posterior.write(pair, row, 0, posterior[column - first_column][lane]);
       }

@@ -53,14 +53,10 @@ struct MatchScores {
 
 /// One cell of each row, at which the posterior is wanted.
 struct ProbedCells {
-  const std::int64_t* columns = nullptr;
-  Shape strides;
+  Strided<const std::int64_t> columns;
   ArrayRef posterior;
 
   [[nodiscard]] SOFTSW_INLINE bool given() const { return posterior.has_data(); }
-  [[nodiscard]] SOFTSW_INLINE std::int64_t column(std::int64_t pair, std::int64_t row) const {
-    return columns[pair * strides.pairs + row * strides.rows];
-  }
 };
 
 /// Where the derivative by each match's score goes.
@@ -82,7 +78,7 @@ struct MatchGradients {
                          double value) const {
     if (posterior.has_data()) posterior.write(pair, row, column, value);
     if (letters.given()) sum_of(pair, row, column) += value;
-    if (probes.given() && probes.column(pair, row) == column)
+    if (probes.given() && probes.columns.at(pair, row) == column)
       probes.posterior.write(pair, row, 0, value);
   }
 };

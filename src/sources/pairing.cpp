@@ -1,6 +1,6 @@
 #include "sources/pairing.hpp"
 
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <string>
@@ -16,16 +16,14 @@ void check_sequence(const char* side, std::int64_t nth, const HostList<std::int6
                     std::int64_t codes) {
   const auto name = [&] { return side + (" " + std::to_string(nth)); };
   if (nth < 0 || nth >= count_of(offsets)) {
-    throw Error("a pair names " + name() + ", and the offsets describe " +
-                std::to_string(count_of(offsets)));
+    refuse("a pair names ", name(), ", and the offsets describe ", count_of(offsets));
   }
   if (offsets[nth] < 0 || offsets[nth] > offsets[nth + 1]) {
-    throw Error(name() + " has the offsets " + std::to_string(offsets[nth]) + " and " +
-                std::to_string(offsets[nth + 1]) + ", which must ascend from 0");
+    refuse(name(), " has the offsets ", offsets[nth], " and ", offsets[nth + 1],
+           ", which must ascend from 0");
   }
   if (offsets[nth + 1] > codes) {
-    throw Error(name() + " ends at the offset " + std::to_string(offsets[nth + 1]) +
-                ", beyond the " + std::to_string(codes) + " codes");
+    refuse(name(), " ends at the offset ", offsets[nth + 1], ", beyond the ", codes, " codes");
   }
 }
 
@@ -42,8 +40,7 @@ Shape Pairing::checked_shape(std::int64_t query_codes, std::int64_t target_codes
   const std::int64_t queries = count_of(query_offsets);
   const std::int64_t targets = count_of(target_offsets);
   if (!pairs.given() && queries != targets && queries != 1 && targets != 1) {
-    throw Error("there are " + std::to_string(queries) + " queries and " + std::to_string(targets) +
-                " targets: give a list of pairs");
+    refuse("there are ", queries, " queries and ", targets, " targets: give a list of pairs");
   }
   Shape shape{pairs.given() ? pairs.size() : queries == 1 ? targets : queries, 0, 0};
   for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {

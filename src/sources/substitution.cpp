@@ -1,6 +1,6 @@
-#include <softsw/error.hpp>
 #include <softsw/substitution.hpp>
 
+#include "base/text.hpp"
 #include "built_in_tables.hpp"
 #include "sources/alphabets.hpp"
 
@@ -56,7 +56,7 @@ double to_score(std::string_view word) {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), score);
   if (error != std::errc() || end != digits.data() + digits.size() ||
       !(score <= std::numeric_limits<float>::max())) {
-    throw Error("'" + std::string(word.substr(0, 20)) + "' is not a score");
+    refuse("'", word.substr(0, 20), "' is not a score");
   }
   return score;
 }
@@ -80,17 +80,16 @@ class TableParser {
     if (words.empty()) return;
     if (letters.empty()) return take_letters(words);
     const std::size_t side = letters.size();
-    if (rows_.size() == side) throw Error("there are more rows than letters");
+    if (rows_.size() == side) refuse("there are more rows than letters");
     // Old tables do not label their rows.
     const bool is_labelled = is_letter(words.front());
     const char letter = is_labelled ? to_upper(words.front()[0]) : letters[rows_.size()];
     if (!contains(letters, letter) || contains(rows_, letter)) {
-      throw Error(std::string("the row for ") + letter + " is its second, or has no column");
+      refuse("the row for ", letter, " is its second, or has no column");
     }
     const std::size_t first = is_labelled ? 1 : 0;
     if (words.size() - first != side) {
-      throw Error(std::string("the row for ") + letter + " has " +
-                  std::to_string(words.size() - first) + " scores, not " + std::to_string(side));
+      refuse("the row for ", letter, " has ", words.size() - first, " scores, not ", side);
     }
     rows_ += letter;
     std::transform(words.begin() + first, words.end(), &scores[letters.find(letter) * side],
@@ -98,10 +97,9 @@ class TableParser {
   }
 
   void finish() const {
-    if (letters.empty()) throw Error("it holds no table");
+    if (letters.empty()) refuse("it holds no table");
     for (const char letter : letters) {
-      if (!contains(rows_, letter))
-        throw Error(std::string("the row for ") + letter + " is missing");
+      if (!contains(rows_, letter)) refuse("the row for ", letter, " is missing");
     }
   }
 
@@ -121,7 +119,7 @@ class TableParser {
   void take_letters(const std::vector<std::string>& words) {
     for (const std::string& word : words) {
       if (!is_letter(word) || contains(letters, to_upper(word[0]))) {
-        throw Error(
+        refuse(
             "a table in NCBI's format begins with its letters, each once, between spaces or "
             "commas");
       }
@@ -164,7 +162,7 @@ SubstitutionTable SubstitutionTable::built_in(std::string_view name) {
     if (each == upper) return parse(text);
     known += (known.empty() ? "" : ", ") + std::string(each);
   }
-  throw Error("there is no table '" + std::string(name) + "'. There are: " + known);
+  refuse("there is no table '", name, "'. There are: ", known);
 }
 
 std::vector<std::string> SubstitutionTable::built_in_names() {
@@ -184,7 +182,7 @@ SubstitutionTable SubstitutionTable::parse(std::string_view text) {
     try {
       parser.take(line.substr(0, line.find('#')));
     } catch (const Error& error) {
-      throw Error("line " + std::to_string(number) + ": " + error.what());
+      refuse("line ", number, ": ", error.what());
     }
   }
   parser.finish();
@@ -195,7 +193,7 @@ SubstitutionTable SubstitutionTable::match_mismatch(Alphabet alphabet, double ma
                                                     double mismatch) {
   constexpr double largest = std::numeric_limits<float>::max();
   if (!(match <= largest && mismatch <= largest)) {
-    throw Error("the scores of a match and a mismatch must be finite or -inf");
+    refuse("the scores of a match and a mismatch must be finite or -inf");
   }
   const auto meanings = meanings_of(alphabet);
   std::string letters;
@@ -221,8 +219,7 @@ void SubstitutionTable::encode(std::string_view sequence, std::vector<std::uint8
     codes[first + nth] = std::uint8_t(found);
     if (found >= 0) continue;
     codes.resize(first);
-    throw Error("letter " + std::to_string(nth + 1) + " of the sequence, '" + sequence[nth] +
-                "', is not in the table");
+    refuse("letter ", nth + 1, " of the sequence, '", sequence[nth], "', is not in the table");
   }
 }
 

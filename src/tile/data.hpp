@@ -127,12 +127,10 @@ struct Tracebacks {
   /// If it has data: what each pair's span cost, and so its path's score, is multiplied by.
   Slots span_factors = {};
 
-  Path* paths = nullptr;
-  Shape path_strides = {};
-  char* steps = nullptr;
-  Shape step_strides = {};
-  std::int64_t* columns = nullptr;
-  Shape column_strides = {};
+  Strided<Path> paths = {};
+  Strided<char> steps = {};
+  /// What each row is matched with in a pair's first path.
+  Strided<std::int64_t> columns = {};
 };
 
 struct ForwardData {

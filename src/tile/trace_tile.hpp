@@ -120,17 +120,19 @@ class StripTrace {
   }
 
   SOFTSW_INLINE void record(char letter) {
-    if (data_.tracebacks.steps != nullptr) {
-      step_of(data_.tracebacks, tile_.pair, nth_, traceback_.path.steps) = letter;
-    }
+    const Tracebacks& all = data_.tracebacks;
+    if (all.steps.data != nullptr)
+      all.steps.at(tile_.pair, all.first_path + nth_, traceback_.path.steps) = letter;
     ++traceback_.path.steps;
   }
 
   SOFTSW_INLINE void record_match() {
     record('M');
-    if (auto* column =
-            match_of(data_.tracebacks, tile_.pair, nth_, data_.pairs.cell(tile_.first_row + i_)))
-      *column = data_.pairs.cell(tile_.first_column + j_);
+    if (const auto& all = data_.tracebacks;
+        all.columns.data != nullptr && all.first_path + nth_ == 0) {
+      all.columns.at(tile_.pair, data_.pairs.cell(tile_.first_row + i_)) =
+          data_.pairs.cell(tile_.first_column + j_);
+    }
     traceback_.path.score += data_.how.goal == Goal::hessian_product
                                  ? loader_.read(data_.inputs.direction.match, i_, j_)
                                  : loader_.match_score(i_, j_);

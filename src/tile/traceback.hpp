@@ -99,22 +99,6 @@ SOFTSW_INLINE bool has_work(const BackwardData& data, const Tile& tile) {
   return false;
 }
 
-/// Where a pair's nth traceback writes step number `step`.
-SOFTSW_INLINE char& step_of(const Tracebacks& tracebacks, std::int64_t pair, int nth,
-                            std::int64_t step) {
-  const Shape& strides = tracebacks.step_strides;
-  return tracebacks.steps[pair * strides.pairs + (tracebacks.first_path + nth) * strides.rows +
-                          step * strides.columns];
-}
-
-/// The column that a pair's first path matches a row with, or null if that is not wanted.
-SOFTSW_INLINE std::int64_t* match_of(const Tracebacks& tracebacks, std::int64_t pair, int nth,
-                                     std::int64_t row) {
-  if (tracebacks.columns == nullptr || tracebacks.first_path + nth > 0) return nullptr;
-  return tracebacks.columns + pair * tracebacks.column_strides.pairs +
-         row * tracebacks.column_strides.rows;
-}
-
 /// Hands over a path whose steps were written from last to first.
 SOFTSW_INLINE void deliver(const ForwardData& data, const Tracebacks& tracebacks, std::int64_t pair,
                            int nth, Path path) {
@@ -124,11 +108,11 @@ SOFTSW_INLINE void deliver(const ForwardData& data, const Tracebacks& tracebacks
   if (!data.how.decodes()) return;
   if (tracebacks.span_factors.data != nullptr)
     path.score *= tracebacks.span_factors.at<double>(pair);
-  tracebacks.paths[pair * tracebacks.path_strides.pairs +
-                   (tracebacks.first_path + nth) * tracebacks.path_strides.rows] = path;
-  for (std::int64_t step = 0; tracebacks.steps != nullptr && step < path.steps / 2; ++step) {
-    char& first = step_of(tracebacks, pair, nth, step);
-    char& last = step_of(tracebacks, pair, nth, path.steps - 1 - step);
+  const std::int64_t number = tracebacks.first_path + nth;
+  tracebacks.paths.at(pair, number) = path;
+  for (std::int64_t step = 0; tracebacks.steps.data != nullptr && step < path.steps / 2; ++step) {
+    char& first = tracebacks.steps.at(pair, number, step);
+    char& last = tracebacks.steps.at(pair, number, path.steps - 1 - step);
     const char swapped = first;
     first = last;
     last = swapped;
@@ -150,8 +134,9 @@ SOFTSW_INLINE void start_traceback(const ForwardData& data, const Tracebacks& tr
                                    std::int64_t pair, int nth) {
   const auto total = data.forward.totals.at<Number>(pair);
   tracebacks.states.at<TracebackKey>(pair, nth) = {{-1, -1, -1}};
-  for (auto row = data.pairs.shape.rows; row > 0 && match_of(tracebacks, pair, nth, 0) != nullptr;)
-    *match_of(tracebacks, pair, nth, --row) = -1;
+  if (tracebacks.columns.data != nullptr && tracebacks.first_path + nth == 0) {
+    for (auto row = data.pairs.shape.rows; row-- > 0;) tracebacks.columns.at(pair, row) = -1;
+  }
   if (!reaches(total, total) || reaches(Number::zero(), total)) {
     const double score = reaches(total, total) ? -Format<double>::infinity : Format<double>::nan;
     return deliver(data, tracebacks, pair, nth, {0, 0, 0, 0, 0, score});

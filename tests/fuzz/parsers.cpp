@@ -5,7 +5,7 @@
 #include "app/io/npy.hpp"
 #include "app/io/sequence_file.hpp"
 #include "app/search/state.hpp"
-#include "base/plain_text.hpp"
+#include "base/text.hpp"
 
 #include <softsw/error.hpp>
 #include <softsw/substitution.hpp>

@@ -16,7 +16,7 @@ namespace softsw::align {
 namespace {
 
 std::string text_of(const PairLengths& lengths) {
-  return std::to_string(lengths.rows) + " x " + std::to_string(lengths.columns);
+  return joined(lengths.rows, " x ", lengths.columns);
 }
 
 double per_match(double sum, const Alignment& path) {
@@ -45,7 +45,7 @@ void Aligner::check(const LargestPairs& largest, Detail detail) const {
 
 void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
   if (double(lengths.rows) * double(lengths.columns) > max_cells) {
-    throw Error("a pair of " + text_of(lengths) + " is past the limit of 10^13 cells");
+    refuse("a pair of ", text_of(lengths), " is past the limit of 10^13 cells");
   }
   const io::Record empty;
   auto inputs = inputs_of({{&empty, &empty}});
@@ -60,8 +60,8 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
     const char* lighter = "";
     if (decoder_for(lengths) == Decoder::accurate) lighter = "--decode best needs less, and ";
     if (detail == Detail::posterior) lighter = "Without the whole posterior it needs less, and ";
-    throw Error("aligning " + text_of(lengths) + ": " + error.what() + ". " + lighter +
-                "--score-only needs far less");
+    refuse("aligning ", text_of(lengths), ": ", error.what(), ". ", lighter,
+           "--score-only needs far less");
   }
 }
 

@@ -7,8 +7,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
-#include <locale>
-#include <sstream>
+#include <iomanip>
 
 namespace softsw::align {
 namespace {
@@ -27,13 +26,7 @@ constexpr const char* default_matrix = "BLOSUM62";
 constexpr double default_match = 2;
 constexpr double default_mismatch = -3;
 
-std::string text_of(double number) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text.precision(15);
-  text << number;
-  return text.str();
-}
+std::string text_of(double number) { return joined(std::setprecision(15), number); }
 
 std::int64_t count_of(const io::Census& census, std::string_view letters) {
   std::int64_t count = 0;
@@ -60,8 +53,8 @@ Alphabet detect_alphabet(const io::SequenceFile& queries, const io::SequenceFile
     if (likely_alphabet(one->census) != Alphabet::protein) continue;
     if (!is_surely_nucleotides(other->census)) return Alphabet::protein;
     if (count_of(one->census, detail::nucleotide_letters) == one->census.positions) break;
-    throw Error(one->file.name() + " seems to hold proteins, and " + other->file.name() +
-                " DNA or RNA. Translate one, or choose with --alphabet");
+    refuse(one->file.name(), " seems to hold proteins, and ", other->file.name(),
+           " DNA or RNA. Translate one, or choose with --alphabet");
   }
   return Alphabet::nucleotide;
 }
@@ -72,7 +65,7 @@ SubstitutionTable load_table(const std::string& name) {
     try {
       return SubstitutionTable::built_in(name);
     } catch (const Error& error) {
-      throw Error("there is no file '" + name + "', and " + error.what());
+      refuse("there is no file '", name, "', and ", error.what());
     }
   }
   const io::InputFile file(name);
@@ -140,10 +133,9 @@ void check_letters(const io::SequenceFile& sequences, const SubstitutionTable& t
     if (use.count == 0 || table.code(letter) >= 0) continue;
     const bool is_foreign =
         table.alphabet() == Alphabet::nucleotide && !contains(detail::nucleotide_letters, letter);
-    throw Error(sequences.file.name() + ": line " + std::to_string(use.first_line) + ": " + letter +
-                (is_foreign
-                     ? " is not a letter of DNA or RNA. For proteins, give --alphabet protein"
-                     : " is not in the table, which has no letter for the unknown"));
+    refuse(sequences.file.name(), ": line ", use.first_line, ": ", letter,
+           (is_foreign ? " is not a letter of DNA or RNA. For proteins, give --alphabet protein"
+                       : " is not in the table, which has no letter for the unknown"));
   }
 }
 
@@ -151,13 +143,13 @@ void choose_table(const ScoringChoices& choices, const io::SequenceFile& queries
                   const io::SequenceFile& targets, Scoring& scoring) {
   if (choices.matrix) {
     if (choices.match || choices.mismatch)
-      throw Error("a table leaves no use for match and mismatch scores");
+      refuse("a table leaves no use for match and mismatch scores");
     scoring.table = load_table(*choices.matrix);
     scoring.flags = "--matrix " + *choices.matrix;
     const bool is_protein = scoring.table->alphabet() == Alphabet::protein;
     if (choices.alphabet && *choices.alphabet != scoring.table->alphabet()) {
-      throw Error(*choices.matrix + " is a table for " + (is_protein ? "proteins" : "DNA and RNA") +
-                  ", unlike what --alphabet says");
+      refuse(*choices.matrix, " is a table for ", (is_protein ? "proteins" : "DNA and RNA"),
+             ", unlike what --alphabet says");
     }
     if (is_protein && !choices.alphabet && is_surely_nucleotides(queries.census) &&
         is_surely_nucleotides(targets.census)) {
@@ -196,7 +188,7 @@ void warn_of_signs(const ScoringChoices& choices, Scoring& scoring) {
 void choose_gaps_and_temperature(const ScoringChoices& choices, const Defaults& defaults,
                                  Scoring& scoring) {
   if (choices.gap && (choices.gap_open || choices.gap_extend))
-    throw Error("gaps cannot be both linear and affine");
+    refuse("gaps cannot be both linear and affine");
   scoring.gap_open = choices.gap.value_or(choices.gap_open.value_or(defaults.gap_open));
   if (!choices.gap) scoring.gap_extend = choices.gap_extend.value_or(defaults.gap_extend);
   scoring.temperature = choices.temperature.value_or(defaults.temperature);
@@ -230,11 +222,10 @@ Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& qu
 
 Scoring choose_embedding_scoring(const ScoringChoices& choices) {
   if (choices.alphabet || choices.matrix || choices.match || choices.mismatch) {
-    throw Error("embeddings are scored by their dot products, and take no alphabet or table");
+    refuse("embeddings are scored by their dot products, and take no alphabet or table");
   }
   if (!choices.gap && !(choices.gap_open && choices.gap_extend)) {
-    throw Error(
-        "embeddings have no default gap scores: give --gap, or --gap-open and --gap-extend");
+    refuse("embeddings have no default gap scores: give --gap, or --gap-open and --gap-extend");
   }
   Scoring scoring;
   choose_gaps_and_temperature(choices, {0, 0, 1}, scoring);

@@ -1,6 +1,7 @@
 #include "app/call/call.hpp"
 
 #include "base/backends.hpp"
+#include "base/text.hpp"
 #include "model/names.hpp"
 
 #include <softsw/softsw.hpp>
@@ -65,7 +66,7 @@ class CallerOn : public Caller {
                 {matrix(input<std::int64_t>(call.probed_columns)), matrix(output(call.probed))}};
     decoding_ = call.decoding;
     if (!decoding_) return;
-    if (call.paths_per_pair < 0) throw Error("the number of samples is negative");
+    if (call.paths_per_pair < 0) refuse("the number of samples is negative");
     const auto [pairs, rows, columns] = Shape(call.capacity);
     paths_ = detail::new_result<Path**, Space>("softsw::paths", pairs, call.paths_per_pair);
     steps_ = detail::new_result<char***, Space>("softsw::steps", pairs, call.paths_per_pair,
@@ -185,7 +186,7 @@ auto dispatch(const Call& call, Use use) {
   }
   // NOLINTEND(bugprone-macro-parentheses)
   SOFTSW_FOR_EACH_BACKEND(SOFTSW_DISPATCH)
-  throw Error("this build has no back end named " + call.backend);
+  refuse("this build has no back end named ", call.backend);
 }
 
 }  // namespace

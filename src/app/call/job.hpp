@@ -4,8 +4,7 @@
 
 #include "app/call/call.hpp"
 #include "app/io/host_batch.hpp"
-
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <limits>
 #include <memory>
@@ -118,9 +117,9 @@ void check(const Job<Real>& job);
 template <class Real, class NameOfPair>
 void check_in_range(Real score, NameOfPair name_of_pair) {
   if (score < std::numeric_limits<Real>::infinity()) return;
-  throw Error("the score of " + name_of_pair() +
-              " is out of range: it must be finite, and under 9e13 times the temperature. "
-              "Scale the scores down, or raise the temperature or set it to 0");
+  refuse("the score of ", name_of_pair(),
+         " is out of range: it must be finite, and under 9e13 times the temperature. "
+         "Scale the scores down, or raise the temperature or set it to 0");
 }
 
 template <class Real>

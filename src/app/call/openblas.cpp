@@ -1,6 +1,6 @@
 #include "app/call/openblas.hpp"
 
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -43,9 +43,9 @@ void reserve_blas_buffers(int threads) {
   void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (room == MAP_FAILED) {
-    throw Error("OpenBLAS maps 128 MB for each of " + std::to_string(threads) +
-                " threads, and the limit on this process's memory has no room for that: raise it, "
-                "or use fewer threads");
+    refuse("OpenBLAS maps 128 MB for each of ", threads,
+           " threads, and the limit on this process's memory has no room for that: raise it, "
+           "or use fewer threads");
   }
   munmap(room, bytes);
   std::vector<void*> buffers(threads);

@@ -3,8 +3,8 @@
 #include "app/io/allowance.hpp"
 #include "base/backends.hpp"
 #include "base/gpu.hpp"
+#include "base/text.hpp"
 
-#include <softsw/error.hpp>
 #include <softsw/version.hpp>
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -101,12 +101,11 @@ std::vector<std::string> backend_names() {
 }
 
 int backend_threads(const std::string& backend) {
-  if (!Kokkos::is_initialized())
-    throw Error("Kokkos is not initialised: call Kokkos::initialize first");
+  if (!Kokkos::is_initialized()) refuse("Kokkos is not initialised: call Kokkos::initialize first");
 #define SOFTSW_THREADS(Space, name) \
   if (backend.empty() || backend == (name)) return Space().concurrency();
   SOFTSW_FOR_EACH_BACKEND(SOFTSW_THREADS)
-  throw Error("this build has no back end named " + backend);
+  refuse("this build has no back end named ", backend);
 }
 
 std::string hardware_name(const std::string& backend) {
@@ -129,7 +128,7 @@ void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t 
 void check_not_captured(std::uintptr_t /*stream*/) {}
 void copy_to_host(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
                   std::uintptr_t /*stream*/) {
-  throw Error("this build of softsw has no CUDA");
+  refuse("this build of softsw has no CUDA");
 }
 #endif
 

@@ -7,6 +7,7 @@
 #include "app/cli/messages.hpp"
 #include "app/io/npy_header.hpp"
 #include "app/io/output_files.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -32,11 +33,10 @@ Detail detail_of(const AlignFlags& flags) {
 /// Several plots are numbered before the extension.
 std::vector<std::string> plot_paths(const Text& plot, std::int64_t pairs) {
   if (!plot) return {};
-  if (!has_plots) throw Error("this build cannot plot: install Cairo, and configure it again");
+  if (!has_plots) refuse("this build cannot plot: install Cairo, and configure it again");
   if (pairs == 1) return {*plot};
   if (pairs > max_plots) {
-    throw Error("--plot draws at most " + std::to_string(max_plots) + " pairs, and there are " +
-                std::to_string(pairs));
+    refuse("--plot draws at most ", max_plots, " pairs, and there are ", pairs);
   }
   std::vector<std::string> paths;
   const std::filesystem::path path(*plot);

@@ -1,8 +1,7 @@
 #include "app/cli/heat_map.hpp"
 
 #include "app/align/cigar.hpp"
-
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <cairo.h>
 
@@ -11,7 +10,6 @@
 #include <cmath>
 #include <iomanip>
 #include <memory>
-#include <sstream>
 
 namespace softsw::cli {
 namespace {
@@ -92,7 +90,7 @@ class HeatMap {
  private:
   static void check(cairo_status_t status) {
     if (status == CAIRO_STATUS_SUCCESS) return;
-    throw Error(std::string("cannot draw the plot: ") + cairo_status_to_string(status));
+    refuse("cannot draw the plot: ", cairo_status_to_string(status));
   }
 
   static Surface new_surface(int width, int height) {
@@ -256,10 +254,9 @@ class HeatMap {
   }
 
   void draw_title() {
-    std::ostringstream title;
-    title << "score " << aligned_.score << ", confidence " << std::fixed << std::setprecision(2)
-          << aligned_.confidence;
-    text(title.str(), 0, -22, 0);
+    text(joined("score ", aligned_.score, ", confidence ", std::fixed, std::setprecision(2),
+                aligned_.confidence),
+         0, -22, 0);
     line(width_ + 5, -22, 22, 0);
     outline(7);
     text("alignment", width_ + 40, -22, 0);

@@ -3,6 +3,7 @@
 #if SOFTSW_HAS_MPI
 #include "app/io/digest.hpp"
 #include "app/search/mpi_ranks.hpp"
+#include "base/text.hpp"
 
 #include <sched.h>
 #endif
@@ -28,8 +29,8 @@ long copies() {
 }
 
 [[noreturn]] void refuse_copies(const std::string& cause) {
-  throw Error("it was started as " + std::to_string(copies()) +
-              " copies, each of which would do the whole search: " + cause);
+  refuse("it was started as ", copies(),
+         " copies, each of which would do the whole search: ", cause);
 }
 
 }  // namespace

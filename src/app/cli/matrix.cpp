@@ -76,7 +76,7 @@ class MatrixCommand {
     const auto number = to_number(flag.value_or("0"));
     if (!number) return io::read_broadcast(*flag, what, inputs_.batch, takes_masks, extents);
     if (!takes_masks && !std::isfinite(Real(*number))) {
-      throw Error("the " + what + " must be finite, not " + *flag);
+      refuse("the ", what, " must be finite, not ", *flag);
     }
     return io::HostArray<Real>::number(*number);
   }

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "base/text.hpp"
 #include "model/names.hpp"
-
-#include <softsw/error.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -21,7 +20,7 @@ inline void flush_output() {
 /// For the files that come beside a table.
 inline std::vector<std::string> not_standard_output(std::vector<std::string> paths) {
   if (std::count(paths.begin(), paths.end(), "-") == 0) return paths;
-  throw Error("-: standard output has the table, so an array or a plot needs a file");
+  refuse("-: standard output has the table, so an array or a plot needs a file");
 }
 
 inline void print_warnings(const std::vector<std::string>& warnings) {

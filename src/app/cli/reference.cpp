@@ -1,8 +1,8 @@
+#include "app/workloads/reference.hpp"
 #include "app/call/job.hpp"
 #include "app/call/session.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/table.hpp"
-#include "app/workloads/workloads.hpp"
 
 #include <algorithm>
 #include <chrono>

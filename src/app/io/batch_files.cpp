@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 namespace softsw::io {
 namespace {
@@ -16,31 +15,29 @@ bool holds_doubles(const NpyHeader& header) { return header.kind == 'f' && heade
 Shape batch_shape(const NpyHeader& header, const std::string& form) {
   const auto& extents = header.shape;
   if (extents.size() != 2 && extents.size() != 3) {
-    throw Error("its shape is " + header.shape_text() + ", but must be (pairs, " + form + ") or (" +
-                form + ")");
+    refuse("its shape is ", header.shape_text(), ", but must be (pairs, ", form, ") or (", form,
+           ")");
   }
   // Kokkos 3 would silently cut such an extent short.
   if (*std::max_element(extents.begin(), extents.end()) > UINT32_MAX) {
-    throw Error("its shape " + header.shape_text() + " has an axis longer than 2^32 - 1");
+    refuse("its shape ", header.shape_text(), " has an axis longer than 2^32 - 1");
   }
   const Shape shape{extents.size() == 2 ? 1 : extents[0], extents[extents.size() - 2],
                     extents.back()};
   if (shape.rows > 0 && shape.columns > 0) return shape;
   // Nothing in such a file bounds the time, memory and output that its pairs would take.
   if (shape.pairs > 1 << 20) {
-    throw Error("its shape " + header.shape_text() + " has over a million pairs, but no values");
+    refuse("its shape ", header.shape_text(), " has over a million pairs, but no values");
   }
   if (shape.pairs * (shape.rows + shape.columns) > 1 << 24) {
-    throw Error("its shape " + header.shape_text() + " has over 2^24 positions, but no values");
+    refuse("its shape ", header.shape_text(), " has over 2^24 positions, but no values");
   }
   return shape;
 }
 
 std::int64_t to_length(double value, std::size_t pair) {
   if (std::abs(value) < 0x1p62 && value == std::floor(value)) return std::int64_t(value);
-  std::ostringstream message;
-  message << "pair " << pair << " has the length " << value << ", which is not a count";
-  throw Error(message.str());
+  refuse("pair ", pair, " has the length ", value, ", which is not a count");
 }
 
 std::vector<PairLengths> read_lengths(const std::string& path, const Shape& shape) {
@@ -48,10 +45,10 @@ std::vector<PairLengths> read_lengths(const std::string& path, const Shape& shap
   const auto& extents = reader.header().shape;
   const bool is_one_pair = shape.pairs == 1 && extents == std::vector<std::int64_t>{2};
   if (!is_one_pair && extents != std::vector<std::int64_t>{shape.pairs, 2}) {
-    throw Error("its shape is " + reader.header().shape_text() + ", but the lengths must be (" +
-                std::to_string(shape.pairs) + ", 2): rows and columns for each pair");
+    refuse("its shape is ", reader.header().shape_text(), ", but the lengths must be (",
+           shape.pairs, ", 2): rows and columns for each pair");
   }
-  if (reader.header().kind == 'b') throw Error("it holds booleans, not lengths");
+  if (reader.header().kind == 'b') refuse("it holds booleans, not lengths");
 
   const auto values = reader.read_values<double>();
   std::vector<PairLengths> lengths(shape.pairs);
@@ -80,10 +77,9 @@ void check_values(const HostArray<Real>& array, const std::vector<PairLengths>& 
         const Real value = array.at(pair, row, column);
         if (std::isfinite(value) || (takes_masks && value < 0)) continue;
         const char* name = value < 0 ? "-inf" : "+inf";
-        throw Error(
-            "the " + what + " at pair " + std::to_string(pair) + ", row " + std::to_string(row) +
-            ", column " + std::to_string(column) + " is " + (std::isnan(value) ? "NaN" : name) +
-            ". Within a pair's lengths, it must be finite" + (takes_masks ? " or -inf" : ""));
+        refuse("the ", what, " at pair ", pair, ", row ", row, ", column ", column, " is ",
+               (std::isnan(value) ? "NaN" : name), ". Within a pair's lengths, it must be finite",
+               (takes_masks ? " or -inf" : ""));
       }
     }
   }
@@ -184,7 +180,7 @@ HostArray<Real> read_broadcast(const std::string& path, const std::string& what,
     NpyReader reader(path);
     extents = reader.header().shape;
     if (extents.size() > 3) {
-      throw Error("its shape " + reader.header().shape_text() + " has more than three axes");
+      refuse("its shape ", reader.header().shape_text(), " has more than three axes");
     }
     auto padded = extents;
     padded.insert(padded.begin(), 3 - extents.size(), 1);
@@ -201,13 +197,13 @@ std::vector<Real> read_weights(const std::string& path, std::int64_t pairs) {
   return about_file(path, [&] {
     NpyReader reader(path);
     if (reader.header().shape != std::vector{pairs}) {
-      throw Error("its shape is " + reader.header().shape_text() + ", but the weights must be (" +
-                  std::to_string(pairs) + ",): one for each pair");
+      refuse("its shape is ", reader.header().shape_text(), ", but the weights must be (", pairs,
+             ",): one for each pair");
     }
     auto weights = reader.read_values<Real>();
     for (std::size_t pair = 0; pair < weights.size(); ++pair) {
       if (std::isfinite(weights[pair])) continue;
-      throw Error("the weight of pair " + std::to_string(pair) + " is NaN or infinite");
+      refuse("the weight of pair ", pair, " is NaN or infinite");
     }
     return weights;
   });

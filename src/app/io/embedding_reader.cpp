@@ -3,7 +3,7 @@
 #include "app/io/errors.hpp"
 #include "app/io/memory.hpp"
 #include "app/io/sequence_reader.hpp"
-#include "base/plain_text.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,11 +15,11 @@ constexpr std::int64_t lengths_at_once = 4096;
 
 NpyReader open_array(const std::string& path, std::size_t axes, const std::string& wanted) {
   return about_file(path, [&] {
-    if (InputFile::is_stream(path)) throw Error("it is read many times, so it cannot be a pipe");
+    if (InputFile::is_stream(path)) refuse("it is read many times, so it cannot be a pipe");
     NpyReader reader(path);
     const auto& shape = reader.header().shape;
     if (shape.size() != axes || shape.back() == 0) {
-      throw Error("its shape is " + reader.header().shape_text() + ", but must be " + wanted);
+      refuse("its shape is ", reader.header().shape_text(), ", but must be ", wanted);
     }
     return reader;
   });
@@ -41,11 +41,11 @@ std::int64_t EmbeddingReader::next_length() {
   }
   const double length = lengths_ahead_[records_ % lengths_at_once];
   if (!(length >= 0 && length <= SequenceReader::max_length && length == std::floor(length))) {
-    throw Error("the length of record " + std::to_string(records_) + " is not a count up to 10^9");
+    refuse("the length of record ", records_, " is not a count up to 10^9");
   }
   if (length > double(vectors_.header().shape[0] - positions_)) {
-    throw Error("its lengths add up to more than the " +
-                std::to_string(vectors_.header().shape[0]) + " positions of " + database_.path);
+    refuse("its lengths add up to more than the ", vectors_.header().shape[0], " positions of ",
+           database_.path);
   }
   return std::int64_t(length);
 }
@@ -61,14 +61,12 @@ std::optional<std::string> EmbeddingReader::next_name() {
 
 void EmbeddingReader::check_end() {
   if (positions_ != vectors_.header().shape[0]) {
-    throw Error(*database_.lengths + ": its lengths add up to " + std::to_string(positions_) +
-                ", and " + database_.path + " has " + std::to_string(vectors_.header().shape[0]) +
-                " positions");
+    refuse(*database_.lengths, ": its lengths add up to ", positions_, ", and ", database_.path,
+           " has ", vectors_.header().shape[0], " positions");
   }
   if (!names_) return;
   about_file(*database_.names, [&] {
-    if (next_name())
-      throw Error("it has more names than the " + std::to_string(records_) + " records");
+    if (next_name()) refuse("it has more names than the ", records_, " records");
   });
 }
 
@@ -84,8 +82,7 @@ std::optional<Record> EmbeddingReader::next() {
     about_file(*database_.names, [&] {
       const auto name = next_name();
       if (!name)
-        throw Error("it has only " + std::to_string(records_) + " names, for " +
-                    std::to_string(lengths_.header().shape[0]) + " records");
+        refuse("it has only ", records_, " names, for ", lengths_.header().shape[0], " records");
       record.name = *name;
     });
   }
@@ -113,8 +110,8 @@ void EmbeddingReader::load(Record& record) {
     const auto bad = std::find_if(vectors.begin(), vectors.end(),
                                   [](float value) { return !std::isfinite(value); });
     if (bad == vectors.end()) return;
-    throw Error("row " + std::to_string(record.first_position + (bad - vectors.begin()) / width) +
-                ", in record " + record.name + ", has a value that is not finite");
+    refuse("row ", record.first_position + (bad - vectors.begin()) / width, ", in record ",
+           record.name, ", has a value that is not finite");
   });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <cerrno>
 #include <new>
@@ -10,7 +10,7 @@
 namespace softsw::io {
 
 [[noreturn]] inline void refuse_with_errno(const std::string& action) {
-  throw Error("cannot " + action + " it: " + std::generic_category().message(errno));
+  refuse("cannot ", action, " it: ", std::generic_category().message(errno));
 }
 
 /// Runs `work`, and puts `path` in front of any refusal.
@@ -19,9 +19,9 @@ auto about_file(const std::string& path, Work work) {
   try {
     return work();
   } catch (const Error& error) {
-    throw Error(path + ": " + error.what());
+    refuse(path, ": ", error.what());
   } catch (const std::bad_alloc&) {
-    throw Error(path + ": there is not enough memory for it");
+    refuse(path, ": there is not enough memory for it");
   }
 }
 

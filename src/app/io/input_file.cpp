@@ -46,8 +46,8 @@ void check_gzip(std::FILE* file) {
   int status = Z_OK;
   gzerror(packed.get(), &status);
   if (status == Z_OK) return;
-  throw Error(std::string("the gzip data is ") + (status == Z_BUF_ERROR ? "cut short" : "damaged") +
-              ", by byte " + std::to_string(gzoffset(packed.get())));
+  refuse("the gzip data is ", (status == Z_BUF_ERROR ? "cut short" : "damaged"), ", by byte ",
+         gzoffset(packed.get()));
 }
 
 }  // namespace

@@ -20,14 +20,14 @@ bool starts_with(std::string_view text, std::string_view start) {
 
 void refuse_binary(std::string_view start) {
   if (start.size() > 262 && start.substr(257, 5) == "ustar" && start[99] == '\0') {
-    throw Error("it is a tar archive: take the file out of it");
+    refuse("it is a tar archive: take the file out of it");
   }
   for (const auto& [magic, what] :
        {std::pair("PK\3\4"sv, "a zip archive or an office document, not plain text"),
         std::pair("BAM\1"sv, "a BAM file: convert it to FASTQ"),
         std::pair("\x93NUMPY"sv, "a .npy file, not text"),
         std::pair("\0\0\0\0\0\0\0\0"sv, "binary, not text")}) {
-    if (starts_with(start, magic)) throw Error(std::string("it is ") + what);
+    if (starts_with(start, magic)) refuse("it is ", what);
   }
 }
 
@@ -62,7 +62,7 @@ std::string LineReader::from_utf16(const std::string& block) {
   const bool is_bad =
       iconv(converter, &from, &left, &to, &room) == std::size_t(-1) && errno != EINVAL;
   iconv_close(converter);
-  if (is_bad) throw Error("its UTF-16 text is damaged");
+  if (is_bad) refuse("its UTF-16 text is damaged");
   undecoded_.erase(0, undecoded_.size() - left);
   text.resize(text.size() - room);
   return text;
@@ -71,7 +71,7 @@ std::string LineReader::from_utf16(const std::string& block) {
 bool LineReader::refill() {
   while (position_ == text_.size()) {
     std::string block = bytes_->next();
-    if (block.empty() && !undecoded_.empty()) throw Error("its UTF-16 text is cut short");
+    if (block.empty() && !undecoded_.empty()) refuse("its UTF-16 text is cut short");
     if (block.empty()) return false;
     if (!std::exchange(has_begun_, true)) detect_encoding(block);
     text_ = encoding_ != nullptr ? from_utf16(block) : std::move(block);
@@ -93,7 +93,7 @@ bool LineReader::next(std::string& line) {
     const auto end =
         std::find_if(first, text_.end(), [](char c) { return c == '\n' || c == '\r'; });
     if (std::int64_t(line.size()) + (end - first) > max_line_bytes) {
-      throw Error("the line is longer than the limit of 10^9 bytes");
+      refuse("the line is longer than the limit of 10^9 bytes");
     }
     line.append(first, end);
     has_ended = end != text_.end();

@@ -16,12 +16,12 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 
 [[noreturn]] void refuse_format(const std::string& start) {
-  if (start.empty()) throw Error("the file is empty");
+  if (start.empty()) refuse("the file is empty");
   if (start.rfind("PK", 0) == 0) {
-    throw Error("it is a zip archive (.npz or .pt), not a .npy file: use numpy.save");
+    refuse("it is a zip archive (.npz or .pt), not a .npy file: use numpy.save");
   }
-  if (start.rfind("\x1f\x8b", 0) == 0) throw Error("it is compressed: unpack it with gunzip");
-  throw Error("it is not a .npy file: write it with numpy.save");
+  if (start.rfind("\x1f\x8b", 0) == 0) refuse("it is compressed: unpack it with gunzip");
+  refuse("it is not a .npy file: write it with numpy.save");
 }
 
 std::int64_t count_items(const NpyHeader& header) {
@@ -29,8 +29,7 @@ std::int64_t count_items(const NpyHeader& header) {
   std::int64_t room = std::numeric_limits<std::int64_t>::max() / header.item_bytes;
   std::int64_t count = 1;
   for (const std::int64_t extent : header.shape) {
-    if (extent > room)
-      throw Error("its shape " + header.shape_text() + " is too large for any file");
+    if (extent > room) refuse("its shape ", header.shape_text(), " is too large for any file");
     room /= std::max<std::int64_t>(extent, 1);
     count *= extent;
   }
@@ -117,13 +116,13 @@ std::string NpyReader::read_header_text() {
   if (start != magic) refuse_format(start);
   const auto read_exactly = [&](std::size_t count) {
     std::string bytes = read_bytes(count);
-    if (bytes.size() < count) throw Error("the file is cut short, inside its header");
+    if (bytes.size() < count) refuse("the file is cut short, inside its header");
     return bytes;
   };
 
   const int version = std::uint8_t(read_exactly(2)[0]);
   if (version < 1 || version > 3) {
-    throw Error("it has .npy format " + std::to_string(version) + ", and only 1 to 3 are known");
+    refuse("it has .npy format ", version, ", and only 1 to 3 are known");
   }
   std::size_t length = 0;
   int shift = 0;
@@ -132,16 +131,13 @@ std::string NpyReader::read_header_text() {
     shift += 8;
   }
   constexpr std::size_t max_header_bytes = 1 << 20;
-  if (length > max_header_bytes) {
-    throw Error("the header is damaged: it claims " + std::to_string(length) + " bytes");
-  }
+  if (length > max_header_bytes) refuse("the header is damaged: it claims ", length, " bytes");
   return read_exactly(length);
 }
 
 void NpyReader::refuse_size(std::int64_t data_bytes) const {
-  throw Error("the file is cut short: shape " + header_.shape_text() + " needs " +
-              std::to_string(count_ * header_.item_bytes) + " bytes of data, and it has " +
-              std::to_string(data_bytes));
+  refuse("the file is cut short: shape ", header_.shape_text(), " needs ",
+         count_ * header_.item_bytes, " bytes of data, and it has ", data_bytes);
 }
 
 template <class Real>
@@ -168,9 +164,8 @@ std::vector<Real> NpyReader::read_values() {
   }
 
   const std::string rest = read_bytes(magic.size());
-  if (rest == magic) throw Error("it holds several arrays: stack them, and save once");
-  if (!rest.empty())
-    throw Error("it has more data than its shape " + header_.shape_text() + " needs");
+  if (rest == magic) refuse("it holds several arrays: stack them, and save once");
+  if (!rest.empty()) refuse("it has more data than its shape ", header_.shape_text(), " needs");
   if (header_.is_fortran_order) return to_c_order(values, header_.shape);
   return values;
 }

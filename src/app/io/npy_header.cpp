@@ -1,6 +1,6 @@
 #include "app/io/npy_header.hpp"
 
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -74,8 +74,8 @@ class Scanner {
   }
 
   [[noreturn]] void fail(const std::string& wanted) const {
-    throw Error("the header is damaged: expected " + wanted + " at its character " +
-                std::to_string(size_ - rest_.size() + 1));
+    refuse("the header is damaged: expected ", wanted, " at its character ",
+           size_ - rest_.size() + 1);
   }
 
   std::string_view rest_;
@@ -83,7 +83,7 @@ class Scanner {
 };
 
 [[noreturn]] void refuse_type(const std::string& what) {
-  throw Error("it holds " + what + ", not real numbers");
+  refuse("it holds ", what, ", not real numbers");
 }
 
 void parse_type(const std::string& descr, NpyHeader& header) {
@@ -126,7 +126,7 @@ NpyHeader parse_npy_header(std::string_view text) {
   scanner.expect("{");
   scanner.items_until("}", [&] {
     const std::string key = scanner.string();
-    if (missing.erase(key) == 0) throw Error("the header has an unexpected key '" + key + "'");
+    if (missing.erase(key) == 0) refuse("the header has an unexpected key '", key, "'");
     scanner.expect(":");
     if (key == "descr") {
       if (scanner.accept("[")) refuse_type("records with named fields");
@@ -139,7 +139,7 @@ NpyHeader parse_npy_header(std::string_view text) {
     }
   });
   scanner.expect_end();
-  if (!missing.empty()) throw Error("the header lacks '" + *missing.begin() + "'");
+  if (!missing.empty()) refuse("the header lacks '", *missing.begin(), "'");
   return header;
 }
 

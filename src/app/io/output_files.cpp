@@ -2,8 +2,7 @@
 
 #include "app/io/input_file.hpp"
 #include "app/io/memory.hpp"
-
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -21,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void refuse_write(const std::string& path, int error) {
-  throw Error(path + ": cannot write it: " + std::generic_category().message(error));
+  refuse(path, ": cannot write it: ", std::generic_category().message(error));
 }
 
 /// Follows links, so that a link is written through and not replaced.
@@ -57,7 +56,7 @@ OutputFiles::OutputFiles(const std::vector<std::string>& paths,
     if (access(place.parent_path().c_str(), W_OK | X_OK) != 0) refuse_write(path, errno);
     if (access(place.c_str(), W_OK) != 0 && errno != ENOENT) refuse_write(path, errno);
     if (!taken.insert(place).second) {
-      throw Error(path + ": it is named twice, and writing it would lose the other's data");
+      refuse(path, ": it is named twice, and writing it would lose the other's data");
     }
   }
 }
@@ -73,8 +72,8 @@ void OutputFiles::check_room(const std::string& path, double bytes) {
   std::error_code error;
   const auto room = double(fs::space(place_of(path).parent_path(), error).available);
   if (error || is_stream(path) || bytes <= room) return;
-  throw Error(path + ": it would take " + gigabytes(bytes) + ", and its disk has " +
-              gigabytes(room) + " free");
+  refuse(path, ": it would take ", gigabytes(bytes), ", and its disk has ", gigabytes(room),
+         " free");
 }
 
 /// Where the file system allows, the file has no name yet, so that a killed process leaves nothing.

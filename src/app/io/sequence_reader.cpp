@@ -2,7 +2,7 @@
 
 #include "app/io/errors.hpp"
 #include "app/io/sequence_lines.hpp"
-#include "base/plain_text.hpp"
+#include "base/text.hpp"
 #include "sources/alphabets.hpp"
 
 #include <algorithm>
@@ -10,8 +10,6 @@
 
 namespace softsw::io {
 namespace {
-
-using detail::contains;
 
 /// HH-suite puts these among the sequences of an A3M file.
 bool is_annotation(const std::string& name) {
@@ -29,14 +27,14 @@ std::optional<Record> SequenceReader::next() {
       if ((lines_.number() == 0 && read_preamble()) || read_record()) return finished_record();
       return {};
     } catch (const Error& error) {
-      throw Error("line " + std::to_string(lines_.number()) + ": " + error.what());
+      refuse("line ", lines_.number(), ": ", error.what());
     }
   });
 }
 
 Record SequenceReader::next_expected() {
   auto record = next();
-  if (!record) throw Error(file_name_ + ": it changed while it was being read");
+  if (!record) refuse(file_name_, ": it changed while it was being read");
   return std::move(*record);
 }
 
@@ -67,7 +65,7 @@ bool SequenceReader::read_preamble() {
   if (first_line == 0) return false;
   const bool is_title = holds_header_ && record_.letters.size() < least_letters;
   if (!is_title && titles > 0) {
-    throw Error("a record must begin with '>' and its name (FASTA), or with '@' (FASTQ)");
+    refuse("a record must begin with '>' and its name (FASTA), or with '@' (FASTQ)");
   }
   if (is_title) {
     findings_ = {};
@@ -82,7 +80,7 @@ bool SequenceReader::read_preamble() {
 
 bool SequenceReader::read_record() {
   while (std::exchange(holds_header_, false) || advance()) {
-    if (!contains(">@", line_[0])) throw Error("a FASTQ record must begin with '@'");
+    if (!contains(">@", line_[0])) refuse("a FASTQ record must begin with '@'");
     const std::size_t first = std::min(line_.find_first_not_of(blanks, 1), line_.size());
     record_.name =
         detail::plain_text(line_.substr(first, line_.find_first_of(blanks, first) - first));
@@ -128,7 +126,7 @@ void SequenceReader::read_pir() {
 
 void SequenceReader::read_fastq() {
   const auto next_line = [&] {
-    if (!lines_.next(line_)) throw Error("the file ends inside a FASTQ record");
+    if (!lines_.next(line_)) refuse("the file ends inside a FASTQ record");
     trim(line_);
   };
   std::size_t length = 0;
@@ -141,8 +139,7 @@ void SequenceReader::read_fastq() {
   std::size_t qualities = 0;
   for (; qualities < length; qualities += line_.size()) next_line();
   if (qualities != length) {
-    throw Error("a FASTQ record must have as many qualities as its " + std::to_string(length) +
-                " letters");
+    refuse("a FASTQ record must have as many qualities as its ", length, " letters");
   }
 }
 
@@ -159,7 +156,7 @@ void SequenceReader::add_letters(const std::string& line) {
     }
   }
   if (std::int64_t(record_.letters.size()) > max_length) {
-    throw Error("the sequence is longer than the limit of 10^9 letters");
+    refuse("the sequence is longer than the limit of 10^9 letters");
   }
 }
 

@@ -1,27 +1,74 @@
 #pragma once
 
 #include "app/io/input_file.hpp"
+#include "base/text.hpp"
 
-#include <cstdint>
+#include <archive.h>
+
+#include <cerrno>
 #include <memory>
 #include <string>
-
-struct archive;
 
 namespace softsw::io {
 
 /// A file's bytes, unpacked if it is in gzip, bzip2, xz or zstd.
 class Unpacker {
  public:
-  explicit Unpacker(InputFile file);
+  explicit Unpacker(InputFile file)
+      : file_(std::move(file)), archive_(archive_read_new(), archive_read_free) {
+    for (const auto support :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+          archive_read_support_filter_xz, archive_read_support_filter_zstd,
+          archive_read_support_format_raw, archive_read_support_format_empty}) {
+      support(archive_.get());
+    }
+    const auto read = [](archive* reader, void* data, const void** block) -> la_ssize_t {
+      auto& self = *static_cast<Unpacker*>(data);
+      try {
+        self.packed_ = self.file_.read(self.offset_, block_bytes);
+      } catch (const std::exception& error) {
+        archive_set_error(reader, EIO, "%s", error.what());
+        return ARCHIVE_FATAL;
+      }
+      *block = self.packed_.data();
+      self.offset_ += std::int64_t(self.packed_.size());
+      return la_ssize_t(self.packed_.size());
+    };
+    check(archive_read_open(archive_.get(), this, nullptr, read, nullptr));
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    check(status);
+    is_empty_ = status == ARCHIVE_EOF;
+  }
   Unpacker(const Unpacker&) = delete;
   Unpacker& operator=(const Unpacker&) = delete;
 
   /// The next block: empty only at the end.
-  std::string next();
+  std::string next() {
+    std::string block(block_bytes, '\0');
+    const la_ssize_t count =
+        is_empty_ ? 0 : archive_read_data(archive_.get(), block.data(), block_bytes);
+    check(count);
+    block.resize(count);
+    // libarchive stops at what is not packed. Archivers pad with zeros, but all else would be lost.
+    if (count == 0 &&
+        file_.read(archive_filter_bytes(archive_.get(), -1), block_bytes).find_first_not_of('\0') !=
+            std::string::npos) {
+      refuse("its packed data is damaged: other bytes follow it");
+    }
+    return block;
+  }
 
  private:
-  void check(std::int64_t status) const;
+  static constexpr std::size_t block_bytes = 1 << 16;
+
+  void check(std::int64_t status) const {
+    if (status >= 0) return;
+    const char* said = archive_error_string(archive_.get());
+    const std::string cause = said != nullptr ? said : "it ends too soon";
+    if (archive_errno(archive_.get()) == EIO) refuse(cause);
+    refuse("its packed data is cut short or damaged: ", cause);
+  }
 
   InputFile file_;
   std::int64_t offset_ = 0;

@@ -6,17 +6,17 @@ elseif(SOFTSW_MPI)
 endif()
 set(SOFTSW_HAS_MPI false CACHE INTERNAL "")
 
-set(sources checkpoint.cpp collection.cpp driver.cpp ranking.cpp ranks.cpp round.cpp
+set(sources checkpoint.cpp collection.cpp driver.cpp
             setup.cpp state.cpp target_scan.cpp)
 add_library(softsw_search STATIC ${sources})
 add_library(SoftSW::search ALIAS softsw_search)
 target_link_libraries(softsw_search PUBLIC softsw PRIVATE softsw_tools)
 set_target_properties(softsw_search PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME search)
-softsw_host_code(${sources} mpi_ranks.cpp)
+softsw_host_code(${sources} search_mpi.cpp)
 
 if(SOFTSW_MPI AND MPI_CXX_FOUND)
   set(SOFTSW_HAS_MPI true CACHE INTERNAL "")
-  target_sources(softsw_search PRIVATE mpi_ranks.cpp)
+  target_sources(softsw_search PRIVATE search_mpi.cpp)
   target_link_libraries(softsw_search PUBLIC MPI::MPI_CXX)
 else()
   message(STATUS "softsw searches without MPI")

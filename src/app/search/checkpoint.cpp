@@ -48,7 +48,7 @@ Checkpoint::Checkpoint(const std::string& folder)
     // Some cluster file systems have no locks, and fail in other ways.
     if (flock(rows_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
     close(rows_);
-    throw Error("another search is using it");
+    refuse("another search is using it");
   });
 }
 
@@ -64,12 +64,12 @@ std::optional<State> Checkpoint::load(const Identity& identity) const {
   try {
     State state = parse_state(read_whole(state_path_));
     const std::string changed = difference(state.identity, identity);
-    if (!changed.empty()) throw Error("it was made with other " + changed);
+    if (!changed.empty()) refuse("it was made with other ", changed);
     read_rows(state, [](std::string_view /*part*/) {});
     return state;
   } catch (const Error& error) {
-    throw Error("the checkpoint " + folder_ + ": " + error.what() +
-                ". Remove it to start afresh, or name another");
+    refuse("the checkpoint ", folder_, ": ", error.what(),
+           ". Remove it to start afresh, or name another");
   }
 }
 
@@ -102,11 +102,11 @@ void Checkpoint::read_rows(const State& state,
   for (std::int64_t done = 0; done < state.row_bytes; done += part_bytes) {
     std::string part(std::min(part_bytes, state.row_bytes - done), '\0');
     if (pread(rows_, part.data(), part.size(), done) != ssize_t(part.size()))
-      throw Error(rows_path_ + " is cut short");
+      refuse(rows_path_, " is cut short");
     digest = io::digest(part, digest);
     take(part);
   }
-  if (digest != state.row_digest) throw Error(rows_path_ + " is damaged");
+  if (digest != state.row_digest) refuse(rows_path_, " is damaged");
 }
 
 void Checkpoint::forget() const { unlink(state_path_.c_str()); }

@@ -1,6 +1,7 @@
 #include "app/search/collection.hpp"
 
 #include "app/io/digest.hpp"
+#include "base/text.hpp"
 
 namespace softsw::search_detail {
 
@@ -9,7 +10,7 @@ Collection::Collection(const Database& database, const Ranks& ranks) : database_
   ranks.together([&] {
     for (const std::string& path : {database.path, database.names.value_or("")}) {
       if (ranks.size() > 1 && io::InputFile::is_stream(path)) {
-        throw Error(path + ": every rank reads the input, so it must be a file, not a pipe");
+        refuse(path, ": every rank reads the input, so it must be a file, not a pipe");
       }
     }
     if (database.lengths) {
@@ -17,7 +18,7 @@ Collection::Collection(const Database& database, const Ranks& ranks) : database_
       return;
     }
     if (database.names)
-      throw Error(*database.names + ": names are for embeddings, which need lengths too");
+      refuse(*database.names, ": names are for embeddings, which need lengths too");
     sequences_ = io::SequenceFile::open(database.path);
     census_ = sequences_->census;
   });
@@ -59,7 +60,7 @@ io::Record Collection::Reader::next() {
   if (record) seen_.add(*record);
   const io::Census& census = collection_.census_;
   if (!record || (seen_.records == census.records && seen_.digest != census.digest)) {
-    throw Error(collection_.database_.path + ": it changed during the search");
+    refuse(collection_.database_.path, ": it changed during the search");
   }
   return std::move(*record);
 }

@@ -6,6 +6,7 @@
 #include "app/search/checkpoint.hpp"
 #include "app/search/setup.hpp"
 #include "app/search/target_scan.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -43,7 +44,7 @@ std::string checkpoint_path(const Search& request) {
   if (!request.checkpoint.empty() || io::OutputFiles::is_standard_output(request.output))
     return request.checkpoint;
   if (request.output.rfind("/dev/", 0) == 0 && request.output.rfind("/dev/shm/", 0) != 0) {
-    throw Error(request.output + " is not a file, so the checkpoint needs a place of its own");
+    refuse(request.output, " is not a file, so the checkpoint needs a place of its own");
   }
   return request.output + ".checkpoint";
 }
@@ -113,7 +114,7 @@ class Driver {
       state_ = parse_state(text);
       const std::string changed =
           round_cells[0] != request_.round_cells ? "rounds" : difference(identity, state_.identity);
-      if (!changed.empty()) throw Error("it differs from rank 0 in its " + changed);
+      if (!changed.empty()) refuse("it differs from rank 0 in its ", changed);
       check_fits(state_);
     });
     ranks_.together([&] {
@@ -128,8 +129,8 @@ class Driver {
     if (state.block_queries > queries_->census().records - state.queries_done ||
         state.targets_done > targets ||
         std::any_of(state.hits.begin(), state.hits.end(), is_beyond)) {
-      throw Error("the checkpoint " + checkpoint_path(request_) +
-                  " names records that the files do not have");
+      refuse("the checkpoint ", checkpoint_path(request_),
+             " names records that the files do not have");
     }
   }
 

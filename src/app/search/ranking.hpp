@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <tuple>
 #include <vector>
 
 namespace softsw::search_detail {
@@ -15,12 +18,33 @@ struct Hit {
 /// Keeps each query's best hits. The order in which they are offered does not matter.
 class Ranking {
  public:
-  Ranking(std::int64_t queries, std::int64_t top, const std::vector<Hit>& hits = {});
+  /// The lowest floor keeps out only -inf, the score of a pair that has no alignment.
+  Ranking(std::int64_t queries, std::int64_t top, const std::vector<Hit>& hits = {})
+      : top_(top), floors_(queries, std::numeric_limits<double>::lowest()) {
+    for (const Hit& hit : hits) offer(hit);
+  }
 
-  void offer(const Hit& hit);
+  void offer(const Hit& hit) {
+    if (hit.score < floors_[hit.query]) return;
+    hits_.push_back(hit);
+    if (hits_.size() > 2 * sorted_ + 1024) hits();
+  }
 
   /// By query, then by falling score, then by target.
-  const std::vector<Hit>& hits();
+  const std::vector<Hit>& hits() {
+    const auto key = [](const Hit& hit) { return std::tuple(hit.query, -hit.score, hit.target); };
+    std::sort(hits_.begin(), hits_.end(),
+              [&](const Hit& a, const Hit& b) { return key(a) < key(b); });
+    sorted_ = 0;
+    std::int64_t place = 0;
+    for (const Hit hit : hits_) {
+      place = sorted_ > 0 && hits_[sorted_ - 1].query == hit.query ? place + 1 : 1;
+      if (place == top_) floors_[hit.query] = hit.score;
+      if (place <= top_) hits_[sorted_++] = hit;
+    }
+    hits_.resize(sorted_);
+    return hits_;
+  }
 
  private:
   std::int64_t top_;

@@ -2,6 +2,7 @@
 
 #include "app/call/session.hpp"
 #include "app/io/digest.hpp"
+#include "base/text.hpp"
 
 #include <array>
 #include <charconv>
@@ -29,31 +30,28 @@ std::string model_text(const Model& model) {
 }  // namespace
 
 void check_request(const Search& request) {
-  if (request.top < 1) throw Error("the number of hits to keep must be at least 1");
-  if (request.output.empty()) throw Error("a search needs an output file");
-  if (!(request.checkpoint_every >= 0))
-    throw Error("the time between checkpoints cannot be negative");
-  if (!(request.round_cells >= 1)) throw Error("a round must have at least one cell");
-  if (request.decoder == Decoder::sample) throw Error("a search cannot sample its alignments");
+  if (request.top < 1) refuse("the number of hits to keep must be at least 1");
+  if (request.output.empty()) refuse("a search needs an output file");
+  if (!(request.checkpoint_every >= 0)) refuse("the time between checkpoints cannot be negative");
+  if (!(request.round_cells >= 1)) refuse("a round must have at least one cell");
+  if (request.decoder == Decoder::sample) refuse("a search cannot sample its alignments");
   if (request.queries.lengths.has_value() != request.targets.lengths.has_value()) {
-    throw Error(
+    refuse(
         "the queries and the targets must both be sequences, or both be embeddings with lengths");
   }
   if (request.queries.lengths && request.columns == HitColumns::blast) {
-    throw Error("BLAST's columns need sequences, since embeddings have no identity");
+    refuse("BLAST's columns need sequences, since embeddings have no identity");
   }
 }
 
 align::Aligner aligner_for(const Search& request, const Collection& queries,
                            const Collection& targets) {
   if (queries.features() != targets.features()) {
-    throw Error(request.queries.path + " has " + std::to_string(queries.features()) +
-                " features, and " + request.targets.path + " has " +
-                std::to_string(targets.features()));
+    refuse(request.queries.path, " has ", queries.features(), " features, and ",
+           request.targets.path, " has ", targets.features());
   }
   if (request.exclude_self && queries.fingerprint() != targets.fingerprint()) {
-    throw Error(
-        "to exclude a record's hit on itself, the queries and the targets must be the same");
+    refuse("to exclude a record's hit on itself, the queries and the targets must be the same");
   }
   align::Aligner aligner(
       {queries.sequences() != nullptr

@@ -1,8 +1,7 @@
 #include "app/search/state.hpp"
 
 #include "app/io/digest.hpp"
-
-#include <softsw/error.hpp>
+#include "base/text.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,7 +15,7 @@ namespace {
 constexpr std::string_view format_name = "softsw-checkpoint ";
 constexpr int format_version = 1;
 
-[[noreturn]] void refuse_damage() { throw Error("it is damaged"); }
+[[noreturn]] void refuse_damage() { refuse("it is damaged"); }
 
 std::string checksum_line(std::string_view body) {
   return "checksum " + std::to_string(io::digest(body)) + "\n";
@@ -87,7 +86,7 @@ State parse_state(const std::string& text) {
   if (text.rfind(format_name, 0) != 0) refuse_damage();
   StateParser parser(text.substr(format_name.size()));
   if (const auto version = parser.number<int>(); version != format_version) {
-    throw Error("it has format " + std::to_string(version) + ", from a later release of softsw");
+    refuse("it has format ", version, ", from a later release of softsw");
   }
   const std::size_t last = text.rfind("\nchecksum ") + 1;
   if (text.substr(last) != checksum_line(std::string_view(text).substr(0, last))) refuse_damage();

@@ -56,7 +56,7 @@ void CellSweep<ExecutionSpace>::record(std::int64_t pairs, const Tiling& nodes,
                                        bool goes_backward) {
   const auto record_pass = [&](Pass pass, const auto* data) {
     recordings_[int(pass)].emplace(instance_, nodes.diagonals(), [&](auto... rest) {
-      run_diagonals(instance_, data, pairs, nodes, rest...);
+      run_diagonals(instance_, data, pairs, nodes, goes_backward, rest...);
     });
   };
   record_pass(Pass::forward, static_cast<const ForwardData*>(block_));
@@ -72,8 +72,8 @@ void CellSweep<ExecutionSpace>::run(const Data& data) const {
   const Tiling& nodes = data.pairs.tiling;
   if (const auto& recording = recordings_[int(Data::pass)])
     return recording->replay(nodes.diagonals());
-  run_diagonals(instance_, block, data.pairs.shape.pairs, nodes, 0, nodes.diagonals(),
-                launch<Range<ExecutionSpace>, DiagonalKernel<Data>>);
+  run_diagonals(instance_, block, data.pairs.shape.pairs, nodes, data.how.goal != Goal::score, 0,
+                nodes.diagonals(), launch<Range<ExecutionSpace>, DiagonalKernel<Data>>);
 }
 
 #define SOFTSW_INSTANTIATE(Space, name)                          \

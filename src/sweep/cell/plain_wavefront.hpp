@@ -28,11 +28,12 @@ SOFTSW_INLINE void advance_node(const ForwardData& data, const Steps<Number, Sta
   if (node.across > 0) row = edges.left_of<RowState>(node, 0);
   if (!is_local || node.first_column % sum_block_columns<Real> == 0) row.sum = zero;
 
-  const Cell reached = row.advance(steps, above, is_local ? Number::one() : zero, ending, true);
+  row.advance(steps, above, is_local ? Number::one() : zero, ending, true);
+  for (Number& state : row.left.state) state = held_as<Number>(state);
+  row.sum = held_as<Number>(row.sum);
 
-  if (!node.ends_rows) store_lane(edges.below<Cell>(node, 0), reached, 0);
-  if (!node.ends_columns || data.how.traces())
-    store_lane(edges.right_of<RowState>(node, 0), row, 0);
+  if (!node.ends_rows) edges.below<Cell>(node, 0) = row.left;
+  if (!node.ends_columns || data.how.traces()) edges.right_of<RowState>(node, 0) = row;
   if (is_local ? ends_sum_block<Real>(node) : node.is_last()) {
     const auto sum = held_as<typename Number::Total>(row.sum);
     is_local ? end_sum_block<Real>(data, node, sum_above<Number>(data, node) + sum)
@@ -50,10 +51,14 @@ SOFTSW_OUTLINE void advance_nodes(const ForwardData& data, std::int64_t pair,
     return end_sum_block<typename Number::Real>(data, whole, Number::Total::zero());
   }
   const DirectLoader<Number, States> loader(data, whole);
+  auto ahead = loader.match_score(int(part.first), int(part.index - part.first));
   for (auto i = int(part.first), end = int(part.first + part.count); i < end; ++i) {
     const auto j = int(part.index - i);
+    // Each score lies in another cache line, so it is read one node early.
+    const auto score = ahead;
+    if (i + 1 < end) ahead = loader.match_score(i + 1, j - 1);
     const Tile node{pair, i, j, i, j, 1, 1, i + 1 == whole.rows, j + 1 == whole.columns};
-    advance_node(data, loader.steps(i, j), node);
+    advance_node(data, loader.steps(i, j, score), node);
   }
 }
 
@@ -93,6 +98,8 @@ struct DiagonalKernel {
     part.first += skipped;
     part.count = smaller(part.count - skipped, part_length);
     if (part.count <= 0) return;
+    // The next item starts at this node of the next pair, far away in memory.
+    data->inputs.matches.array.prefetch(pair + 1, part.first, part.index - part.first);
     data->pairs.rules.states == 1 ? sweep_part<1>(*data, pair, part)
                                   : sweep_part<3>(*data, pair, part);
   }
@@ -102,12 +109,12 @@ struct DiagonalKernel {
 /// `parallel_for` launches the kernel, or records it.
 template <class ExecutionSpace, class Data, class ParallelFor>
 void run_diagonals(const ExecutionSpace& instance, const Data* data, std::int64_t pairs,
-                   const Tiling& nodes, std::int64_t first, std::int64_t end,
+                   const Tiling& nodes, bool keeps_nodes, std::int64_t first, std::int64_t end,
                    ParallelFor parallel_for) {
   static const std::string label =
       Data::pass == Pass::forward ? "softsw::forward::cells" : "softsw::backward::cells";
-  // A GPU has a thread for each node.
-  constexpr std::int64_t part_length = runs_on_host<ExecutionSpace> ? 128 : 1;
+  // A GPU has a thread for each node. Nodes that are kept lie with their pairs side by side.
+  const std::int64_t part_length = runs_on_host<ExecutionSpace> && !keeps_nodes ? 128 : 1;
   for (std::int64_t diagonal = first; diagonal < end; ++diagonal) {
     const std::int64_t parts = divide_up(nodes.diagonal(diagonal).count, part_length);
     parallel_for(label, Range<ExecutionSpace>(instance, 0, pairs * parts),

@@ -1,58 +1,21 @@
-#include "app/workloads/workloads.hpp"
+#pragma once
+
+// The inputs that speed is measured on. They are generated, so there is no data file.
+
+#include "app/workloads/reference.hpp"
 
 #include <softsw/substitution.hpp>
 
-#include <array>
 #include <cmath>
-#include <cstdint>
-#include <random>
 
 namespace softsw::workloads {
-namespace {
 
-/// Draws as numpy.random.RandomState(0) does. The standard distributions differ between libraries.
-class NumpyRandom {
- public:
-  double uniform() {
-    const auto high = double(engine_() >> 5);
-    const auto low = double(engine_() >> 6);
-    return (high * 0x1p26 + low) * 0x1p-53;
-  }
+inline constexpr float gap_open = -3;
+inline constexpr float gap_extend = -1;
+inline constexpr float temperature = 1;
 
-  std::int64_t choice(const std::array<std::int64_t, 3>& options) {
-    for (;;) {
-      const auto index = engine_() & 3;
-      if (index < options.size()) return options[index];
-    }
-  }
-
-  io::HostBatch<float> uniform_batch(const Shape& shape) {
-    auto batch = io::HostBatch<float>::zeros(shape);
-    for (float& score : batch.values) score = float(uniform());
-    return batch;
-  }
-
- private:
-  std::mt19937 engine_{0};
-};
-
-constexpr Shape single_shape{1, 100, 150};
-
-}  // namespace
-
-io::HostBatch<float> reference_single() { return NumpyRandom().uniform_batch(single_shape); }
-
-io::HostBatch<float> reference() {
-  NumpyRandom random;
-  random.uniform_batch(single_shape);  // The notebook draws this first.
-  auto batch = random.uniform_batch({64, 100, 150});
-  for (PairLengths& lengths : batch.lengths) {
-    lengths = {random.choice({80, 90, 100}), random.choice({95, 105, 120})};
-  }
-  return batch;
-}
-
-io::HostBatch<float> normal(const Shape& shape) {
+/// Scores from normal(-0.5, 1), with no padding.
+inline io::HostBatch<float> normal(const Shape& shape) {
   NumpyRandom random;
   auto batch = io::HostBatch<float>::zeros(shape);
   for (float& score : batch.values) {
@@ -62,7 +25,8 @@ io::HostBatch<float> normal(const Shape& shape) {
   return batch;
 }
 
-io::HostBatch<float> ragged() {
+/// Scores from normal(-0.5, 1), with each side's length uniform in 20..600.
+inline io::HostBatch<float> ragged() {
   NumpyRandom random;
   const auto length = [&] { return 20 + std::int64_t(581 * random.uniform()); };
   auto batch = normal({256, 600, 600});
@@ -70,6 +34,7 @@ io::HostBatch<float> ragged() {
   return batch;
 }
 
+/// Random proteins of a batch's lengths, scored by BLOSUM62 in nats.
 template <class Real>
 io::HostBatch<Real> proteins(const io::HostBatch<float>& like) {
   const auto blosum = SubstitutionTable::built_in("BLOSUM62");
@@ -89,6 +54,7 @@ io::HostBatch<Real> proteins(const io::HostBatch<float>& like) {
   return {{shape_of(packed.offsets, packed.offsets, packed.pairs)}, like.lengths, packed};
 }
 
+/// Random embeddings of a batch's lengths, whose products are near normal(-0.5, 1).
 template <class Real>
 io::HostBatch<Real> embeddings(const io::HostBatch<float>& like, std::int64_t features) {
   std::mt19937 engine(0);
@@ -107,10 +73,5 @@ io::HostBatch<Real> embeddings(const io::HostBatch<float>& like, std::int64_t fe
           {},
           {{vectors(like.shape.rows, 1), vectors(like.shape.columns, -0.5)}}};
 }
-
-template io::HostBatch<float> proteins(const io::HostBatch<float>&);
-template io::HostBatch<double> proteins(const io::HostBatch<float>&);
-template io::HostBatch<float> embeddings(const io::HostBatch<float>&, std::int64_t);
-template io::HostBatch<double> embeddings(const io::HostBatch<float>&, std::int64_t);
 
 }  // namespace softsw::workloads

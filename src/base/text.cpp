@@ -1,4 +1,4 @@
-#include "base/plain_text.hpp"
+#include "base/text.hpp"
 
 #include <array>
 #include <cstdint>
@@ -55,3 +55,5 @@ std::string plain_text(std::string_view text) {
 }
 
 }  // namespace softsw::detail
+
+softsw::Error::Error(const std::string& message) : runtime_error(detail::plain_text(message)) {}
