@@ -36,9 +36,11 @@ enum class Named { always, if_local, if_not_default };
 
 template <class Value>
 struct ModelOption {
+  using Field = Value Model::*;
+
   /// With spaces, for which flags have dashes and Python underscores.
   std::string name;
-  Value Model::*field;
+  Field field;
   Names<Value> values;
   Named named;
   std::string help;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/backends.hpp"
+#include "base/lanes.hpp"
 #include "base/launch.hpp"
 
 #include <algorithm>

@@ -92,11 +92,15 @@ struct DiagonalKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t pair = item % pairs;
     if (pair >= data->pairs.shape.pairs) return;
-    const Tiling nodes({}, data->pairs.nodes[pair]);
-    Diagonal part = nodes.diagonal(data->pairs.template diagonal_in<Data::pass>(launch));
-    const std::int64_t skipped = item / pairs * part_length;
-    part.first += skipped;
-    part.count = smaller(part.count - skipped, part_length);
+    // Parts are cut from the whole batch's diagonal, so that neighbouring items take the same
+    // nodes.
+    const std::int64_t index = data->pairs.template diagonal_in<Data::pass>(launch);
+    const std::int64_t first =
+        data->pairs.tiling.diagonal(index).first + item / pairs * part_length;
+    Diagonal part = Tiling({}, data->pairs.nodes[pair]).diagonal(index);
+    const std::int64_t end = smaller(first + part_length, part.first + part.count);
+    part.first = bigger(first, part.first);
+    part.count = end - part.first;
     if (part.count <= 0) return;
     // The next item starts at this node of the next pair, far away in memory.
     data->inputs.matches.array.prefetch(pair + 1, part.first, part.index - part.first);

@@ -33,12 +33,6 @@ struct Halves {
 constexpr int single_lanes = register_lanes<float>;
 
 template <int States>
-bool try_plain(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
-  const SimdExecutor<single_lanes> executor(tiles, count);
-  return try_pass<Plain<float, single_lanes>, States>(data, executor, scratch);
-}
-
-template <int States>
 void run_scaled(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
   const SimdExecutor<single_lanes> executor(tiles, count);
   if (try_pass<Narrow<float, single_lanes>, States>(data, executor, scratch)) return;
@@ -50,29 +44,23 @@ void run_scaled(const ForwardData& data, const Tile* tiles, int count, const Scr
 }
 
 template <int States>
-void forward_in_single(const ForwardData& data, const Tile* tiles, int count,
-                       const Scratch& scratch) {
+void forward(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
+  if (data.how.arithmetic() != Arithmetic::single_precision) {
+    return run_pass<States>(data, SimdExecutor<register_lanes<double>>(tiles, count), scratch);
+  }
+  bool (&try_plain)(const ForwardData&, const SimdExecutor<single_lanes>&, Scratch) =
+      try_pass<Plain<float, single_lanes>, States>;
   // In the other modes, weights fade along the border faster than a float can follow.
   if (data.pairs.rules.border > 0) return run_scaled<States>(data, tiles, count, scratch);
-  if (try_plain<States>(data, tiles, count, scratch)) return;
+  if (try_plain(data, {tiles, count}, scratch)) return;
 
   // Weights that grow along a row may still fit half of it, if the workspace has edges to pass on.
   if (data.pairs.tiling.across() == 1) return run_scaled<States>(data, tiles, count, scratch);
   const Halves halves(tiles, count);
-  if (halves.rights == 0 || !try_plain<States>(data, halves.left.data(), count, scratch)) {
+  if (halves.rights == 0 || !try_plain(data, {halves.left.data(), count}, scratch)) {
     run_scaled<States>(data, tiles, count, scratch);
-  } else if (!try_plain<States>(data, halves.right.data(), halves.rights, scratch)) {
+  } else if (!try_plain(data, {halves.right.data(), halves.rights}, scratch)) {
     run_scaled<States>(data, halves.right.data(), halves.rights, scratch);
-  }
-}
-
-template <int States>
-void forward(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
-  if (data.how.arithmetic() == Arithmetic::single_precision) {
-    forward_in_single<States>(data, tiles, count, scratch);
-  } else {
-    const SimdExecutor<register_lanes<double>> executor(tiles, count);
-    run_pass<States>(data, executor, scratch);
   }
 }
 
