@@ -9,10 +9,18 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from compare import make_workload, milliseconds
-from contenders import GAP, GAP_EXTEND, GAP_OPEN, Scores, Workload, jax_training, layers
+from contenders import (
+    GAP,
+    GAP_EXTEND,
+    GAP_OPEN,
+    Scores,
+    Workload,
+    jax_training,
+    layers,
+    make_workload,
+)
 from matplotlib.figure import Figure
-from measuring import Timing, figure, print_table, run_bench
+from measuring import Timing, figure, milliseconds, print_table, run_bench
 
 OPERATIONS = ("score/linear", "posterior/linear", "posterior/affine", "vjp/affine")
 Rates = dict[str, float]
