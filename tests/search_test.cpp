@@ -10,10 +10,9 @@
 static std::function<void(int)> before_sync;
 
 /// Takes the place of the C library's.
-extern "C" int fsync(
-    int descriptor) {  // NOLINT(readability-inconsistent-declaration-parameter-name)
-  if (before_sync) before_sync(descriptor);
-  return int(syscall(SYS_fsync, descriptor));
+extern "C" int fsync(int fd) {
+  if (before_sync) before_sync(fd);
+  return int(syscall(SYS_fsync, fd));
 }
 
 namespace softsw::test {

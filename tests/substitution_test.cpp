@@ -35,11 +35,10 @@ TEST(Substitution, GivesAnAmbiguousLetterTheMeanOfItsMeanings) {
 }
 
 TEST(Substitution, ReadsRowsInAnyOrderWithOrWithoutLabels) {
-  for (const char* text : {",A,U\nA,1,-2\n,,\nU,3,-4.5\n", "from/to;A;U\nA;1;-2\nU;3;-4,5\n",
-                           "\"\",\"A\",\"U\"\n\"A\",1,-2\n\"U\",3,-4.5\n", "A, U\n1, -2\n3, -4.5\n",
-                           "# note\n a\tu\r\n\nU 3 -4.5\r\nA +1 -2 # end",
-                           "\xEF\xBB\xBF"
-                           "A U\n1 -2\n3 -4.5\n"}) {
+  for (const char* text :
+       {",A,U\nA,1,-2\n,,\nU,3,-4.5\n", "from/to;A;U\nA;1;-2\nU;3;-4,5\n",
+        "\"\",\"A\",\"U\"\n\"A\",1,-2\n\"U\",3,-4.5\n", "A, U\n1, -2\n3, -4.5\n",
+        "# note\n a\tu\r\n\nU 3 -4.5\r\nA +1 -2 # end", "\uFEFFA U\n1 -2\n3 -4.5\n"}) {
     const auto table = SubstitutionTable::parse(text);
     EXPECT_EQ(table.alphabet(), Alphabet::nucleotide);
     EXPECT_THAT(table.scores(), testing::ElementsAre(1, -2, 3, -4.5));

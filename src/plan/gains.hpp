@@ -75,7 +75,7 @@ struct PosteriorToGains {
     const double cost = 2 * gains.span_cost;
     const double boost = gains.boost(pair);
     for (auto j = first; row < rows && j < columns; j += step) {
-      const bool is_masked = values[j] == 0 && masks.forbids(scores.at(pair, row, j));
+      const bool is_masked = values[j] == 0 && masks.forbids(scores.at(pair, row, j)) != 0;
       values[j] = is_masked ? -Format<double>::infinity : values[j] * boost - cost;
     }
   }

@@ -145,7 +145,8 @@ Aligned Aligner::result_of(const RecordPair& pair, jobs::Results<float>& found,
   result.match_posteriors.assign(matched, matched + rows);
   result.confidence = per_match(std::accumulate(matched, matched + rows, 0.0), result.path);
   auto& [shape, posteriors] = found.posterior;
-  if (shape.pairs == 1) result.posterior = std::move(posteriors);
+  // A pair that is alone may be too large to copy.
+  if (shape.pairs == 1) result.posterior.swap(posteriors);
   for (std::int64_t row = 0; shape.pairs > 1 && row < rows; ++row) {
     const auto first = posteriors.begin() + (nth * shape.rows + row) * shape.columns;
     result.posterior.insert(result.posterior.end(), first, first + columns);

@@ -46,8 +46,8 @@ def _arguments(
     def tensor(value: Value) -> Tensor:
         if isinstance(value, Tensor):
             return value.to(scores.device, dtype)
-        if isinstance(value, int | float):  # A copy from the host would wait for the GPU.
-            return torch.full((), value, dtype=dtype, device=scores.device)
+        if isinstance(value, (int, float)):  # A copy from the host would wait for the GPU.
+            return torch.full((), value, dtype=torch.float64, device=scores.device).to(dtype)
         return torch.tensor(value, dtype=dtype, device=scores.device)
 
     if counts is not None:
