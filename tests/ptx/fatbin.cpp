@@ -53,7 +53,17 @@ std::string payload_of(const Entry& entry, const char* start) {
   return bytes;
 }
 
-/// A kernel's section is named after it, and has its registers in the top byte of sh_info.
+/// An entry of the section .nv.info. In the format `sized`, so many bytes follow it.
+struct Attribute {
+  static constexpr int sized = 4;
+  /// Its bytes are a symbol's number and a count, of 32 bits each.
+  static constexpr int registers = 0x2f;
+
+  std::uint8_t format;
+  std::uint8_t kind;
+  std::uint16_t bytes;
+};
+
 std::map<std::string, int> registers_of(const std::string& elf) {
   const auto header = read<Elf64_Ehdr>(elf.data());
   const auto section = [&](int nth) {
@@ -62,7 +72,20 @@ std::map<std::string, int> registers_of(const std::string& elf) {
   std::map<std::string, int> registers;
   for (int nth = 0; nth < header.e_shnum; ++nth) {
     const std::string name = &elf[section(header.e_shstrndx).sh_offset + section(nth).sh_name];
-    if (name.rfind(".text.", 0) == 0) registers[name.substr(6)] = int(section(nth).sh_info >> 24);
+    if (name != ".nv.info") continue;
+    const auto symbols = section(int(section(nth).sh_link));
+    const char* place = &elf[section(nth).sh_offset];
+    for (const char* end = place + section(nth).sh_size; place < end;) {
+      const auto attribute = read<Attribute>(place);
+      place += sizeof attribute;
+      if (attribute.kind == Attribute::registers) {
+        const auto symbol = read<Elf64_Sym>(
+            &elf[symbols.sh_offset + read<std::uint32_t>(place) * sizeof(Elf64_Sym)]);
+        registers[&elf[section(int(symbols.sh_link)).sh_offset + symbol.st_name]] =
+            read<int>(place + 4);
+      }
+      if (attribute.format == Attribute::sized) place += attribute.bytes;
+    }
   }
   return registers;
 }

@@ -57,6 +57,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int /*device*/) {
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) { return cudaSuccess; }
 
+cudaError_t cudaFuncSetCacheConfig(const void* /*func*/, cudaFuncCache /*preference*/) {
+  return cudaSuccess;
+}
+
 cudaError_t cudaDeviceSynchronize() {
   return in_turn([] { Stream::wait_for_all(ptx::current_device); });
 }
