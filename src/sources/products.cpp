@@ -9,7 +9,6 @@
 #include <omp.h>
 #endif
 
-#include <mutex>
 #include <string>
 
 namespace softsw::detail {
@@ -131,10 +130,6 @@ struct InHostBlas {
   template <class Real>
   void multiply(const Gemm<Real>& gemm) const {
     if (!gemm.suits_blas() || gemm.gives_one_column()) return gemm.run_natively();
-    // Kokkos Kernels reports each call to a profiler, which expects one thread.
-    static std::mutex profiler;
-    std::unique_lock lock(profiler, std::defer_lock);
-    if (Kokkos::Profiling::profileLibraryLoaded()) lock.lock();
 #ifdef _OPENMP
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
@@ -192,8 +187,10 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
   constexpr bool in_blas = has_blas<typename ExecutionSpace::memory_space>;
   const PairLengths block = on_host ? PairLengths{256, 256} : PairLengths{4, 4};
   if constexpr (on_host && in_blas) {
-    launch_blocks(instance, EachBlock<Real, InHostBlas<ExecutionSpace>>{
-                                products, extents, block, {&instance}});
+    const EachBlock<Real, InHostBlas<ExecutionSpace>> blocks{products, extents, block, {&instance}};
+    if (!Kokkos::Profiling::profileLibraryLoaded()) return launch_blocks(instance, blocks);
+    // Each gemm reports to the profiler, which may fence: within a launch, that would deadlock.
+    for (std::int64_t item = 0; item < blocks.items(); ++item) blocks(item);
   } else {
     if constexpr (in_blas) {
       if (multiply_in_device_blas<Real>(instance, products, extents)) return;
