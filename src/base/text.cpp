@@ -27,7 +27,7 @@ Character first_character(std::string_view text) {
   return is_valid ? Character{code, bytes} : Character{lead, 0};
 }
 
-bool is_plain(char32_t code) {
+bool is_harmless(char32_t code) {
   const auto is_in = [code](char32_t first, char32_t last) {
     return code >= first && code <= last;
   };
@@ -42,7 +42,7 @@ std::string plain_text(std::string_view text) {
   std::string plain;
   while (!text.empty()) {
     const auto [code, bytes] = first_character(text);
-    if (!is_plain(code)) {
+    if (!is_harmless(code)) {
       plain += '?';
     } else if (bytes == 0) {
       plain += {char(0xC0 | code >> 6), char(0x80 | (code & 0x3F))};
