@@ -8,6 +8,7 @@
 #include "app/call/job.hpp"
 #include "app/call/session.hpp"
 #include "app/io/batch_files.hpp"
+#include "cliffs.hpp"
 #include "tool_events.hpp"
 #include "workloads.hpp"
 #include "yardstick.hpp"
@@ -34,6 +35,7 @@ struct Case {
   bool is_affine;
   Schedule schedule;
   std::string_view source = "matrices";
+  Precision precision = Precision::exact;
 };
 
 /// Made on first use, so that a filtered run pays only for what it times.
@@ -68,6 +70,14 @@ void time_calls(benchmark::State& state, std::int64_t cells, Call call) {
   state.counters["GCUPS"] = double(cells) * double(state.iterations()) / taken.count() / 1e9;
 }
 
+template <class Real>
+void time_runs(benchmark::State& state, std::int64_t cells, jobs::Runner<Real>& runner) {
+  const auto events = profiling::count_events([&] { runner.run(); });
+  time_calls(state, cells, [&] { runner.run(); });
+  state.counters["launches"] = double(events.launches);
+  state.counters["replays"] = double(events.graph_replays);
+}
+
 /// The tolerance is the yardstick's: it rounds log-space sums in float at every cell.
 template <class Real>
 bool agree(const std::vector<Real>& scores, const std::vector<float>& expected) {
@@ -82,6 +92,7 @@ jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
                         const io::HostBatch<float>& floats, jobs::Direction<Real>& direction) {
   const std::string_view operation = timed.operation;
   jobs::Job<Real> job{&inputs, {{}, timed.schedule}};
+  job.options.precision = timed.precision;
   if (operation == "best") job.decoding = {Decoder::best};
   if (operation == "accurate") job.decoding = {Decoder::accurate};
   if (operation == "sample") job.decoding = {Decoder::sample};
@@ -125,10 +136,7 @@ void time_library(benchmark::State& state, Workload& workload, const Case& timed
   jobs::Direction<Real> direction;
   const auto job = job_for(timed, inputs, floats, direction);
   jobs::Runner<Real> runner(job);
-  const auto events = profiling::count_events([&] { runner.run(); });
-  time_calls(state, floats.cells(), [&] { runner.run(); });
-  state.counters["launches"] = double(events.launches);
-  state.counters["replays"] = double(events.graph_replays);
+  time_runs(state, floats.cells(), runner);
 
   const bool has_yardstick =
       timed.source == "matrices" && !timed.is_affine && !job.decoding && job.direction == nullptr;
@@ -169,23 +177,51 @@ void add_workload(const std::string& name, std::function<io::HostBatch<float>()>
       for (const auto& [method, schedule] : detail::schedule_names) {
         add(stem + method, time_library<float>, Case{operation, is_affine, schedule});
       }
+      add(stem + "fast", time_library<float>,
+          Case{operation, is_affine, Schedule::automatic, "matrices", Precision::fast});
       add(stem + "double", time_library<double>, Case{operation, is_affine, Schedule::automatic});
       for (const char* source : {"sequences", "embeddings"}) {
         add(stem + source, time_library<float>,
             Case{operation, is_affine, Schedule::automatic, source});
+        add(stem + source + "-fast", time_library<float>,
+            Case{operation, is_affine, Schedule::automatic, source, Precision::fast});
       }
     }
   }
 }
 
 /// Two pairs at most, of a tenth of their lengths.
+Shape sample_of(const Shape& shape) {
+  return {std::min<std::int64_t>(shape.pairs, 2), shape.rows / 10, shape.columns / 10};
+}
+
 io::HostBatch<float> sample_of(const io::HostBatch<float>& batch) {
-  const auto [pairs, rows, columns] = batch.shape;
-  auto sample = workloads::normal({std::min<std::int64_t>(pairs, 2), rows / 10, columns / 10});
+  auto sample = workloads::normal(sample_of(batch.shape));
   for (std::size_t pair = 0; pair < sample.lengths.size(); ++pair) {
     sample.lengths[pair] = {batch.lengths[pair].rows / 10, batch.lengths[pair].columns / 10};
   }
   return sample;
+}
+
+void add_cliff(const workloads::Cliff& cliff, const Shape& shape) {
+  for (const std::string operation : {"score", "posterior"}) {
+    for (const std::string method : {"auto", "fast", "warps"}) {
+      const auto run = [=](benchmark::State& state) {
+        // A benchmark is called several times, to find how long it takes.
+        static std::pair<std::string, jobs::Inputs<float>> last;
+        auto& [made, inputs] = last;
+        if (std::exchange(made, cliff.name) != cliff.name) inputs = cliff.inputs(shape);
+        jobs::Job<float> job{&inputs, {{cliff.mode}}};
+        if (method == "fast") job.options.precision = Precision::fast;
+        if (method == "warps") job.options.schedule = Schedule(-4);
+        if (operation == "posterior") job.wanted.posterior = shape;
+        jobs::Runner<float> runner(job);
+        time_runs(state, inputs.batch.cells(), runner);
+      };
+      const std::string name = joined(operation, "/affine/cliff-", cliff.name, "/", method);
+      benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMillisecond);
+    }
+  }
 }
 
 void add_built_in_workloads(bool is_brief) {
@@ -198,6 +234,9 @@ void add_built_in_workloads(bool is_brief) {
   add("long", [] { return workloads::normal({1, 4000, 4000}); });
   if (jobs::backend_names().front() == "cuda") {
     add("large", [] { return workloads::normal({4096, 256, 256}); });
+  }
+  for (const auto& cliff : workloads::cliffs()) {
+    add_cliff(cliff, is_brief ? sample_of(cliff.shape) : cliff.shape);
   }
 }
 

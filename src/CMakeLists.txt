@@ -1,5 +1,6 @@
 # The part of the library that is free of Kokkos, and so is never given to nvcc.
-set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp)
+set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp
+                 sweep/warp/cpu_fast.cpp sweep/warp/cpu_plain.cpp sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
                  plan/checks.cpp plan/strategy.cpp plan/workspace.cpp sources/pairing.cpp
                  sources/substitution.cpp)
@@ -15,15 +16,22 @@ softsw_host_code(${host_sources})
 # When they do not, it takes vectors that are set lane by lane for uninitialised.
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-maybe-uninitialized>")
+# By default, g++ puts chains that are written to overlap one after the other.
+set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 set_property(SOURCE ${lane_sources} sweep/cell/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
              $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)
+# Few tiles come to it, and it takes half the time to compile.
+set_property(SOURCE sweep/warp/cpu_wide.cpp APPEND PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
 add_library(softsw $<TARGET_OBJECTS:softsw_host>
   plan/engine.cpp
   plan/plan.cpp
   sources/products.cpp
-  sweep/cell/cell_sweep.cpp
-  sweep/team/team_sweep.cpp)
+  sweep/cell/cell_sweep.cpp)
+if(CUDA IN_LIST Kokkos_DEVICES)
+  target_sources(softsw PRIVATE sweep/warp/gpu_one_state.cpp sweep/warp/gpu_three_states.cpp)
+  target_compile_definitions(softsw_host PRIVATE SOFTSW_HAS_GPU)
+endif()
 add_library(SoftSW::softsw ALIAS softsw)
 target_include_directories(softsw PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -37,8 +45,6 @@ set_target_properties(softsw softsw_host PROPERTIES POSITION_INDEPENDENT_CODE ON
 set_target_properties(softsw PROPERTIES SOVERSION ${PROJECT_VERSION})
 # Vectorised copies of its scalar numbers would wait on the stores before them.
 set_property(SOURCE sweep/cell/cell_sweep.cpp PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
-# On the host, only tests run it. The level does not apply to a GPU's code.
-set_property(SOURCE sweep/team/team_sweep.cpp PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
 
 add_subdirectory(app)
 if(SOFTSW_BUILD_PYTHON)

@@ -26,6 +26,7 @@ softsw_test_group(softsw_host_tests
   numbers_test.cpp
   numerics_test.cpp
   paths_test.cpp
+  precision_test.cpp
   ranking_test.cpp
   score_test.cpp
   sequence_files_test.cpp

@@ -49,7 +49,7 @@ TEST_F(Command, PrintsTheLibrarysScoresToTheLastBit) {
 
 TEST_F(Command, TakesEveryScheduleAndBackEnd) {
   for (const Scorer& scorer : all_scorers()) {
-    if (scorer.name.find("teams") != std::string::npos) continue;
+    if (scorer.name.find("warps") != std::string::npos) continue;
     const std::string schedule = scorer.name.substr(scorer.backend.size() + 1);
     EXPECT_EQ(scores<double>("softsw matrix d.npy --backend " + scorer.backend + " --schedule " +
                              schedule),

@@ -139,6 +139,17 @@ TEST_P(Numerics, GivesNoSlopeWhereOnePathIsCertain) {
   EXPECT_THAT(slopes.d_temperature.values, testing::Each(0));
 }
 
+TEST_P(Numerics, HoldsTheSlopeOfARowWhoseSumDwarfsItsLastNodes) {
+  // For some of these gaps, the sum is just within a double's range in the second tile.
+  const std::vector<PairLengths> lengths(16, {1, 129});
+  jobs::Inputs<float> inputs{
+      make_batch<float>(lengths, [](int, int, int j) { return j == 0 ? 40 : -infinity; })};
+  inputs.gap.open = io::HostArray<float>::filled({16, 1, 1}, 0);
+  for (int pair = 0; pair < 16; ++pair) inputs.gap.open.values[pair] = -7.2F - 0.02F * float(pair);
+  const jobs::Direction<float> direction{io::HostArray<float>::number(1000)};
+  EXPECT_THAT(GetParam().derivatives(inputs, {}, &direction).score, testing::Each(1000));
+}
+
 TEST_P(Numerics, GivesNoSlopeAlongAConstantThatEveryPathEarnsAlike) {
   // Each global path crosses every row and column once.
   const auto inputs = noisy_inputs<float>({{30, 300}}, scalar, {});

@@ -7,7 +7,7 @@
 
 namespace softsw {
 
-/// How the work is cut into launches. On one back end, all schedules give the same bits.
+/// How the work is cut into launches. On one back end, all schedules give the same exact bits.
 enum class Schedule {
   /// Tiles, of a size chosen at each call to keep every lane and thread busy.
   automatic,
@@ -19,12 +19,22 @@ enum class Schedule {
   tiled,
 };
 
+/// How floats are rounded. Doubles and paths are the same in both.
+enum class Precision {
+  /// A pair's bits depend only on the pair, the build and the back end.
+  exact,
+  /// Derivatives too are computed in float, wherever that has the range. They are less accurate,
+  /// and a pair's bits may depend on the schedule and on the shape of the call.
+  fast,
+};
+
 /// What stays fixed for the life of a plan.
 struct Options {
   Model model = {};
   Schedule schedule = Schedule::automatic;
   /// The most bytes of workspace. A batch that needs more is done in pieces, with the same results.
   std::size_t memory_limit = std::numeric_limits<std::size_t>::max();
+  Precision precision = Precision::exact;
 };
 
 /// What a plan must have room for, beside scores. Combine them with `|`.

@@ -49,17 +49,22 @@ struct ArrayRef {
     }
   }
 
-  /// Every `step`th column of [first, end).
-  SOFTSW_INLINE void fill(std::int64_t pair, std::int64_t row, std::int64_t first, std::int64_t end,
+  /// Every `step`th column of a rectangle, from its first cell up to its end.
+  SOFTSW_INLINE void fill(std::int64_t pair, const PairLengths& first, const PairLengths& end,
                           int step, double value) const {
-    const auto fill_as = [=, start = offset(pair, row, 0), stride = strides.columns](auto* array,
-                                                                                     auto stored) {
-      if (step * stride == 1) {  // Compilers vectorise only this loop.
-        for (std::int64_t column = first; column < end; ++column) array[start + column] = stored;
+    const auto fill_as = [&](auto* array, auto stored) {
+      const std::int64_t rows = end.rows - first.rows;
+      if (step * strides.columns == 1) {  // Compilers vectorise only this loop.
+        for (std::int64_t i = 0; i < rows; ++i) {
+          auto* row = array + offset(pair, first.rows + i, 0);
+          for (std::int64_t j = first.columns; j < end.columns; ++j) row[j] = stored;
+        }
         return;
       }
-      for (std::int64_t column = first; column < end; column += step)
-        array[start + column * stride] = stored;
+      for (std::int64_t j = first.columns; j < end.columns; j += step) {
+        auto* column = array + offset(pair, first.rows, j);
+        for (std::int64_t i = 0; i < rows; ++i) column[i * strides.rows] = stored;
+      }
     };
     is_double ? fill_as(static_cast<double*>(data), value)
               : fill_as(static_cast<float*>(data), float(value));

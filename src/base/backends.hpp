@@ -36,11 +36,6 @@ template <class ExecutionSpace>
 inline constexpr bool runs_on_host =
     std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
 
-/// The team sweep is compiled for every back end that has several threads a team.
-template <class ExecutionSpace>
-inline constexpr bool has_teams = true;
-SOFTSW_IF_SERIAL(template <> inline constexpr bool has_teams<Kokkos::Serial> = false;)
-
 /// Before 3.7, Kokkos aborts if OpenMP is used from a thread that did not initialise it.
 template <class ExecutionSpace>
 bool is_usable_on_this_thread() {

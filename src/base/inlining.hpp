@@ -18,6 +18,8 @@
 #endif
 #if defined(SOFTSW_FORCE_INLINING) && !defined(__CUDACC__)
 #define SOFTSW_UNROLL _Pragma("GCC unroll 16")
+#elif defined(__CUDA_ARCH__)
+#define SOFTSW_UNROLL _Pragma("unroll")
 #else
 #define SOFTSW_UNROLL
 #endif

@@ -1,6 +1,6 @@
 #pragma once
 
-// Two operations, for the vectors that have an instruction for them. Given the portable forms in
+// A few operations, for the vectors that have an instruction for them. Given the portable forms in
 // lanes.hpp, g++ 12 leaves some lanes scalar, takes shuffles apart, and puts chains that are
 // written to overlap one after the other.
 
@@ -9,6 +9,7 @@
 #if defined(SOFTSW_FORCE_INLINING) && !defined(__CUDACC__)
 #if defined(__FMA__)
 #include <immintrin.h>
+#define SOFTSW_X86_INTRINSICS
 
 namespace softsw::detail {
 
@@ -16,6 +17,8 @@ SOFTSW_INLINE __v4sf multiply_add(__v4sf a, __v4sf b, __v4sf c) { return _mm_fma
 SOFTSW_INLINE __v8sf multiply_add(__v8sf a, __v8sf b, __v8sf c) { return _mm256_fmadd_ps(a, b, c); }
 SOFTSW_INLINE __v4df multiply_add(__v4df a, __v4df b, __v4df c) { return _mm256_fmadd_pd(a, b, c); }
 SOFTSW_INLINE __v4df widened(__v4sf a) { return _mm256_cvtps_pd(a); }
+SOFTSW_INLINE __v8sf loosely_smaller(__v8sf a, __v8sf b) { return _mm256_min_ps(a, b); }
+SOFTSW_INLINE __v4df loosely_smaller(__v4df a, __v4df b) { return _mm256_min_pd(a, b); }
 
 #if defined(__AVX512F__)
 SOFTSW_INLINE __v16sf multiply_add(__v16sf a, __v16sf b, __v16sf c) {
@@ -23,6 +26,10 @@ SOFTSW_INLINE __v16sf multiply_add(__v16sf a, __v16sf b, __v16sf c) {
 }
 SOFTSW_INLINE __v8df multiply_add(__v8df a, __v8df b, __v8df c) { return _mm512_fmadd_pd(a, b, c); }
 SOFTSW_INLINE __v8df widened(__v8sf a) { return _mm512_maskz_cvtps_pd(0xff, a); }
+SOFTSW_INLINE __v16sf loosely_smaller(__v16sf a, __v16sf b) {
+  return _mm512_maskz_min_ps(0xffff, a, b);
+}
+SOFTSW_INLINE __v8df loosely_smaller(__v8df a, __v8df b) { return _mm512_maskz_min_pd(0xff, a, b); }
 #endif
 
 }  // namespace softsw::detail

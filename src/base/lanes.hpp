@@ -55,6 +55,25 @@ SOFTSW_INLINE T smaller(T a, T b) {
   return a < b ? a : b;
 }
 
+/// `bigger` and `smaller` where it does not matter what NaN gives. A GPU takes half as long.
+template <class T>
+SOFTSW_INLINE T loosely_bigger(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return ::fmax(a, b);
+#else
+  return bigger(a, b);
+#endif
+}
+
+template <class T>
+SOFTSW_INLINE T loosely_smaller(T a, T b) {
+#ifdef __CUDA_ARCH__
+  return ::fmin(a, b);
+#else
+  return smaller(a, b);
+#endif
+}
+
 /// The same value in every lane.
 template <class T, class Element>
 SOFTSW_INLINE T splat(Element value) {
@@ -120,6 +139,14 @@ template <class Condition>
 SOFTSW_INLINE bool any_lane(Condition condition) {
   if constexpr (std::is_arithmetic_v<Condition>) {
     return condition;
+#ifdef SOFTSW_X86_INTRINSICS
+  } else if constexpr (sizeof condition == 32) {
+    return _mm256_testz_si256(bit_cast<__m256i>(condition), bit_cast<__m256i>(condition)) == 0;
+#ifdef __AVX512F__
+  } else if constexpr (sizeof condition == 64) {
+    return _mm512_test_epi32_mask(bit_cast<__m512i>(condition), bit_cast<__m512i>(condition)) != 0;
+#endif
+#endif
   } else {
     auto merged = condition[0];
     for (int lane = 1; lane < int(sizeof condition / sizeof merged); ++lane) {

@@ -10,7 +10,6 @@ namespace softsw::detail {
 
 inline constexpr int max_tile_side = 256;
 
-/// Each is a power of two.
 struct TileSize {
   int rows = 1;
   int columns = 1;
@@ -76,12 +75,16 @@ class Tiling {
 
   SOFTSW_INLINE Tiling(TileSize size, const PairLengths& nodes) : size_(size) {
     if (nodes.rows > 0 && nodes.columns > 0) {
+      largest_ = {int(smaller<std::int64_t>(size.rows, nodes.rows)),
+                  int(smaller<std::int64_t>(size.columns, nodes.columns))};
       down_ = divide_up(nodes.rows, size.rows);
       across_ = divide_up(nodes.columns, size.columns);
     }
   }
 
   [[nodiscard]] SOFTSW_INLINE TileSize size() const { return size_; }
+  /// Less than `size` where the matrix is.
+  [[nodiscard]] TileSize largest() const { return largest_; }
   [[nodiscard]] std::int64_t down() const { return down_; }
   [[nodiscard]] std::int64_t across() const { return across_; }
   [[nodiscard]] std::int64_t tiles() const { return down_ * across_; }
@@ -101,6 +104,7 @@ class Tiling {
 
  private:
   TileSize size_;
+  TileSize largest_;
   std::int64_t down_ = 1;
   std::int64_t across_ = 1;
 };

@@ -32,20 +32,21 @@ SOFTSW_INLINE void interleave(Vector& upper, Vector& lower, std::integer_sequenc
 }
 
 /// Transposes a square of `Count` vectors, in registers. Processors interleave single lanes only
-/// within 16 bytes, so whole blocks of that size move first.
-template <int Count, int Distance = Count / 2, class Vector>
+/// within 16 bytes, so whole blocks of that size move first. With fewer `Rows`, each such block is
+/// a square of its own.
+template <int Count, int Rows = Count, int Distance = Rows / 2, class Vector>
 SOFTSW_INLINE void transpose(Vector* square) {
   if constexpr (Distance > 0) {
     constexpr int near = std::min(Count, int(Count * 16 / sizeof(Vector)));
     constexpr int block = Distance >= near ? Distance : 1;  // NOLINT(bugprone-branch-clone)
     constexpr int span = std::max(near, 2 * Distance);
-    for (int row = 0; row < Count; ++row) {
+    for (int row = 0; row < Rows; ++row) {
       if ((row & Distance) == 0) {
         interleave<block, span>(square[row], square[row + Distance],
                                 std::make_integer_sequence<int, Count>{});
       }
     }
-    transpose<Count, Distance / 2>(square);
+    transpose<Count, Rows, Distance / 2>(square);
   }
 }
 

@@ -17,6 +17,12 @@ struct AdjointRow {
   Cell from_right;
   Number from_diagonal;
 
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.from_right...);
+    visit(self.from_diagonal...);
+  }
+
   struct Retreat {
     /// What this row adds to the B of the node above.
     Cell column;

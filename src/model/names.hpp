@@ -22,6 +22,8 @@ inline const Names<Schedule> schedule_names{{"auto", Schedule::automatic},
                                             {"diagonal", Schedule::diagonal},
                                             {"graph", Schedule::graph},
                                             {"tiled", Schedule::tiled}};
+inline const Names<Precision> precision_names{{"exact", Precision::exact},
+                                              {"fast", Precision::fast}};
 
 template <class Value>
 std::string name_of(Value value, const Names<Value>& names) {

@@ -14,6 +14,15 @@ struct Node {
 
   Number state[States];
 
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.state[match]...);
+    if constexpr (States == 3) {
+      visit(self.state[down]...);
+      visit(self.state[across]...);
+    }
+  }
+
   SOFTSW_INLINE static Node all(const Number& weight) {
     Node node;
     for (Number& each : node.state) each = weight;

@@ -25,17 +25,26 @@ struct Row {
   Number diagonal;
   Number sum;
 
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.left...);
+    visit(self.diagonal...);
+    visit(self.sum...);
+  }
+
   [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States>& steps,
                                                        const Cell& above,
                                                        const Number& start) const {
-    return {
-        {steps.match * (start + diagonal), above.weighed(steps.down), left.weighed(steps.across)}};
+    // In this order, a node can take the registers of the one above it.
+    const Number from_above = above.weighed(steps.down);
+    return {{steps.match * (start + diagonal), from_above, left.weighed(steps.across)}};
   }
 
   /// Moves to the next node, and returns it. `is_inside` is false in lanes that are in padding.
   template <class Condition>
   SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
                              const Number& start, Ending ending, Condition is_inside) {
+    const Number next_diagonal = above.total();
     const Node<Number, 3> arrived = arrivals(steps, above, start);
     if constexpr (States == 1) {
       // Their total, with the products fused.
@@ -56,7 +65,7 @@ struct Row {
       const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
       sum = sum + last.normalised().spoiled_by(all).where(is_inside, Number::zero());
     }
-    diagonal = above.total();
+    diagonal = next_diagonal;
     return left;
   }
 };

@@ -7,11 +7,17 @@ namespace softsw::detail {
 /// A value and its derivative along one direction. As the mantissa of a weight, it turns the
 /// gradient's sweeps into those of the Hessian-vector product.
 template <class Real, int Count>
-struct Dual {
+struct alignas(Count == 1 ? 8 : sizeof(Lanes<Real, Count>)) Dual {
   using Values = Lanes<Real, Count>;
 
   Values value;
   Values slope;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.value...);
+    visit(self.slope...);
+  }
 
   SOFTSW_INLINE friend Dual operator+(const Dual& a, const Dual& b) {
     return {a.value + b.value, a.slope + b.slope};

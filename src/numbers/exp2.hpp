@@ -36,4 +36,15 @@ SOFTSW_INLINE void twice_exp2(Vector (&x)[Ways]) {
   }
 }
 
+#ifdef __CUDA_ARCH__
+/// 2^(a * b) by the GPU's own instruction, to 2 ulp. What rounding takes from the product is put
+/// back.
+__device__ inline float hardware_exp2(float a, float b) {
+  const float product = a * b;
+  float power;
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(product));
+  return multiply_add(power * -0.69314718F, multiply_add(a, -b, product), power);
+}
+#endif
+
 }  // namespace softsw::detail

@@ -19,6 +19,11 @@ struct MaxPlus {
 
   Values score;
 
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.score...);
+  }
+
   SOFTSW_INLINE static MaxPlus zero() { return {splat<Values>(-Format<Real>::infinity)}; }
   SOFTSW_INLINE static MaxPlus one() { return {Values{}}; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The fastest number: ordinary floating point, with one power of two shared by a whole tile.
+// The fastest number: ordinary floating point, with one power of two shared by many weights.
 //
 // Scaling by a power of two changes no rounding, so a Plain sweep gives the very bits of a Scaled
 // one as long as nothing overflows or underflows. A RangeWatch or a row's sum tells if anything
@@ -25,6 +25,7 @@ struct PlainLimits<float> {
   static constexpr std::int32_t step = 25;
   static constexpr std::int32_t floor = -100;
   static constexpr std::int32_t entry = -85;
+  static constexpr bool takes_masks = false;
 };
 
 /// It has the range to spare for masks and for the backward pass.
@@ -38,20 +39,27 @@ struct PlainLimits<double> {
   /// Stands in for a smaller weight of starting: it is lost beside any state, and where masks leave
   /// it alone it is below the floor without being 0.
   static constexpr std::int64_t least_start = floor - 2 * step - 54;
+  static constexpr bool takes_masks = true;
 };
 
-template <class RealType, int Count, bool IsDual = false>
+template <class RealType, int Count, bool IsDual = false, class LimitsType = PlainLimits<RealType>>
 struct Plain {
   using Real = RealType;
   using Values = Lanes<Real, Count>;
   using Mantissa = MantissaOf<Real, Count, IsDual>;
-  using Limits = PlainLimits<Real>;
+  using Limits = LimitsType;
+  using Single = Plain<Real, 1, IsDual, Limits>;
   static constexpr int lanes = Count;
   static constexpr bool is_dual = IsDual;
   static constexpr bool may_fail = true;
-  static constexpr bool takes_masks = std::is_same_v<Real, double>;
+  static constexpr bool takes_masks = Limits::takes_masks;
 
   Mantissa mantissa;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.mantissa...);
+  }
 
   SOFTSW_INLINE static Plain zero() { return {Mantissa{}}; }
   SOFTSW_INLINE static Plain one() { return {constant<Mantissa>(splat<Values>(Real{1}))}; }
@@ -73,14 +81,12 @@ struct Plain {
   /// and one that is too large belongs to a state of 0: neither needs another sweep.
   [[nodiscard]] SOFTSW_INLINE Plain trimmed() const {
     const Values value = value_of(mantissa);
-    const auto counts = value >= power_of_two<Real>(Limits::floor);
-    const Real most = power_of_two<Real>(Limits::step - Limits::floor);
-    if constexpr (IsDual) {
-      return where(counts & (value <= most), zero());
-    } else {
-      const auto cap = splat<Values>(bit_cast<Real>(bit_cast<std::int64_t>(most) - 1));
-      return Plain{bit_cast<Values>(smaller(words_of(value), words_of(cap)))}.where(counts, zero());
-    }
+    const auto most = splat<Values>(power_of_two<Real>(1 - Limits::floor));
+    Plain capped = where(value <= most, zero());
+    if constexpr (!IsDual) capped = {loosely_smaller(value, most)};
+    // In float, only the fast precision goes backward, and there underflow costs no time.
+    if constexpr (sizeof(Real) == 4) return capped;
+    return capped.where(value >= power_of_two<Real>(Limits::floor), zero());
   }
 
   [[nodiscard]] SOFTSW_INLINE Mantissa unscaled() const { return mantissa; }
@@ -96,8 +102,15 @@ struct Plain {
 };
 
 template <class Number>
-inline constexpr bool is_plain =
-    std::is_same_v<Number, Plain<typename Number::Real, Number::lanes, Number::is_dual>>;
+inline constexpr bool is_plain = false;
+template <class Real, int Count, bool IsDual, class Limits>
+inline constexpr bool is_plain<Plain<Real, Count, IsDual, Limits>> = true;
+
+/// The number with an exponent of its own that has the same bits.
+template <class Number>
+using Unshared =
+    std::conditional_t<is_plain<Number>,
+                       Narrow<typename Number::Real, Number::lanes, Number::is_dual>, Number>;
 
 /// What a tile leaves out of its numbers while it works: nothing, unless they are Plain.
 template <class Number>

@@ -7,12 +7,12 @@
 
 namespace softsw::detail {
 
-/// No number may pass through more factors than this between two calls of `held_as`.
+/// No number may pass through more than twice so many factors between two calls of `held_as`.
 inline constexpr int max_unchecked_steps = 512;
 
 /// What keeps exponents from wrapping. A number enters a tile within `carried`, and each step adds
-/// at most `step`, so it stays within twice `carried`: far from `of_zero`, which in turn can be
-/// added to itself.
+/// at most `step`, so it stays within three times `carried`: far from `of_zero`, which in turn can
+/// be added to itself.
 template <class Integer>
 struct ExponentLimits {
   static constexpr Integer step = Integer{1} << (sizeof(Integer) == 4 ? 17 : 48);
@@ -47,6 +47,12 @@ struct Scaled {
 
   Mantissa mantissa;
   Exponent exponent;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.mantissa...);
+    visit(self.exponent...);
+  }
 
   SOFTSW_INLINE static Scaled zero() { return {Mantissa{}, splat<Exponent>(Limits::of_zero)}; }
   SOFTSW_INLINE static Scaled one() {
@@ -151,7 +157,10 @@ SOFTSW_INLINE To held_as(const Scaled<Real, Integer, 1, IsDual>& from) {
 template <class Number>
 SOFTSW_INLINE auto is_held(const Number& weight) {
   using Real = typename Number::Real;
-  return value_of(weight.mantissa) < power_of_two<Real>(Format<Real>::bias);
+  auto value = value_of(weight.mantissa);
+  // A slope overflows before its value does.
+  if constexpr (Number::is_dual) value += weight.mantissa.slope * Real{0};
+  return value < power_of_two<Real>(Format<Real>::bias);
 }
 
 /// 1 / weight, or 0 for 0.

@@ -3,9 +3,7 @@
 // The way from scores to weights and back.
 
 #include "numbers/exp2.hpp"
-#include "numbers/max_plus.hpp"
-#include "numbers/plain.hpp"
-#include "numbers/scaled.hpp"
+#include "numbers/lane_scale.hpp"
 
 #include <cmath>
 
@@ -20,15 +18,20 @@ SOFTSW_INLINE bool is_valid_temperature(Real temperature) {
   return temperature >= Real(min_temperature) && temperature <= Real(max_temperature);
 }
 
+/// In the fast precision, a score this low is a mask, unless T is so high that it still has weight.
+inline constexpr double fast_mask = -5e8;
+
 template <class Real>
 class Temperature {
  public:
   /// An invalid temperature turns every weight into NaN. So does 0, in any number but MaxPlus.
-  SOFTSW_INLINE explicit Temperature(Real temperature)
+  SOFTSW_INLINE explicit Temperature(Real temperature, bool is_fast = false)
       : bits_per_score_(is_valid_temperature(temperature) ? Real(1.4426950408889634) / temperature
                                                           : 1),
-        score_per_bit_(is_valid_temperature(temperature) ? 1 / bits_per_score_
-                                                         : Format<Real>::nan) {}
+        score_per_bit_(is_valid_temperature(temperature) ? 1 / bits_per_score_ : Format<Real>::nan),
+        mask_(-Real(Wide<Real>::Limits::step) * score_per_bit_) {
+    if (is_fast) mask_ = bigger(smaller(Real(fast_mask), -Real(0x1p24) * score_per_bit_), mask_);
+  }
 
   /// exp(score / T) for `Ways` scores, or NaN where Number cannot hold that. It is zero for a mask.
   template <class Number, int Ways>
@@ -36,7 +39,7 @@ class Temperature {
     if constexpr (is_max_plus<Number>) {
       for (int way = 0; way < Ways; ++way) weights[way] = Number::of(scores[way]);
     } else {
-      using Full = typename SharedScale<Number>::Full;
+      using Full = Unshared<Number>;
       typename Number::Values mantissas[Ways];
       typename Full::Exponent exponents[Ways];
       SOFTSW_UNROLL
@@ -55,6 +58,34 @@ class Temperature {
     }
   }
 
+  /// `weigh` for Plain numbers, without its checks.
+  template <class Number, int Ways>
+  SOFTSW_INLINE void weigh_fit(const typename Number::Values* scores, Number* weights) const {
+    using Values = typename Number::Values;
+    Values mantissas[Ways];
+    typename Unshared<Number>::Exponent exponents[Ways];
+    SOFTSW_UNROLL
+    for (int way = 0; way < Ways; ++way) {
+      split<Unshared<Number>>(scores[way], mantissas[way], exponents[way]);
+    }
+    twice_exp2<Real>(mantissas);
+    SOFTSW_UNROLL
+    for (int way = 0; way < Ways; ++way) {
+      Values weight = bit_cast<Values>(raised(mantissas[way], exponents[way]));
+#ifdef __CUDA_ARCH__
+      if constexpr (is_fast<Number>) weight = hardware_exp2(scores[way], bits_per_score_);
+#endif
+      weights[way] = {constant<typename Number::Mantissa>(weight)};
+    }
+  }
+
+  /// Scores are fit for `weigh_fit` if the sum of their squares is less than this.
+  template <class Number>
+  [[nodiscard]] SOFTSW_INLINE Real fit_square() const {
+    const Real limit = Real(Number::Limits::step - 1) * score_per_bit_;
+    return limit * limit;
+  }
+
   template <class Number>
   [[nodiscard]] SOFTSW_INLINE Number weight(typename Number::Values score) const {
     Number result;
@@ -65,13 +96,19 @@ class Temperature {
   /// Whether a score is -inf, or too low even for a Wide.
   template <class Values>
   [[nodiscard]] SOFTSW_INLINE auto is_mask(Values score) const {
-    return score <= -Real(Wide<Real>::Limits::step) * score_per_bit_;
+    return score <= mask_;
   }
 
   /// The same at any temperature. At 0, only -inf is a mask.
   template <class Values>
   [[nodiscard]] SOFTSW_INLINE auto forbids(Values score) const {
     return is_mask(score) | (score == -Format<Real>::infinity);
+  }
+
+  /// Beside so great a weight, a path through a mask could matter.
+  [[nodiscard]] SOFTSW_INLINE bool outweighs_masks(std::int64_t exponent) const {
+    return exponent > Wide<Real>::Limits::step / 2 ||
+           Real(exponent) * score_per_bit_ > -Real(0.75) * mask_;
   }
 
   /// T * log(weight), for a normalised weight.
@@ -86,12 +123,25 @@ class Temperature {
   }
 
  private:
-  /// Whether a score is too far from 0, or NaN. Sizes are ordered as their bits are.
+  /// Whether a score is a mask, too far from 0, or NaN. Sizes are ordered as their bits are.
   template <class Number, class Values>
   [[nodiscard]] SOFTSW_INLINE auto is_unfit(Values score) const {
     using Bits = typename Format<Real>::Bits;
     const auto size = bit_cast<Lanes<Bits, Number::lanes>>(score) & Format<Real>::all_but_sign;
-    return size > most_bits(Real(Number::Limits::step) * score_per_bit_);
+    const auto is_far = size > most_bits(Real(Number::Limits::step) * score_per_bit_);
+    if constexpr (is_plain<Number>) {
+      return is_far;
+    } else {
+      return is_far | is_mask(score);
+    }
+  }
+
+  /// The bits of mantissa * 2^exponent. The shift drops the rounder.
+  template <class Values, class Exponent>
+  SOFTSW_INLINE static auto raised(Values mantissa, Exponent exponent) {
+    using Bits =
+        Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, sizeof(Values) / sizeof(Real)>;
+    return bit_cast<Bits>(mantissa) + (bit_cast<Bits>(exponent) << Format<Real>::fraction_bits);
   }
 
   SOFTSW_INLINE static auto most_bits(Real limit) {
@@ -131,13 +181,10 @@ class Temperature {
     using Mantissa = typename Number::Mantissa;
     const auto unfit = is_unfit<Number>(score);
     if constexpr (is_plain<Number>) {
-      using Bits = Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, Number::lanes>;
-      // The shift drops the rounder, and all ones are a NaN.
-      Bits bits =
-          bit_cast<Bits>(mantissa) + (bit_cast<Bits>(exponent) << Format<Real>::fraction_bits);
-      bits |= bit_cast<Bits>(unfit);
-      if constexpr (Number::takes_masks) bits &= ~bit_cast<Bits>(is_mask(score));
-      return {constant<Mantissa>(bit_cast<Values>(bits))};
+      auto weight = select(unfit, splat<Values>(Format<Real>::nan),
+                           bit_cast<Values>(raised(mantissa, exponent)));
+      if constexpr (Number::takes_masks) weight = select(is_mask(score), Values{}, weight);
+      return {constant<Mantissa>(weight)};
     } else {
       using Integer = typename Number::Integer;
       const auto nothing = select(is_mask(score), Values{}, splat<Values>(Format<Real>::nan));
@@ -149,6 +196,7 @@ class Temperature {
 
   Real bits_per_score_;
   Real score_per_bit_;
+  Real mask_;
 };
 
 }  // namespace softsw::detail

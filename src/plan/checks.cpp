@@ -57,11 +57,11 @@ void check_capacity(const Capacity& capacity, const Strategy& strategy) {
     refuse("the shape ", text_of(capacity),
            " has 2^31 diagonals of cells: choose another schedule");
   }
-  if (strategy.method == Method::teams &&
+  if (strategy.method == Method::gpu_warps &&
       capacity.pairs * (tiling.longest_diagonal() / smallest_possible_side + 1) >
           std::numeric_limits<int>::max()) {
     refuse("the shape ", text_of(capacity),
-           " needs over 2^31 teams in one launch: split the batch");
+           " needs over 2^31 tiles in one launch: split the batch");
   }
 }
 

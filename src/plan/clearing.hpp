@@ -39,21 +39,32 @@ struct StartTracebacks {
   }
 };
 
-/// Runs `Job::cells` on every row, and on one past the last. On a GPU, neighbouring threads share a
-/// row: each takes every `step`th column from its `first`.
-template <class Job>
-struct EachRow {
-  Job job;
+/// Some rows of one pair. On a GPU, neighbouring threads share them: each takes every `step`th
+/// column from its `first`.
+struct RowShare {
+  std::int64_t pair;
+  std::int64_t top;
+  std::int64_t end;
+  int first;
   int step;
+};
 
-  [[nodiscard]] std::int64_t items() const {
-    return job.pairs.shape.pairs * (job.pairs.shape.rows + 1) * step;
+/// Runs `Job::cells` on every row, and on one past the last.
+template <class Job, int Step>
+struct EachRow {
+  static constexpr int rows_at_once = 64;
+
+  Job job;
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t shares() const {
+    return job.pairs.shape.rows / rows_at_once + 1;
   }
+  [[nodiscard]] std::int64_t items() const { return job.pairs.shape.pairs * shares() * Step; }
 
   SOFTSW_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t line = item / step;
-    const std::int64_t lines = job.pairs.shape.rows + 1;
-    job.cells(line / lines, line % lines, item % step, step);
+    const std::int64_t top = item / Step % shares() * rows_at_once;
+    job.cells({item / Step / shares(), top, smaller(top + rows_at_once, job.pairs.shape.rows + 1),
+               int(item % Step), Step});
   }
 };
 
@@ -65,46 +76,57 @@ struct ClearGradients {
   Gradients gradients;
   Slots totals;
 
-  SOFTSW_INLINE void cells(std::int64_t pair, std::int64_t row, std::int64_t first,
-                           int step) const {
+  SOFTSW_INLINE void cells(const RowShare& share) const {
+    const std::int64_t pair = share.pair;
     const bool traces = how.traces();
     const double blank =
         traces && is_nan(totals.at<MaxPlus<>>(pair).score) ? Format<double>::nan : 0;
-    if (gradients.counts_gaps()) clear_gap_counts(pair, row, first, step, blank);
-    if (row == pairs.shape.rows) return;
+    if (gradients.counts_gaps()) clear_gap_counts(share, blank);
 
-    const std::int64_t used = row < pairs.lengths(pair).rows ? pairs.lengths(pair).columns : 0;
+    const PairLengths lengths = pairs.lengths(pair);
+    const std::int64_t end = smaller(share.end, pairs.shape.rows);
+    const std::int64_t used_end = smaller(end, lengths.rows);
     const auto is_fresh = [&](const ArrayRef& array) {
       return pairs.is_first_piece || array.strides.pairs != 0;
     };
     const auto clear = [&](const ArrayRef& array, bool is_all) {
-      if (is_all || is_nan(blank)) array.fill(pair, row, first, used, step, blank);
-      if (is_fresh(array)) array.fill(pair, row, used + first, pairs.shape.columns, step, 0);
+      const auto fill = [&](std::int64_t top, std::int64_t bottom, std::int64_t left,
+                            std::int64_t right, double value) {
+        array.fill(pair, {top, left + share.first}, {bottom, right}, share.step, value);
+      };
+      if (is_all || is_nan(blank)) fill(share.top, used_end, 0, lengths.columns, blank);
+      if (!is_fresh(array)) return;
+      fill(share.top, used_end, lengths.columns, pairs.shape.columns, 0);
+      fill(bigger(share.top, used_end), end, 0, pairs.shape.columns, 0);
     };
     const MatchGradients& matches = gradients.matches;
     if (matches.posterior.has_data()) clear(matches.posterior, traces);
     if (gradients.open.is_per_cell()) clear(gradients.open, is_fresh(gradients.open));
     if (gradients.extend.is_per_cell()) clear(gradients.extend, is_fresh(gradients.extend));
-    for (auto letter = first; letter < matches.letters.count; letter += step) {
-      matches.row_letters.at<double>(pair, letter, row) = used > 0 ? blank : 0;
-    }
-    if (matches.probes.given() && first == 0) {
+    if (!matches.letters.given() && !matches.probes.given()) return;
+    for (std::int64_t row = share.top + share.first; row < end; row += share.step) {
+      const std::int64_t used = row < lengths.rows ? lengths.columns : 0;
+      for (int letter = 0; letter < matches.letters.count; ++letter) {
+        matches.row_letters.at<double>(pair, letter, row) = used > 0 ? blank : 0;
+      }
+      if (!matches.probes.given()) continue;
       const std::int64_t column = matches.probes.columns.at(pair, row);
       matches.probes.posterior.write(pair, row, 0, column >= 0 && column < used ? blank : 0);
     }
   }
 
  private:
-  SOFTSW_INLINE void clear_gap_counts(std::int64_t pair, std::int64_t row, std::int64_t first,
-                                      int step, double blank) const {
-    const auto clear = [&](const Slots& counts, std::int64_t index, std::int64_t used) {
-      const double value = index < used ? blank : 0;
-      counts.at<GapCounts<double>>(pair, index) = {value, value, value};
+  SOFTSW_INLINE void clear_gap_counts(const RowShare& share, double blank) const {
+    const auto clear = [&](const Slots& counts, std::int64_t first, std::int64_t end,
+                           std::int64_t used) {
+      for (std::int64_t index = first + share.first; index < end; index += share.step) {
+        const double value = index < used ? blank : 0;
+        counts.at<GapCounts<double>>(share.pair, index) = {value, value, value};
+      }
     };
-    if (first == 0) clear(gradients.row_counts, row, pairs.nodes[pair].rows);
-    for (std::int64_t j = first; row == 0 && j <= pairs.shape.columns; j += step) {
-      clear(gradients.column_counts, j, pairs.nodes[pair].columns);
-    }
+    const PairLengths nodes = pairs.nodes[share.pair];
+    clear(gradients.row_counts, share.top, share.end, nodes.rows);
+    if (share.top == 0) clear(gradients.column_counts, 0, pairs.shape.columns + 1, nodes.columns);
   }
 };
 

@@ -5,8 +5,9 @@
 #include "plan/gains.hpp"
 #include "plan/reductions.hpp"
 #include "sources/products.hpp"
-#include "sweep/simd/simd_sweep.hpp"
-#include "sweep/team/team_sweep.hpp"
+#include "sweep/host_sweep.hpp"
+#include "sweep/simd/passes.hpp"
+#include "sweep/warp/call.hpp"
 
 #include <exception>
 #include <string>
@@ -26,7 +27,8 @@ Kokkos::View<std::byte*, MemorySpace> allocate(std::size_t bytes) {
 
 template <class ExecutionSpace, class Job>
 void launch_rows(const ExecutionSpace& instance, const char* name, const Job& job) {
-  launch_items(instance, name, EachRow<Job>{job, runs_on_host<ExecutionSpace> ? 1 : 32});
+  launch_items(instance, name, EachRow < Job,
+               runs_on_host<ExecutionSpace> ? 1 : gpu_warp_width > {job});
 }
 
 }  // namespace
@@ -129,6 +131,7 @@ Task Engine<ExecutionSpace>::task_of(const Request& request, const PairLengths& 
   task.holds_posterior = request.factors.has_gradients() && !gradients.matches.posterior.has_data();
   task.has_pairs_innermost =
       is_by_cell(task.method) && (!runs_on_host<ExecutionSpace> || task.goal != Goal::score);
+  task.wants_entropy = task.goal == Goal::gradients && request.temperature_gradient.has_data();
   return task;
 }
 
@@ -136,12 +139,15 @@ template <class ExecutionSpace>
 void Engine<ExecutionSpace>::run(Request request) {
   const std::int64_t pairs = request.data.pairs.shape.pairs;
   if (pairs == 0) return clear_sums(request);
-  const Task task = task_of(request, store_pairs(request));
-  const Cut cut = choose_cut(strategy_, task, {nodes_.for_host(), pairs}, size_.bytes);
+  Task task = task_of(request, store_pairs(request));
+  const Cut cut =
+      choose_cut(strategy_, task, request.data.how, {nodes_.for_host(), pairs}, size_.bytes);
   const Workspace workspace(memory_.data(), task, cut, request.data);
   if (workspace.bytes() > size_.bytes) refuse("the call does not fit the plan's workspace");
 
   BackwardData& data = request.data = workspace.data;
+  data.how.is_fast = task.is_fast;
+  data.how.wants_entropy = task.wants_entropy;
   data.pairs.nodes = workspace.nodes;
   data.pairs.tiling = Tiling(cut.tile, task.longest);
   data.inputs.matches.letters.starts = workspace.starts;
@@ -281,13 +287,17 @@ template <class Data>
 void Engine<ExecutionSpace>::sweep(const Data& data, const Workspace& workspace) const {
   if (is_by_cell(strategy_.method)) {
     cells_.run(data);
-  } else if (strategy_.method == Method::teams) {
-    if constexpr (has_teams<ExecutionSpace>) {
-      sweep_with_teams(instance_, data, workspace.scratch, strategy_.team_threads);
-    }
-  } else if constexpr (runs_on_host<ExecutionSpace>) {
-    run_wavefront(
-        data, SimdSweep<ExecutionSpace, Data>(instance_, data, workspace.scratch, workspace.tiles));
+  } else if constexpr (!runs_on_host<ExecutionSpace>) {
+    (data.pairs.rules.states == 1
+         ? sweep_with_gpu_warps<1, ExecutionSpace, Data>
+         : sweep_with_gpu_warps<3, ExecutionSpace, Data>)(instance_, data, workspace.scratch,
+                                                          workspace.is_done);
+  } else if (workspace.method == Method::simd) {
+    run_wavefront(data, HostSweep<ExecutionSpace, Data, TilesInLanes>(
+                            instance_, data, workspace.scratch, workspace.tiles));
+  } else {
+    run_wavefront(data, HostSweep<ExecutionSpace, Data, VectorWarp>(
+                            instance_, data, workspace.scratch, workspace.tiles));
   }
 }
 

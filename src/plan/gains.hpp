@@ -3,7 +3,7 @@
 // The accurate path is the best path through gains: each match's posterior, less the span cost of
 // its row and its column. A lower span cost is applied as a higher posterior.
 
-#include "tile/data.hpp"
+#include "plan/clearing.hpp"
 
 namespace softsw::detail {
 
@@ -63,9 +63,14 @@ struct PosteriorToGains {
   ArrayRef temperature;
   ArrayRef posterior;
 
+  SOFTSW_INLINE void cells(const RowShare& share) const {
+    for (auto row = share.top; row < smaller(share.end, pairs.shape.rows); ++row) {
+      cells(share.pair, row, share.first, share.step);
+    }
+  }
+
   SOFTSW_INLINE void cells(std::int64_t pair, std::int64_t row, std::int64_t first,
                            int step) const {
-    if (row == pairs.shape.rows) return;
     double* values = gains.row(pair, row);
     for (auto j = first; posterior.has_data() && j < pairs.shape.columns; j += step) {
       posterior.write(pair, row, j, values[j]);

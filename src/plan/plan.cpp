@@ -23,8 +23,8 @@ void check_kokkos() {
 template <class ExecutionSpace>
 detail::Strategy checked_strategy(const Capacity& capacity, const Options& options) {
   check_kokkos<ExecutionSpace>();
-  const auto strategy = detail::choose_strategy(
-      options.schedule, detail::runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency());
+  const auto strategy = detail::choose_strategy(options, detail::runs_on_host<ExecutionSpace>,
+                                                ExecutionSpace().concurrency());
   detail::check_model(options.model);
   detail::check_capacity(capacity, strategy);
   return strategy;

@@ -2,10 +2,11 @@
 
 #include "base/text.hpp"
 #include "sweep/simd/passes.hpp"
-#include "sweep/team/team_sweep.hpp"
+#include "sweep/warp/call.hpp"
 
 #include <array>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -19,8 +20,19 @@ constexpr std::array<TileSize, 4> smaller_tiles{{{64, 128}, {64, 64}, {32, 64}, 
 constexpr int rows_for_edges = 4;
 constexpr int columns_for_edges = 32;
 
+/// For warps, from the largest. Shorter tiles lose more to the first and last steps of a panel.
+constexpr std::array<TileSize, 5> warp_tiles{
+    {{256, 256}, {256, 128}, {128, 128}, {64, 128}, {32, 128}}};
+/// For pairs of few rows or columns.
+constexpr int thin_side = 48;
+constexpr int long_side = max_unchecked_steps * 2 - thin_side;
+/// So many of a GPU's threads make room for one warp of ours, with its registers.
+constexpr int gpu_threads_a_warp = 4 * gpu_warp_width;
+
 /// With no limit, larger pieces than this gain no speed.
-constexpr std::size_t ample_bytes = std::size_t{256} << 20;
+std::size_t ample_bytes(const Strategy& strategy) {
+  return std::size_t{strategy.method == Method::gpu_warps ? 1024U : 256U} << 20;
+}
 
 /// A pair whose checkpoints would take more gets the largest tiles.
 constexpr std::int64_t many_tiles = 2048;
@@ -31,6 +43,11 @@ std::size_t bytes_of(const Task& task, const Cut& cut) {
 
 constexpr TileSize square(int side) { return {side, side}; }
 
+std::int64_t warps_at_once(const Strategy& strategy) {
+  return strategy.method == Method::gpu_warps ? strategy.threads / gpu_threads_a_warp
+                                              : strategy.threads;
+}
+
 /// As many as these pairs can keep busy.
 std::int64_t useful_executors(const Strategy& strategy, const Task& task, TileSize tile,
                               std::int64_t pairs) {
@@ -38,8 +55,7 @@ std::int64_t useful_executors(const Strategy& strategy, const Task& task, TileSi
   if (task.method == Method::simd) {
     return smaller(strategy.threads, divide_up(tiles, register_lanes<double>));
   }
-  if (task.method != Method::teams || task.goal == Goal::score) return 0;
-  return smaller(tiles, divide_up(strategy.threads, smaller(strategy.team_threads, small_team)));
+  return is_by_cell(task.method) ? 0 : smaller(tiles, warps_at_once(strategy));
 }
 
 /// An estimate of a pass's time. On each diagonal the last round leaves half of the lanes idle.
@@ -50,9 +66,34 @@ double cost_of(TileSize tile, const Task& task, const Lengths& lengths, std::int
     tiles += double((lengths.given() ? Tiling(tile, lengths[pair]) : tiling).tiles());
   }
   const auto diagonals = double(tiling.diagonals());
+  const int more_rows = has_warps(task.method) ? gpu_warp_width : rows_for_edges;
   return bigger(diagonals, tiles / double(lanes) + diagonals / 2) *
-         double(smaller<std::int64_t>(tile.rows, task.longest.rows) + rows_for_edges) *
-         double(smaller<std::int64_t>(tile.columns, task.longest.columns) + columns_for_edges);
+         (tiling.largest().rows + more_rows) * (tiling.largest().columns + columns_for_edges);
+}
+
+TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const Lengths& lengths) {
+  // No tile is wider than a sum block, but only the exact sums of the local mode have those.
+  const bool is_narrow = task.computation().arithmetic() == Arithmetic::single_precision;
+  const bool is_free = task.method == Method::vector_warps && task.is_fast;
+  if (is_free && task.longest.rows <= thin_side) return {thin_side, long_side};
+  if (is_free && task.longest.columns <= thin_side) return {long_side, thin_side};
+  const int border = is_free && !task.is_local ? 1 : 0;
+  const auto fitted = [&](TileSize tile) {
+    return TileSize{tile.rows + border, tile.columns + border};
+  };
+
+  const std::int64_t warps = warps_at_once(strategy);
+  TileSize best = fitted(warp_tiles[is_narrow ? 1 : 0]);
+  if (task.max_pairs >= warps) return best;
+  // The derivatives of a single tile take one sweep less.
+  const auto cost = [&](TileSize tile) {
+    const bool is_whole = task.goal != Goal::score && Tiling(tile, task.longest).tiles() == 1;
+    return cost_of(tile, task, lengths, warps) * (is_whole ? 0.7 : 1);
+  };
+  for (const TileSize tile : warp_tiles) {
+    if (tile.columns <= best.columns && cost(fitted(tile)) < cost(best)) best = fitted(tile);
+  }
+  return best;
 }
 
 /// A pair that is one tile has no edges to pass on, and its derivatives take one sweep less.
@@ -73,8 +114,8 @@ TileSize preferred_tile(const Strategy& strategy, const Task& task, const Length
     return square(max_tile_side);
   }
   if (!strategy.fits_tiles) return best;
-  const std::int64_t lanes =
-      strategy.threads * lanes_for(Computation{task.goal, task.is_double}.arithmetic());
+  if (has_warps(task.method)) return preferred_warp_tile(strategy, task, lengths);
+  const std::int64_t lanes = strategy.threads * TilesInLanes::tiles_at_once(task.computation());
   if (task.max_pairs >= lanes * 3 / 4) {
     return suits_whole_pairs(strategy, task, bytes) ? square(max_tile_side) : best;
   }
@@ -104,30 +145,7 @@ TileSize choose_tile(const Strategy& strategy, const Task& task, const Lengths& 
   return best;
 }
 
-std::string size_text(std::size_t bytes) {
-  const bool is_large = bytes > std::size_t{10} << 20;
-  return std::to_string(bytes) + " bytes (" +
-         std::to_string(divide_up(std::int64_t(bytes), is_large ? 1 << 20 : 1 << 10)) +
-         (is_large ? "M)" : "K)");
-}
-
-}  // namespace
-
-Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads) {
-  if (schedule == Schedule::diagonal) return {Method::cells, false, 1, threads};
-  if (schedule == Schedule::graph) return {Method::recorded_cells, false, 1, threads};
-  if (schedule == small_teams_schedule && threads >= 4) {
-    return {Method::teams, false, 4, threads};
-  }
-  if (schedule != Schedule::automatic && schedule != Schedule::tiled) {
-    refuse("there is no schedule number ", int(schedule));
-  }
-  if (!on_host) return {Method::teams, false, large_team, threads};
-  return {Method::simd, schedule == Schedule::automatic, 1, threads};
-}
-
-Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& lengths,
-               std::size_t bytes) {
+Cut cut_for(const Strategy& strategy, const Task& task, const Lengths& lengths, std::size_t bytes) {
   const TileSize tile = choose_tile(strategy, task, lengths, bytes);
   Cut cut{tile, task.max_pairs, useful_executors(strategy, task, tile, task.max_pairs)};
   if (bytes_of(task, cut) <= bytes) return cut;
@@ -143,6 +161,67 @@ Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& length
     (bytes_of(task, {tile, middle, cut.executors}) <= bytes ? cut.pairs : too_many) = middle;
   }
   return cut;
+}
+
+/// The same task in the fast precision, if that is asked for and can serve it.
+std::optional<Task> fast_task(const Strategy& strategy, Task task) {
+  if (strategy.precision != Precision::fast || is_by_cell(task.method) || task.is_double ||
+      task.computation().decodes()) {
+    return {};
+  }
+  task.is_fast = true;
+  if (task.method == Method::simd) task.method = Method::vector_warps;
+  return task;
+}
+
+/// On a CPU, many small pairs are done sooner side by side, and so exactly.
+bool gains_from_warps(const Strategy& strategy, const Task& task, Computation how) {
+  if (task.method != Method::simd) return true;
+  how.is_fast = true;
+  how.wants_entropy = task.wants_entropy;
+  if (!how.starts_fast()) return false;
+  if (!strategy.fits_tiles || task.max_pairs < strategy.threads * register_lanes<double> / 2)
+    return true;
+  const auto [rows, columns] = task.longest;
+  if (task.goal != Goal::score) return rows >= 24 && columns >= 48;
+  return rows >= 48 && columns > (task.is_local ? usual_side : 64);
+}
+
+std::string size_text(std::size_t bytes) {
+  const bool is_large = bytes > std::size_t{10} << 20;
+  return std::to_string(bytes) + " bytes (" +
+         std::to_string(divide_up(std::int64_t(bytes), is_large ? 1 << 20 : 1 << 10)) +
+         (is_large ? "M)" : "K)");
+}
+
+}  // namespace
+
+Strategy choose_strategy(const Options& options, bool on_host, std::int64_t threads) {
+  const auto [model, schedule, memory_limit, precision] = options;
+  if (precision != Precision::exact && precision != Precision::fast) {
+    refuse("there is no precision number ", int(precision));
+  }
+  if (schedule == Schedule::diagonal) return {Method::cells, false, threads, precision};
+  if (schedule == Schedule::graph) return {Method::recorded_cells, false, threads, precision};
+  if (schedule != Schedule::automatic && schedule != Schedule::tiled &&
+      schedule != warps_schedule) {
+    refuse("there is no schedule number ", int(schedule));
+  }
+  const Method on_cpu = schedule == warps_schedule ? Method::vector_warps : Method::simd;
+  return {on_host ? on_cpu : Method::gpu_warps, schedule == Schedule::automatic, threads,
+          precision};
+}
+
+Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, const Lengths& lengths,
+               std::size_t bytes) {
+  if (const auto fast = fast_task(strategy, task); fast && gains_from_warps(strategy, task, how)) {
+    const Cut cut = cut_for(strategy, *fast, lengths, bytes);
+    if (bytes_of(*fast, cut) <= bytes) {
+      task = *fast;
+      return cut;
+    }
+  }
+  return cut_for(strategy, task, lengths, bytes);
 }
 
 PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Options& options,
@@ -172,14 +251,19 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
     task.counts_letters = task.counts_gaps && task.letters > 0;
     task.holds_posterior = task.counts_gaps && task.holds_products;
     task.tracebacks = goal == Goal::samples || goal == Goal::accurate_path ? max_tracebacks : 1;
-    std::size_t bytes = options.memory_limit;
-    if (bytes == std::numeric_limits<std::size_t>::max()) {
-      const TileSize tile = preferred_tile(strategy, task, {}, ample_bytes);
-      bytes =
-          bigger(ample_bytes, bytes_of(task, {tile, 1, useful_executors(strategy, task, tile, 1)}));
-    }
-    const Cut cut = choose_cut(strategy, task, {}, bytes);
-    size = {bigger(size.bytes, bytes_of(task, cut)), smaller(size.pairs, cut.pairs)};
+    const auto make_room_for = [&](const Task& each, bool is_optional) {
+      std::size_t bytes = options.memory_limit;
+      if (bytes == std::numeric_limits<std::size_t>::max()) {
+        const TileSize tile = preferred_tile(strategy, each, {}, ample_bytes(strategy));
+        bytes = bigger(ample_bytes(strategy),
+                       bytes_of(each, {tile, 1, useful_executors(strategy, each, tile, 1)}));
+      }
+      const Cut cut = cut_for(strategy, each, {}, bytes);
+      if (is_optional && bytes_of(each, cut) > bytes) return;
+      size = {bigger(size.bytes, bytes_of(each, cut)), smaller(size.pairs, cut.pairs)};
+    };
+    make_room_for(task, false);
+    if (const auto fast = fast_task(strategy, task)) make_room_for(*fast, true);
   }
   if (size.bytes >= Workspace::too_many_bytes) {
     refuse("the workspace for this shape would not fit in any memory");

@@ -11,8 +11,8 @@
 
 namespace softsw::detail {
 
-/// The GPU's sweep with four threads a team, so that tests can run it on OpenMP.
-inline constexpr auto small_teams_schedule = Schedule(-4);
+/// The warp's sweep for every call, so that tests can run all of it on a CPU.
+inline constexpr auto warps_schedule = Schedule(-4);
 
 /// For when memory is short.
 inline constexpr int smallest_possible_side = 16;
@@ -21,16 +21,16 @@ struct Strategy {
   Method method;
   /// Whether each call gets the tiles that suit its pairs.
   bool fits_tiles;
-  int team_threads;
   /// The threads that the back end runs at once.
   std::int64_t threads;
+  Precision precision;
 };
 
-Strategy choose_strategy(Schedule schedule, bool on_host, std::int64_t threads);
+Strategy choose_strategy(const Options& options, bool on_host, std::int64_t threads);
 
-/// The best cut for a task on these pairs, or on pairs that fill the task's shape if no lengths are
-/// given. It exceeds `bytes` only if every cut does, and is then the smallest.
-Cut choose_cut(const Strategy& strategy, const Task& task, const Lengths& lengths,
+/// The best cut for a task on these pairs. It exceeds `bytes` only if every cut does. The task
+/// becomes a fast one where that is allowed, fits and gains. `how` has the call's temperature.
+Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, const Lengths& lengths,
                std::size_t bytes);
 
 struct PlanSize {

@@ -1,8 +1,10 @@
 #include "plan/workspace.hpp"
 
 #include "sweep/simd/passes.hpp"
-#include "sweep/team/team_sweep.hpp"
+#include "sweep/warp/call.hpp"
 #include "tile/traceback.hpp"
+
+#include <utility>
 
 namespace softsw::detail {
 namespace {
@@ -11,13 +13,10 @@ std::int64_t stored_bytes(const Task& task) {
   return task.goal == Goal::hessian_product ? sizeof(Wide<double, 1, true>) : sizeof(Wide<double>);
 }
 
-std::int64_t scratch_bytes(const Task& task, TileSize tile) {
-  const bool has_lanes = task.method == Method::simd;
-  const std::int64_t lanes = has_lanes ? register_lanes<double> : 1;
-  const ScratchNeed need{smaller<std::int64_t>(tile.rows, task.longest.rows),
-                         smaller<std::int64_t>(tile.columns, task.longest.columns), task.states,
-                         lanes * stored_bytes(task), lanes * std::int64_t{sizeof(double)}};
-  if (!has_lanes) return need.backward(false) + need.strips(small_team);
+std::int64_t simd_scratch_bytes(const Task& task, TileSize tile) {
+  constexpr std::int64_t lanes = register_lanes<double>;
+  const ScratchNeed need{tile.rows, tile.columns, task.states, lanes * stored_bytes(task),
+                         lanes * std::int64_t{sizeof(double)}};
   if (task.goal == Goal::score)
     return simd_loader_bytes(need, task.letters, false) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
@@ -32,18 +31,43 @@ constexpr std::int64_t alignment = 64;
 }  // namespace
 
 Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const BackwardData& given)
-    : data(given), memory_(memory), pairs_(cut.pairs), pairs_innermost_(task.has_pairs_innermost) {
+    : method(task.method),
+      data(given),
+      memory_(memory),
+      pairs_(cut.pairs),
+      pairs_innermost_(task.has_pairs_innermost) {
   const Tiling tiling(cut.tile, task.longest);
   nodes = take<PairLengths>(task.capacity.pairs);
   if (task.capacity.letters > 0) starts = take<PairIndex>(task.capacity.pairs);
   if (is_by_cell(task.method)) block = take<BackwardData>(1);
-  if (task.method == Method::simd) tiles = take<Tile>(pairs_, tiling.longest_diagonal());
-  const std::int64_t each = divide_up(scratch_bytes(task, cut.tile), alignment) * alignment;
-  scratch = {take(cut.executors, each), cut.executors, each};
+  if (task.method == Method::gpu_warps) {
+    is_done = take<bool>(pairs_, tiling.longest_diagonal());
+  } else if (!is_by_cell(task.method)) {
+    tiles = take<Tile>(pairs_, tiling.longest_diagonal());
+  }
+  if (!is_by_cell(task.method)) take_scratch(task, tiling.largest(), cut.executors);
   if (task.holds_products) products = take_matrices(task.shape, task.is_double);
   if (task.holds_posterior) posterior = take_matrices(task.shape, task.is_double);
   take_forward(task, tiling);
   if (task.goal != Goal::score) take_backward(task, tiling);
+}
+
+void Workspace::take_scratch(const Task& task, TileSize tile, std::int64_t executors) {
+  const WarpNeed need{task.computation(), task.states, task.counts_gaps, tile};
+  std::int64_t each = 0;
+  if (task.method == Method::simd) each = simd_scratch_bytes(task, tile);
+  if (task.method == Method::vector_warps) {
+    const auto [least, usual] = scratch_of_vector_warp(need);
+    each = bigger(least, usual) + alignment;
+  }
+#ifdef SOFTSW_HAS_GPU
+  if (task.method == Method::gpu_warps) {
+    const auto [least, usual] = scratch_of_gpu_warp(need);
+    each = least + (std::exchange(executors, 1) - 1) * (usual + 2 * alignment);
+  }
+#endif
+  each = divide_up(each, alignment) * alignment;
+  scratch = {take(executors, each), executors, each};
 }
 
 void Workspace::take_forward(const Task& task, const Tiling& tiling) {
@@ -60,7 +84,8 @@ void Workspace::take_forward(const Task& task, const Tiling& tiling) {
         take_slots(rows, (task.states + 2) * number, keeps_levels ? tiling.across() : 1);
   }
   if (tiling.tiles() > 1)
-    data.forward.block_sums = take_slots(divide_up(columns, sum_block_columns<float>), number);
+    data.forward.block_sums = take_slots(
+        task.is_fast ? tiling.across() : divide_up(columns, sum_block_columns<float>), number);
 }
 
 void Workspace::take_backward(const Task& task, const Tiling& tiling) {

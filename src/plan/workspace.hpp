@@ -8,10 +8,14 @@
 
 namespace softsw::detail {
 
-enum class Method { cells, recorded_cells, simd, teams };
+enum class Method { cells, recorded_cells, simd, vector_warps, gpu_warps };
 
 inline bool is_by_cell(Method method) {
   return method == Method::cells || method == Method::recorded_cells;
+}
+
+inline bool has_warps(Method method) {
+  return method == Method::vector_warps || method == Method::gpu_warps;
 }
 
 /// More paths than this for a pair take several backward passes.
@@ -40,6 +44,12 @@ struct Task {
   bool holds_posterior = false;
   /// For neighbouring threads of a GPU that take the same node of neighbouring pairs.
   bool has_pairs_innermost = false;
+  bool is_fast = false;
+  bool wants_entropy = false;
+
+  [[nodiscard]] Computation computation() const {
+    return {goal, is_double, {nullptr, {}, 1}, is_fast, wants_entropy};
+  }
 };
 
 /// How a call is cut up.
@@ -60,12 +70,16 @@ class Workspace {
   [[nodiscard]] std::size_t bytes() const { return std::size_t(bytes_); }
   static constexpr std::int64_t too_many_bytes = std::int64_t{1} << 60;
 
+  Method method;
+
   // These three come first, so they lie in the same place for every call.
   PairLengths* nodes = nullptr;
   PairIndex* starts = nullptr;
   BackwardData* block = nullptr;
 
+  /// For the tiles of one diagonal: their list on a CPU, and on a GPU whether each is done.
   Tile* tiles = nullptr;
+  bool* is_done = nullptr;
   ExecutorScratch scratch;
   /// What was given, with its Slots set.
   BackwardData data;
@@ -89,6 +103,7 @@ class Workspace {
   Slots take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels = 1);
 
   ArrayRef take_matrices(const Shape& shape, bool is_double);
+  void take_scratch(const Task& task, TileSize tile, std::int64_t executors);
   void take_forward(const Task& task, const Tiling& tiling);
   void take_backward(const Task& task, const Tiling& tiling);
 

@@ -38,6 +38,7 @@ inline Options parse_options(std::string_view text) {
     });
     if (name == "schedule") options.schedule = named(name, word, detail::schedule_names);
     if (name == "memory_limit") options.memory_limit = to_bytes(word);
+    if (name == "precision") options.precision = named(name, word, detail::precision_names);
   }
   return options;
 }
@@ -46,7 +47,7 @@ inline std::vector<std::string> option_names() {
   std::vector<std::string> names{"preset"};
   detail::for_each_model_option(
       [&](const auto& option) { names.push_back(option.name_with('_')); });
-  names.insert(names.end(), {"schedule", "memory_limit"});
+  names.insert(names.end(), {"schedule", "memory_limit", "precision"});
   return names;
 }
 

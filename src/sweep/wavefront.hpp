@@ -14,9 +14,8 @@ void run_wavefront(const Data& data, const Sweep& sweep) {
       Sweep::name;
   const Tiling& tiling = data.pairs.tiling;
   for (std::int64_t nth = 0; nth < tiling.diagonals(); ++nth) {
-    const auto [policy, kernel] =
-        sweep.on(tiling.diagonal(data.pairs.template diagonal_in<Data::pass>(nth)));
-    launch(label, policy, kernel);
+    sweep.on(tiling.diagonal(data.pairs.template diagonal_in<Data::pass>(nth)),
+             [](const auto& policy, const auto& kernel) { launch(label, policy, kernel); });
   }
 }
 

@@ -6,6 +6,7 @@
 #include "model/adjoint.hpp"
 #include "tile/gap_counts.hpp"
 #include "tile/replay.hpp"
+#include "tile/step_uses.hpp"
 
 namespace softsw::detail {
 
@@ -25,7 +26,8 @@ class Backward {
         forward_(data, executor, scratch_, &data.gradients),
         full_(FullEdges::take(executor, scratch_)),
         edges_(full_.template twin<decltype(edges_)>(executor, scratch_)),
-        counter_(data, executor, scratch_) {}
+        uses_(data),
+        counter_(data, executor, scratch_, uses_.counts_columns()) {}
 
   /// Returns false, having changed nothing, if it needs wider numbers.
   SOFTSW_INLINE bool run() {
@@ -82,19 +84,6 @@ class Backward {
     });
   }
 
-  /// What a probability adds to the derivatives. Within rounding of 0 or 1 it is taken for exact:
-  /// the noise would be multiplied by score / T, and differ between number types.
-  SOFTSW_INLINE static Values reported(const Mantissa& probability, Values per_temperature) {
-    const Values value = value_of(probability);
-    const auto is_nil = value < 0x1p-150;
-    const auto is_sure = value > 1 - 0x1p-45;
-    if constexpr (Number::is_dual) {
-      return select(is_nil | is_sure, Values{}, probability.slope * per_temperature);
-    } else {
-      return select(is_nil, Values{}, select(is_sure, splat<Values>(1.0), value));
-    }
-  }
-
   template <bool MayCount>
   SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, const Number& end) {
     Values weights{};
@@ -104,9 +93,10 @@ class Backward {
     const Ending ending = data_.pairs.rules.ending;
     const Number start =
         data_.pairs.rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
-    const auto per_temperature = splat<Values>(1 / data_.how.temperature.read());
     const bool counts_gaps = MayCount && data_.gradients.counts_gaps();
-    const auto counts = counter_;  // No store can alias a copy.
+    const auto own = uses_;  // No store can alias a copy.
+    const auto lines = counter_.lines;
+    const auto& loader = forward_.loader;
     const NodeRows<Node<Number, States>> columns{edges_.columns, 0, 0};
 
     const auto retreat = [&](AdjointRow<Number, States>& row, const Node<Number, States>& below,
@@ -115,14 +105,18 @@ class Backward {
       const auto [column, uses] = row.retreat(strip.row_before(i, j), steps, strip.above(i, j),
                                               start, ending, end, is_inside, below);
       const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
-        return select(is_inside, reported(use, per_temperature), Values{});
+        return select(is_inside, own.reported(use), Values{});
       };
       const Values matched = report(uses.match.unscaled());
-      forward_.loader.put_match(i, j, matched * weights);
+      loader.put_match(i, j, matched * weights);
       if (counts_gaps) {
-        const auto gaps = counts.gap_uses(uses, forward_.loader, i, j);
-        counts.add({matched, report(gaps.open), report(gaps.extend)}, weights, forward_.loader, i,
-                   j);
+        const auto& bounds = loader.weights.bounds;
+        const auto gaps = own.by_score(own.of_gaps(uses, bounds, i, int(j)));
+        own.count({matched, report(gaps.open), report(gaps.extend)}, loader.scores(i, j), bounds, i,
+                  int(j), lines.rows[i], lines.columns[j],
+                  [&](Values opens, Values extensions) SOFTSW_LAMBDA {
+                    loader.put_gaps(i, j, opens * weights, extensions * weights);
+                  });
       }
       return column;
     };
@@ -170,7 +164,8 @@ class Backward {
   Replayed forward_;
   FullEdges full_;
   Edges<Node<Number, States>, AdjointRow<Number, States>> edges_;
-  GapCounter<Executor, Number, States> counter_;
+  StepUses<Number, States> uses_;
+  GapCounter<Executor, Values> counter_;
 };
 
 }  // namespace softsw::detail

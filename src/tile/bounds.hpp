@@ -9,13 +9,14 @@ namespace softsw::detail {
 /// Where node (i, j) of each lane's tile lies in its pair.
 template <class Real, int Count>
 class TileBounds {
-  using Integer = typename Format<Real>::Bits;
+ public:
+  using Integer = std::conditional_t<Count == 1, int, typename Format<Real>::Bits>;
   using Integers = Lanes<Integer, Count>;
 
- public:
-  SOFTSW_INLINE TileBounds(const Rules& rules, const Tile* tiles, int count) {
+  /// With a stride of 0, the lanes share one tile, and i and j may differ from lane to lane.
+  SOFTSW_INLINE TileBounds(const Rules& rules, const Tile* tiles, int count, int stride) {
     for (int lane = 0; lane < count; ++lane) {
-      const Tile& tile = tiles[lane];
+      const Tile& tile = tiles[std::ptrdiff_t{lane} * stride];
       const auto set = [lane](Integers& line, bool exists, int index) {
         if (exists) set_lane(line, lane, index);
       };
@@ -36,20 +37,24 @@ class TileBounds {
     return select(has_row(i), widths_, Integers{});
   }
 
-  [[nodiscard]] SOFTSW_INLINE auto is_border(int i, int j) const {
+  template <class I, class J>
+  [[nodiscard]] SOFTSW_INLINE auto is_border(I i, J j) const {
     return (top_ == i) | (left_ == j);
   }
-  [[nodiscard]] SOFTSW_INLINE auto is_origin(int i, int j) const {
+  template <class I, class J>
+  [[nodiscard]] SOFTSW_INLINE auto is_origin(I i, J j) const {
     return (top_ == i) & (left_ == j);
   }
   /// Whether the pair's last node is in column j.
   [[nodiscard]] SOFTSW_INLINE auto ends_in(int j) const { return (bottom_ >= 0) & (right_ == j); }
 
   /// Whether steps along row i score nothing.
-  [[nodiscard]] SOFTSW_INLINE auto is_free_row(int i) const {
+  template <class I>
+  [[nodiscard]] SOFTSW_INLINE auto is_free_row(I i) const {
     return frees_rows_ & ((top_ == i) | (bottom_ == i));
   }
-  [[nodiscard]] SOFTSW_INLINE auto is_free_column(int j) const {
+  template <class J>
+  [[nodiscard]] SOFTSW_INLINE auto is_free_column(J j) const {
     return frees_columns_ & ((left_ == j) | (right_ == j));
   }
 

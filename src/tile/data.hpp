@@ -27,6 +27,10 @@ struct Computation {
   bool has_doubles = true;
   /// It may be on the device, where only a kernel can read it.
   ArrayRef temperature = {nullptr, {}, 1};
+  /// Whether tiles may round as they like. Only the warp's sweep makes use of it, and not for
+  /// paths.
+  bool is_fast = false;
+  bool wants_entropy = false;
 
   /// The one place that decides the precision.
   [[nodiscard]] SOFTSW_INLINE Arithmetic arithmetic() const {
@@ -35,8 +39,20 @@ struct Computation {
       return Arithmetic::max_plus;
     if (goal == Goal::hessian_product) return Arithmetic::dual;
     // Above 2, float's rounding, which T multiplies, could take a score beyond the stated accuracy.
-    const bool suits_floats = goal == Goal::score && !has_doubles && t <= 2;
+    const bool suits_floats = goal == Goal::score && !has_doubles && !is_fast && t <= 2;
     return suits_floats ? Arithmetic::single_precision : Arithmetic::double_precision;
+  }
+
+  /// Whether a tile tries Fast numbers before those of the arithmetic. The entropy is a small
+  /// difference of large sums, which floats would lose.
+  [[nodiscard]] SOFTSW_INLINE bool starts_fast() const {
+    const double t = temperature.read();
+    return is_fast && !wants_entropy && t > 0 && t <= 4;
+  }
+
+  /// Whether each column of tiles is a sum block.
+  [[nodiscard]] SOFTSW_INLINE bool sums_by_tile() const {
+    return is_fast && temperature.read() != 0;
   }
 
   [[nodiscard]] SOFTSW_INLINE bool decodes() const { return goal >= Goal::best_path; }
@@ -100,6 +116,13 @@ struct GapCounts {
   T extensions;
   /// Their scores, from which follows the derivative by T. Columns do not keep it.
   T earned;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.opens...);
+    visit(self.extensions...);
+    visit(self.earned...);
+  }
 };
 
 /// What the backward pass writes for derivatives.

@@ -21,6 +21,39 @@ SOFTSW_OUTLINE bool try_pass(const BackwardData& data, const Executor& executor,
   return Backward<Executor, Number, States>(data, executor, scratch).run();
 }
 
+/// One lane of a Strip, for its tracebacks.
+template <class InLanes, int States>
+struct StripLane {
+  using Number = typename InLanes::Single;
+
+  const Strip<InLanes, States>& strip;
+  int lane;
+  int end_column;
+  int first_row = strip.first;
+  int first_column = 0;
+
+  [[nodiscard]] SOFTSW_INLINE auto above(int i, int j) const {
+    return single_of<Node<Number, States>>(strip.above(i, j), lane);
+  }
+  [[nodiscard]] SOFTSW_INLINE auto row_before(int i, int j) const {
+    return single_of<Row<Number, States>>(strip.row_before(i, j), lane);
+  }
+};
+
+template <class Number, int States, class Executor>
+SOFTSW_OUTLINE void trace_tile(const BackwardData& data, const Executor& executor,
+                               Scratch scratch) {
+  Forward<Executor, Number, States> forward(data, executor, scratch);
+  replay(executor, forward, scratch, [&](const Strip<Number, States>& strip) {
+    for (int lane = 0; lane < executor.count(); ++lane) {
+      const Tile& tile = executor.tile(lane);
+      trace_nodes<typename Number::Single, States>(
+          data, executor, tile, StripLane<Number, States>{strip, lane, tile.columns});
+    }
+    return true;
+  });
+}
+
 template <int States, bool IsDual, class Data, class Executor>
 SOFTSW_INLINE void run_in_double(const Data& data, const Executor& executor,
                                  const Scratch& scratch) {

@@ -28,14 +28,14 @@ class StepWeights {
 
   const TileBounds<Real, Number::lanes> bounds;
 
-  SOFTSW_INLINE StepWeights(const ForwardData& data, const Tile* tiles, int count)
-      : bounds(data.pairs.rules, tiles, count),
+  SOFTSW_INLINE StepWeights(const ForwardData& data, const Tile* tiles, int count, int stride = 1)
+      : bounds(data.pairs.rules, tiles, count, stride),
         rules_(data.pairs.rules),
-        temperature_(data.how.temperature.read<Real>()),
+        temperature_(data.how.temperature.read<Real>(), data.how.is_fast),
         span_cost_(Real(data.inputs.span_cost)),
         gaps_only_forbid_(data.how.goal == Goal::accurate_path) {
     if constexpr (Number::is_dual) {
-      warming_ = data.inputs.temperature_direction.read() / data.how.temperature.read();
+      warming_ = data.inputs.temperature_direction.read<Real>() / data.how.temperature.read<Real>();
     }
   }
 
@@ -47,7 +47,8 @@ class StepWeights {
   }
 
   /// No match leads to the border, but for one of weight 1 that puts every path at the origin.
-  [[nodiscard]] SOFTSW_INLINE Number on_border(const Number& match, int i, int j) const {
+  template <class Index>
+  [[nodiscard]] SOFTSW_INLINE Number on_border(const Number& match, Index i, Index j) const {
     return Number::one()
         .where(bounds.is_origin(i, j), Number::zero())
         .where(bounds.is_border(i, j), match);
@@ -55,17 +56,24 @@ class StepWeights {
 
   /// A dual weight's slope is T times its derivative. V is homogeneous in the scores and T, so a
   /// rise of T acts as a fall of every score in proportion.
-  template <int Ways>
+  template <int Ways, bool AreFit = false>
   SOFTSW_INLINE void weigh(const Values* scores, const Values* direction, Number* weights) const {
-    temperature_.template weigh<Number, Ways>(scores, weights);
+    if constexpr (AreFit) {
+      temperature_.template weigh_fit<Number, Ways>(scores, weights);
+    } else {
+      temperature_.template weigh<Number, Ways>(scores, weights);
+    }
     if constexpr (Number::is_dual) {
       SOFTSW_UNROLL
       for (int way = 0; way < Ways; ++way) {
         auto& [value, slope] = weights[way].mantissa;
-        slope = select(value > 0, value * (direction[way] - scores[way] * warming_), value);
+        slope = value * (direction[way] - scores[way] * warming_);
+        if (!AreFit) slope = select(value > 0, slope, value);
       }
     }
   }
+
+  [[nodiscard]] SOFTSW_INLINE const Temperature<Real>& temperature() const { return temperature_; }
 
   [[nodiscard]] SOFTSW_INLINE Number weight(Values score, Values direction) const {
     Number result;
@@ -85,8 +93,9 @@ class StepWeights {
     return {steps_of(down, gap, rules_.turns_down), steps_of(across, gap, rules_.turns_across)};
   }
 
-  [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, int i,
-                                                                 int j) const {
+  template <class Index>
+  [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, Index i,
+                                                                 Index j) const {
     const auto freed = [&](auto is_free) SOFTSW_LAMBDA {
       return Gap{Number::one().where(is_free, gap.open), Number::one().where(is_free, gap.extend)};
     };

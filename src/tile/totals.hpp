@@ -23,16 +23,16 @@ SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair,
                             Wide<double, 1, IsDual> total) {
   using Total = Wide<double, 1, IsDual>;
   total = total.normalised();
-  // Beside so great a weight, a path through a mask could matter.
-  if (total.exponent > Total::Limits::step / 2 ||
+  const double t = data.how.temperature.read();
+  const Temperature<Real> temperature(Real(t), data.how.is_fast);
+  if (temperature.outweighs_masks(total.exponent) ||
       data.pairs.stored_lengths.are_bad(pair, data.pairs.shape))
     total.mantissa = total.mantissa * Format<double>::nan;
   if (data.how.goal != Goal::score) data.forward.totals.at<Total>(pair) = total;
   if (!data.forward.score.has_data()) return;
 
-  const double t = data.how.temperature.read();
   const Wide<double> weight{value_of(total.mantissa), total.exponent};
-  double score = Temperature<Real>(Real(t)).score(weight);
+  double score = temperature.score(weight);
   if constexpr (IsDual) {
     score = weight.mantissa == 0 ? 0
                                  : total.mantissa.slope / weight.mantissa +
@@ -41,24 +41,36 @@ SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair,
   data.forward.score.write(pair, 0, 0, score);
 }
 
+/// The sum block that a tile is in.
+template <class Real>
+SOFTSW_INLINE std::int64_t sum_block_of(const ForwardData& data, const Tile& tile) {
+  return data.how.sums_by_tile() ? tile.across : tile.first_column / sum_block_columns<Real>;
+}
+
+/// Whether a sum block starts at this edge of a tile.
+template <class Real>
+SOFTSW_INLINE bool parts_sums(const ForwardData& data, std::int64_t column) {
+  return data.how.sums_by_tile() || column % sum_block_columns<Real> == 0;
+}
+
 /// Whether the tile's right edge is that of a sum block.
 template <class Real>
-SOFTSW_INLINE bool ends_sum_block(const Tile& tile) {
-  return tile.ends_columns || (tile.first_column + tile.columns) % sum_block_columns<Real> == 0;
+SOFTSW_INLINE bool ends_sum_block(const ForwardData& data, const Tile& tile) {
+  return tile.ends_columns || parts_sums<Real>(data, tile.first_column + tile.columns);
 }
 
 /// The sum of the block's rows above the tile.
 template <class Number>
 SOFTSW_INLINE auto sum_above(const ForwardData& data, const Tile& tile) {
   using Total = typename Number::Total;
-  const std::int64_t block = tile.first_column / sum_block_columns<typename Number::Real>;
+  const std::int64_t block = sum_block_of<typename Number::Real>(data, tile);
   return tile.down == 0 ? Total::zero() : data.forward.block_sums.at<Total>(tile.pair, block);
 }
 
 /// `total` is that of the block's rows, down to the last of the tile.
 template <class Real, class Total>
 SOFTSW_INLINE void end_sum_block(const ForwardData& data, const Tile& tile, Total total) {
-  const std::int64_t block = tile.first_column / sum_block_columns<Real>;
+  const std::int64_t block = sum_block_of<Real>(data, tile);
   if (!tile.is_last()) {
     data.forward.block_sums.at<Total>(tile.pair, block) = total;
     return;
@@ -74,8 +86,8 @@ SOFTSW_INLINE void sum_blocks(const ForwardData& data, const Executor& executor,
   using Number = decltype(sum_of(0));
   using Real = typename Number::Real;
   using Total = typename Number::Total;
-  const auto ends_block = [](const Tile& tile) {
-    return Which == Pass::forward ? ends_sum_block<Real>(tile) : tile.is_last();
+  const auto ends_block = [&](const Tile& tile) {
+    return Which == Pass::forward ? ends_sum_block<Real>(data, tile) : tile.is_last();
   };
   Total totals[Executor::lanes] = {};
   int rows[Executor::lanes] = {};

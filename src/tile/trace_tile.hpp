@@ -3,37 +3,34 @@
 // The backward pass for paths: tracebacks cross the tiles that they stand on.
 
 #include "tile/direct_loader.hpp"
-#include "tile/replay.hpp"
 #include "tile/traceback.hpp"
 
 namespace softsw::detail {
 
-/// One traceback on one lane of a strip.
-template <class InLanes, int States>
-class StripTrace {
-  using Number = typename InLanes::Single;
+/// One traceback on a part of a tile. `Nodes` has its `first_row`, `first_column` and `end_column`,
+/// and gives `above(i, j)` and `row_before(i, j)` as a Strip does.
+template <class Number, int States, class Nodes>
+class TileTrace {
   using Cell = Node<Number, States>;
   using State = Traceback<Number>;
 
  public:
-  SOFTSW_INLINE StripTrace(const BackwardData& data, const Strip<InLanes, States>& strip,
-                           const Tile& tile, int lane, int nth)
+  SOFTSW_INLINE TileTrace(const BackwardData& data, const Nodes& nodes, const Tile& tile, int nth)
       : data_(data),
-        strip_(strip),
+        nodes_(nodes),
         tile_(tile),
         loader_(data, tile, &data.gradients),
         traceback_(data.tracebacks.states.at<State>(tile.pair, nth)),
         start_(data.pairs.rules.border > 0 ? Number::zero() : Number::one()),
-        lane_(lane),
         nth_(nth),
         i_(int(traceback_.row - tile.first_row)),
         j_(int(traceback_.column - tile.first_column)) {}
 
   SOFTSW_INLINE void run() {
-    if (traceback_.row < 0 || i_ < strip_.first || j_ < 0) return;
-    if (traceback_.phase == Phase::seeking) seek_end();
+    if (traceback_.row < 0 || i_ < nodes_.first_row || j_ < 0) return;
+    if (traceback_.phase == Phase::seeking && !seek_end()) return;
     bool has_started = false;
-    while (!has_started && i_ >= strip_.first && j_ >= 0) {
+    while (!has_started && i_ >= nodes_.first_row && j_ >= nodes_.first_column) {
       has_started = loader_.weights.bounds.is_origin(i_, j_) || step_back();
     }
     traceback_.row = tile_.first_row + i_;
@@ -49,17 +46,8 @@ class StripTrace {
   }
 
  private:
-  template <class One, class Many>
-  [[nodiscard]] SOFTSW_INLINE One in_lane(const Many& many) const {
-    One one;
-    zip(one, many, [&](Number& to, const InLanes& from) { to = from.lane(lane_); });
-    return one;
-  }
-
-  [[nodiscard]] SOFTSW_INLINE Cell above() const { return in_lane<Cell>(strip_.above(i_, j_)); }
-  [[nodiscard]] SOFTSW_INLINE auto row() const {
-    return in_lane<Row<Number, States>>(strip_.row_before(i_, j_));
-  }
+  [[nodiscard]] SOFTSW_INLINE Cell above() const { return nodes_.above(i_, j_); }
+  [[nodiscard]] SOFTSW_INLINE auto row() const { return nodes_.row_before(i_, j_); }
 
   template <int Count>
   SOFTSW_INLINE int choose_among(const Number (&options)[Count]) {
@@ -67,17 +55,21 @@ class StripTrace {
         Count, [&](std::int64_t option) { return options[option]; }, traceback_.random));
   }
 
-  SOFTSW_INLINE void seek_end() {
+  /// Returns false if the end lies further left.
+  SOFTSW_INLINE bool seek_end() {
     const Ending ending = data_.pairs.rules.ending;
+    j_ = nodes_.first_column;
     auto summing = row();
+    if (j_ > 0 && reaches(summing.sum, traceback_.end_sum)) return false;
     for (;; ++j_) {
       summing.advance(loader_.steps(i_, j_), above(), start_, ending, true);
-      if (reaches(summing.sum, traceback_.end_sum) || j_ + 1 == tile_.columns) break;
+      if (reaches(summing.sum, traceback_.end_sum) || j_ + 1 == nodes_.end_column) break;
     }
     traceback_.path.row_end = tile_.first_row + i_ + 1;
     traceback_.path.column_end = tile_.first_column + j_ + 1;
     traceback_.phase = ending == Ending::any ? Phase::any : Phase::match;
     if (ending == Ending::later_match) traceback_.phase = Phase::later_match;
+    return true;
   }
 
   /// Undoes the step into the traceback's node. Returns whether it was a local path's first.
@@ -162,32 +154,23 @@ class StripTrace {
   }
 
   const BackwardData& data_;
-  const Strip<InLanes, States>& strip_;
+  const Nodes& nodes_;
   const Tile& tile_;
   const DirectLoader<Number, States> loader_;
   State& traceback_;
   const Number start_;
-  int lane_;
   int nth_;
   int i_;
   int j_;
 };
 
-template <class Number, int States, class Executor>
-SOFTSW_OUTLINE void trace_tile(const BackwardData& data, const Executor& executor,
-                               Scratch scratch) {
-  Forward<Executor, Number, States> forward(data, executor, scratch);
-  replay(executor, forward, scratch, [&](const Strip<Number, States>& strip) {
-    for (int lane = 0; lane < executor.count(); ++lane) {
-      const Tile& tile = executor.tile(lane);
-      executor.each(data.tracebacks.count, [&](int nth) {
-        if (!data.tracebacks.states.at<TracebackKey>(tile.pair, nth)
-                 .came_to(data.pairs.tiling, tile))
-          return;
-        StripTrace<Number, States>(data, strip, tile, lane, nth).run();
-      });
-    }
-    return true;
+/// Moves on the tracebacks that have come to a tile.
+template <class Number, int States, class Executor, class Nodes>
+SOFTSW_INLINE void trace_nodes(const BackwardData& data, const Executor& executor, const Tile& tile,
+                               const Nodes& nodes) {
+  executor.each(data.tracebacks.count, [&](int nth) {
+    if (data.tracebacks.states.at<TracebackKey>(tile.pair, nth).came_to(data.pairs.tiling, tile))
+      TileTrace<Number, States, Nodes>(data, nodes, tile, nth).run();
   });
 }
 

@@ -65,6 +65,14 @@ Operation unordered_comparison(Opcode& opcode) {
   return comparison<T>(opcode);
 }
 
+/// A card may be 2 ulp off. So that no test relies on better, this is one up or down by turns.
+float approximate_exp2(float power) {
+  const float nearest = std::exp2(power);
+  if (!std::isnormal(nearest)) return nearest < 1 ? 0 : canonical(nearest);
+  if (power == std::floor(power)) return nearest;
+  return std::nextafter(nearest, bits_of(nearest) % 2 == 0 ? 0 : 2 * nearest);
+}
+
 template <class T>
 Operation real_operation(Opcode& opcode, Instruction& instruction) {
   const Word name = opcode.name;
@@ -80,6 +88,9 @@ Operation real_operation(Opcode& opcode, Instruction& instruction) {
   if (name == "abs") return lanewise<T>([](T a) { return std::abs(a); });
   if (name == "fma") {
     return lanewise<T, T, T>([](T a, T b, T c) { return canonical(std::fma(a, b, c)); });
+  }
+  if (name == "ex2" && sizeof(T) == 4 && opcode.take("approx") && opcode.take("ftz")) {
+    return lanewise<float>(approximate_exp2);
   }
   if (name == "rcp" && sizeof(T) == 8 && opcode.take("approx") && opcode.take("ftz")) {
     constexpr Bits upper = ~Bits{UINT32_MAX};

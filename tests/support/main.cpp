@@ -8,7 +8,7 @@
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
-  // Teams of several threads are tested on any machine, however few its cores.
+  // Several threads are tested on any machine, however few its cores.
   setenv("KOKKOS_NUM_THREADS", "4", 0);
   try {
     const softsw::jobs::Session session;

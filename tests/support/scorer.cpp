@@ -12,8 +12,8 @@ std::vector<Scorer> all_scorers() {
     for (const auto& [name, schedule] : detail::schedule_names) {
       scorers.push_back({prefix + name, backend, schedule});
     }
-    if (backend == "openmp") {
-      scorers.push_back({prefix + "teams_of_4", backend, detail::small_teams_schedule});
+    if (backend == jobs::backend_names().back()) {
+      scorers.push_back({prefix + "warps", backend, detail::warps_schedule});
     }
   }
   return scorers;

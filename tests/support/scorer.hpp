@@ -87,7 +87,7 @@ std::size_t least_memory(jobs::Job<Real> job) {
   return 0;
 }
 
-/// Every schedule on every back end, and the GPU's sweep on OpenMP with four threads a team.
+/// Every schedule on every back end, and the warp's sweep on a CPU.
 std::vector<Scorer> all_scorers();
 
 /// The plain wavefront, on one thread unless the scorer runs on a GPU. For that itself, tiles.

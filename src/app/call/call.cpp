@@ -37,7 +37,8 @@ class CallerOn : public Caller {
   [[nodiscard]] bool serves(const Call& call) const override {
     const auto settings = [](const Call& of) {
       return std::tie(of.is_double, of.backend, of.stream, of.options.schedule,
-                      of.options.memory_limit, of.capacity.letters, of.capacity.features);
+                      of.options.memory_limit, of.options.precision, of.capacity.letters,
+                      of.capacity.features);
     };
     bool is_alike = settings(call) == settings(first_) && call.operations() == first_.operations();
     detail::for_each_model_option([&](const auto& option) {

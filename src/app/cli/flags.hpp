@@ -101,6 +101,8 @@ inline void add_settings(CLI::App& command, Settings& settings, Gaps gaps) {
              "The lower, the more the best alignment dominates; at 0 it alone counts");
 
   command.option_defaults()->group("Computation");
+  add_choice(command, "--precision", settings.options.precision, detail::precision_names,
+             "fast computes derivatives in float, and lets the last bits depend on the batch");
   add_choice(command, "--schedule", settings.options.schedule, detail::schedule_names,
              "How the work is cut into launches");
   command

@@ -53,11 +53,14 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
   if (request.exclude_self && queries.fingerprint() != targets.fingerprint()) {
     refuse("to exclude a record's hit on itself, the queries and the targets must be the same");
   }
+  // The hits must not depend on which pairs a rank happens to batch.
+  Options options = request.options;
+  options.precision = Precision::exact;
   align::Aligner aligner(
       {queries.sequences() != nullptr
            ? align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences())
            : align::choose_embedding_scoring(request.scoring),
-       request.options, request.backend, request.decoder, request.span_cost},
+       options, request.backend, request.decoder, request.span_cost},
       queries.features());
   aligner.check(
       align::LargestPairs::of(queries.census(), targets.census()),

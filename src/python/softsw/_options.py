@@ -21,6 +21,7 @@ class Options(TypedDict, total=False):
     min_matches: Literal[0, 1, 2]
     schedule: Literal["auto", "diagonal", "graph", "tiled"]
     memory_limit: int
+    precision: Literal["exact", "fast"]
 
 
 NAMES = tuple(option_names)

@@ -34,7 +34,7 @@ SOFTSW_INLINE void advance_node(const ForwardData& data, const Steps<Number, Sta
 
   if (!node.ends_rows) edges.below<Cell>(node, 0) = row.left;
   if (!node.ends_columns || data.how.traces()) edges.right_of<RowState>(node, 0) = row;
-  if (is_local ? ends_sum_block<Real>(node) : node.is_last()) {
+  if (is_local ? ends_sum_block<Real>(data, node) : node.is_last()) {
     const auto sum = held_as<typename Number::Total>(row.sum);
     is_local ? end_sum_block<Real>(data, node, sum_above<Number>(data, node) + sum)
              : conclude<Real>(data, node.pair, sum);

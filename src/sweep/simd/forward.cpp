@@ -1,6 +1,7 @@
 #include "sweep/simd/passes.hpp"
 
 #include "sweep/simd/executor.hpp"
+#include "sweep/simd/few_tiles.hpp"
 #include "tile/passes.hpp"
 
 #include <array>
@@ -33,7 +34,13 @@ struct Halves {
 constexpr int single_lanes = register_lanes<float>;
 
 template <int States>
-void run_scaled(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
+void run_scaled(const ForwardData& data, const Tile* given, int all, const Scratch& scratch) {
+  // A warp changes its scales from row to row, and so needs no exponent for each node.
+  const TilesForLanes rest(data, given, all, single_lanes,
+                           data.inputs.matches.letters.given() ? 5 : 2, scratch);
+  const Tile* tiles = rest.tiles();
+  const int count = rest.count();
+  if (count == 0) return;
   const SimdExecutor<single_lanes> executor(tiles, count);
   if (try_pass<Narrow<float, single_lanes>, States>(data, executor, scratch)) return;
   constexpr int lanes = single_lanes / 2;
@@ -76,8 +83,12 @@ std::int64_t simd_loader_bytes(const ScratchNeed& need, std::int64_t letters, bo
          18 * padded * need.vector_bytes + 64;
 }
 
-void run_in_lanes(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch) {
-  (data.pairs.rules.states == 1 ? forward<1> : forward<3>)(data, tiles, count, scratch);
+void TilesInLanes::run(const ForwardData& data, const Tile* tiles, int count,
+                       const Scratch& scratch) {
+  const TilesForLanes rest(data, tiles, count, tiles_at_once(data.how), 1, scratch);
+  if (rest.count() == 0) return;
+  (data.pairs.rules.states == 1 ? forward<1> : forward<3>)(data, rest.tiles(), rest.count(),
+                                                           scratch);
 }
 
 }  // namespace softsw::detail

@@ -1,8 +1,8 @@
 #pragma once
 
-// The CPU's sweep: each SIMD lane takes a tile of its own, from any pair.
+// Shares out each diagonal's tiles among a CPU's threads.
 
-#include "sweep/simd/passes.hpp"
+#include "base/scratch.hpp"
 #include "sweep/wavefront.hpp"
 #include "tile/traceback.hpp"
 
@@ -14,36 +14,40 @@
 
 namespace softsw::detail {
 
-/// For the host, where a launch has finished when it returns.
-template <class ExecutionSpace, class Data>
-class SimdSweep {
+/// For the host, where a launch has finished when it returns. `Vectors` runs some tiles at once on
+/// one thread.
+template <class ExecutionSpace, class Data, class Vectors>
+class HostSweep {
  public:
-  static constexpr const char* name = "lanes";
+  static constexpr const char* name = Vectors::name;
 
   /// `tiles` has room for the longest diagonal of every pair.
-  SimdSweep(const ExecutionSpace& instance, const Data& data, const ExecutorScratch& scratch,
+  HostSweep(const ExecutionSpace& instance, const Data& data, const ExecutorScratch& scratch,
             Tile* tiles)
       : instance_(instance), data_(data), scratch_(scratch), tiles_(tiles) {}
 
-  [[nodiscard]] auto on(const Diagonal& diagonal) const {
+  template <class Launch>
+  void on(const Diagonal& diagonal, Launch launch) const {
     const std::int64_t count = list_tiles(diagonal);
-    const int lanes = lanes_for(data_.how.arithmetic());
+    const int lanes = Vectors::tiles_at_once(data_.how);
     const std::int64_t executors = smaller(scratch_.executors, divide_up(count, lanes));
     next_ = executors * lanes;
-    return std::pair(Range<ExecutionSpace>(instance_, 0, executors, Kokkos::ChunkSize(1)),
-                     Kernel{this, count, lanes});
+    const Kernel kernel{this, count, lanes};
+    // Other threads would only be waited for.
+    SOFTSW_IF_SERIAL(if (executors == 1) return launch(Range<Kokkos::Serial>(0, 1), kernel);)
+    launch(Range<ExecutionSpace>(instance_, 0, executors, Kokkos::ChunkSize(1)), kernel);
   }
 
  private:
   /// Each executor takes the next group of tiles until none is left.
   struct Kernel {
-    const SimdSweep* sweep;
+    const HostSweep* sweep;
     std::int64_t count;
     int lanes;
 
     void operator()(std::int64_t executor) const {
       for (auto first = executor * lanes; first < count; first = sweep->next_.fetch_add(lanes)) {
-        run_in_lanes(sweep->data_, sweep->tiles_ + first,
+        Vectors::run(sweep->data_, sweep->tiles_ + first,
                      int(smaller<std::int64_t>(lanes, count - first)),
                      sweep->scratch_.of(executor));
       }

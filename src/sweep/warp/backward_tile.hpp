@@ -1,0 +1,210 @@
+#pragma once
+
+// The backward pass over one tile, for derivatives.
+
+#include "sweep/warp/backward_panel.hpp"
+#include "sweep/warp/replay.hpp"
+
+namespace softsw::detail {
+
+template <class Kind, bool Counts>
+class BackwardTile {
+  static constexpr int states = Kind::states;
+  static constexpr Keep keep = Counts ? Keep::nodes : Keep::diagonals;
+  using Number = typename Kind::Number;
+  using Real = typename Kind::Real;
+  using Single = typename Kind::Single;
+  using Stored = typename Kind::Stored;
+  using Warp = typename Kind::Warp;
+  using Scale = LaneScale<Single>;
+  using StoredNode = Node<Stored, states>;
+  using StoredRow = AdjointRow<Stored, states>;
+  using Sweep = BackwardPanel<Kind, Counts>;
+  using Edge = typename Sweep::Edge;
+  static constexpr std::int64_t loader_bytes =
+      WarpLoader<Kind>::scratch_bytes() + Sweep::scratch_bytes();
+
+ public:
+  SOFTSW_INLINE BackwardTile(const BackwardData& data, const Panels<Kind>& panels,
+                             const Scratch& scratch)
+      : data_(data),
+        tile_(panels.tile),
+        scratch_(scratch),
+        forward_(data, panels, Counts, scratch_),
+        edges_(scratch_.take<Edge>(2 * tile_.rows)),
+        counts_(Counts && data.gradients.counts_gaps()),
+        counts_columns_(
+            counts_ &&
+            StepUses<Single, states>(data, Kind::serves == Serves::all).counts_columns()) {}
+
+  static std::int64_t scratch_bytes(const Panels<Kind>& panels, bool holds_all) {
+    return ForwardTile<Kind>::scratch_bytes(panels) +
+           2 * panels.tile.rows * std::int64_t{sizeof(Edge)} + Sweep::scratch_bytes() +
+           table_bytes<Kind>(panels, keep, holds_all);
+  }
+
+  /// Returns false, having changed nothing, if the tile needs wider numbers.
+  SOFTSW_INLINE bool run() {
+    Scratch for_tables = scratch_;
+    for_tables.take<std::byte>(loader_bytes);
+    return replay_panels(forward_, keep, scratch_, for_tables,
+                         [&](int nth, const NodeTable<Kind>& table) SOFTSW_LAMBDA {
+                           if (nth + 1 == forward_.panels.count() && !enter()) return false;
+                           sweep(nth, table);
+                           if (nth == 0) leave();
+                           return true;
+                         });
+  }
+
+ private:
+  /// The links out of the nth panel to its left. There are none where they would hold only zeros,
+  /// or where nothing reads them.
+  [[nodiscard]] SOFTSW_INLINE Edge* edge(int nth) const {
+    const bool is_outer = (nth == 0 && tile_.across == 0 && !counts_) ||
+                          (nth == forward_.panels.count() && tile_.ends_columns);
+    return is_outer ? nullptr : edges_ + nth % 2 * tile_.rows;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE GapCounts<double>& row_counts(int i) const {
+    return data_.gradients.row_counts.at<GapCounts<double>>(tile_.pair, tile_.first_row + i);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE GapCounts<double>& column_counts(int j) const {
+    return data_.gradients.column_counts.at<GapCounts<double>>(tile_.pair, tile_.first_column + j);
+  }
+
+  /// Exact counts go on from those of the tiles before, and floats are added to them afterwards.
+  SOFTSW_INLINE static GapCounts<Real> resumed(const GapCounts<double>& stored) {
+    if constexpr (is_fast<Number>) {
+      return {};
+    } else {
+      return stored;
+    }
+  }
+
+  SOFTSW_INLINE static void put_back(GapCounts<double>& stored, const GapCounts<Real>& counts) {
+    each_part([](double& to, Real from) { to = is_fast<Number> ? to + from : from; }, stored,
+              counts);
+  }
+
+  /// The forward pass has left each pair's last tile, and so its total, to this one.
+  SOFTSW_INLINE bool enter() {
+    forward_.template collect_sums<Pass::backward>();
+    const TileEdges stored = data_.gradients.edges;
+    if constexpr (is_plain<Number>) {
+      if (!is_held(end_weight().weight)) return false;
+      const auto is_wild = [](const StoredNode& node) { return !Scale::is_tame(node.total()); };
+      if (Scale::drifts &&
+          (Warp::any_of(tile_.ends_rows ? 0 : tile_.columns,
+                        [&](int j) { return is_wild(stored.below<StoredNode>(tile_, j)); }) ||
+           Warp::any_of(tile_.ends_columns ? 0 : tile_.rows, [&](int i) {
+             return is_wild(stored.right_of<StoredRow>(tile_, i).from_right);
+           })))
+        return false;
+    }
+    Edge* right = edge(forward_.panels.count());
+    Warp::each(right != nullptr ? tile_.rows : 0, [&](int i) {
+      const StoredRow row = stored.right_of<StoredRow>(tile_, i);
+      Edge link{{}, forward_.edge(forward_.panels.count())[i].scale, {}};
+      if constexpr (Counts) {
+        if (counts_) link.counts = resumed(row_counts(i));
+      }
+      const Scale scale = link.scale.inverse();
+      for (int s = 0; s < states; ++s)
+        link.row.from_right.state[s] = scale.remove_backward(row.from_right.state[s]);
+      link.row.from_diagonal = scale.remove_backward(row.from_diagonal);
+      assign(right[i], link);
+    });
+    return true;
+  }
+
+  SOFTSW_INLINE void leave() const {
+    const Edge* left = edge(0);
+    Warp::each(left != nullptr ? tile_.rows : 0, [&](int i) {
+      const Edge link = left[i];
+      if constexpr (Counts) {
+        if (counts_) put_back(row_counts(i), link.counts);
+      }
+      if (tile_.across == 0) return;
+      auto& row = data_.gradients.edges.left_of<StoredRow>(tile_, i);
+      for (int s = 0; s < states; ++s)
+        row.from_right.state[s] = restored(link.scale, link.row.from_right.state[s]);
+      row.from_diagonal = restored(link.scale, link.row.from_diagonal);
+    });
+  }
+
+  SOFTSW_INLINE static Stored restored(const Scale& forward, const Single& weight) {
+    return forward.inverse().restore(is_plain<Number> ? weight.trimmed() : weight);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Stored inverse() const {
+    return reciprocal(data_.forward.totals.at<Stored>(tile_.pair));
+  }
+
+  [[nodiscard]] SOFTSW_INLINE EndWeight<Single> end_weight() const {
+    typename Scale::Chooser chooser;
+    const Stored weight = inverse();
+    chooser.admit(weight);
+    return {chooser.scale().remove(weight), chooser.scale()};
+  }
+
+  SOFTSW_OUTLINE void sweep(int nth, const NodeTable<Kind>& table) const {
+    const PanelCells cells(forward_.panels[nth], tile_, data_.pairs.rules.border);
+    const Panel& panel = cells.panel;
+    const TileEdges stored = data_.gradients.edges;
+    const bool ends_in_corner = data_.pairs.rules.ending == Ending::corner;
+    LaneColumns<Kind> lane;
+    // Calls `visit(own, k, j, scale)` for the kth column of each of this thread's lanes.
+    const auto each_node = [&](int step, auto visit) SOFTSW_LAMBDA {
+      const auto scales = table.scale(step).load();
+      for (int own = 0; own < Number::lanes; ++own) {
+        const int first = Warp::lane(own) * panel.per_lane;
+        const auto scale = single_of<Scale>(scales, own);
+        Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+          if (first + k < panel.columns) visit(own, k, panel.first + first + int(k), scale);
+        });
+      }
+    };
+
+    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      lane.below[k] = Kind::Cell::all(Number::zero());
+      lane.counts[k] = GapCounts<typename Kind::Values>{};
+    });
+    if (!tile_.ends_rows || ends_in_corner) {
+      each_node(panel.steps() - 1, [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
+        // As if the row below gave the pair's last node its weight of ending.
+        if (tile_.ends_rows && !(tile_.ends_columns && j + 1 == tile_.columns)) return;
+        const StoredNode node =
+            tile_.ends_rows ? StoredNode::all(inverse()) : stored.below<StoredNode>(tile_, j);
+        for (int s = 0; s < states; ++s)
+          set_single(lane.below[k].state[s], own, scale.inverse().remove_backward(node.state[s]));
+        if (counts_columns_) set_single(lane.counts[k], own, resumed(column_counts(j)));
+      });
+    }
+
+    const EndWeight<Single> end =
+        ends_in_corner ? EndWeight<Single>{Single::zero(), {}} : end_weight();
+    Sweep(data_, forward_.weights, cells, table, lane, scratch_)
+        .run(edge(nth + 1), edge(nth), forward_.edge(nth), spread<EndWeight<Number>>(end));
+
+    if (tile_.down == 0 && !counts_columns_) return;
+    each_node(-1, [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
+      if (counts_columns_)
+        put_back(column_counts(j), single_of<GapCounts<Real>>(lane.counts[k], own));
+      for (int s = 0; tile_.down > 0 && s < states; ++s) {
+        stored.above<StoredNode>(tile_, j).state[s] =
+            restored(scale, single_of<Single>(lane.below[k].state[s], own));
+      }
+    });
+  }
+
+  const BackwardData& data_;
+  const Tile& tile_;
+  Scratch scratch_;
+  ForwardTile<Kind> forward_;
+  Edge* edges_;
+  bool counts_;
+  bool counts_columns_;
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "sweep/warp/panel.hpp"
+
+namespace softsw::detail {
+
+/// The table on the chip has two more letters: for those beyond the caller's, and for padding.
+SOFTSW_INLINE bool is_cached(const Letters& letters) {
+  return letters.given() && letters.count + 2 <= max_cached_letters;
+}
+
+/// Where a panel lies in its pair's matrix. The border is row and column -1.
+struct PanelCells {
+  Panel panel;
+  std::int64_t pair;
+  std::int64_t first_row;
+  std::int64_t first_column;
+
+  SOFTSW_INLINE PanelCells(const Panel& own, const Tile& tile, int border)
+      : panel(own),
+        pair(tile.pair),
+        first_row(tile.first_row - border),
+        first_column(tile.first_column + own.first - border) {}
+
+  [[nodiscard]] SOFTSW_INLINE bool has(int i, int j) const {
+    return unsigned(i) < unsigned(panel.rows) && j < panel.columns;
+  }
+
+  /// Beyond the matrix it is the table's last, which scores 0.
+  [[nodiscard]] SOFTSW_INLINE int letter_of_column(const Letters& letters, int j) const {
+    if (j >= panel.columns || first_column + j < 0) return max_cached_letters - 1;
+    return letters.of_column(pair, first_column + j);
+  }
+};
+
+/// Gives each lane its columns of the row that it is on, or takes them. Memory is best read along
+/// rows, so the cells wait in between. thread_rows.hpp does it for a GPU, vector_rows.hpp for a
+/// CPU.
+template <class Kind, int Name, bool = Kind::in_registers>
+class SkewedRows;
+
+/// The same for the entries of a small table, by the letters of two sequences.
+template <class Kind, bool = Kind::in_registers>
+class SkewedLetters;
+
+}  // namespace softsw::detail

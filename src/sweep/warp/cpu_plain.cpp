@@ -1,0 +1,7 @@
+#include "sweep/warp/on_cpu.hpp"
+
+namespace softsw::detail {
+
+SOFTSW_CLIMB(template, plain)
+
+}  // namespace softsw::detail

@@ -1,0 +1,236 @@
+#pragma once
+
+// The forward pass over one tile: its edges go into lanes, and its panels are swept in turn.
+
+#include "sweep/single_tile.hpp"
+#include "sweep/warp/forward_panel.hpp"
+#include "tile/totals.hpp"
+
+namespace softsw::detail {
+
+template <class Warp>
+struct WarpExecutor : SingleTile {
+  using SingleTile::SingleTile;
+
+  template <class Work>
+  SOFTSW_INLINE void each(int count, Work work) const {
+    Warp::each(count, work);
+  }
+};
+
+template <class Kind>
+class ForwardTile {
+  static constexpr int states = Kind::states;
+  using Number = typename Kind::Number;
+  using Single = typename Kind::Single;
+  using Stored = typename Kind::Stored;
+  using Warp = typename Kind::Warp;
+  using StoredNode = Node<Stored, states>;
+  using StoredRow = Row<Stored, states>;
+  using Scale = LaneScale<Single>;
+
+ public:
+  using Edge = typename ForwardPanel<Kind>::Edge;
+
+  const Panels<Kind> panels;
+  const TileWeights<Kind> weights;
+
+  SOFTSW_INLINE ForwardTile(const ForwardData& data, const Panels<Kind>& cut, bool needs_scores,
+                            Scratch& scratch)
+      : panels(cut),
+        weights(data, cut.tile, needs_scores, scratch),
+        data_(data),
+        tile_(cut.tile),
+        total_(scratch.take<Stored>(1)),
+        edges_(scratch.take<Edge>((panels.count() + 1) * tile_.rows)) {
+    scratch.take<StoredNode>(tile_.columns);
+    if (tile_.across > 0) Warp::each(tile_.rows, [&](int i) { assign(edges_[i], left_edge(i)); });
+  }
+
+  /// What the constructor and a sweep take.
+  static std::int64_t scratch_bytes(const Panels<Kind>& panels) {
+    const Tile& tile = panels.tile;
+    const std::int64_t table =
+        Kind::in_registers ? 0
+                           : sizeof(typename Kind::Real) * max_cached_letters * max_cached_letters;
+    return table + (panels.count() + 1) * tile.rows * std::int64_t{sizeof(Edge)} +
+           tile.columns * std::int64_t{sizeof(StoredNode)} + WarpLoader<Kind>::scratch_bytes() +
+           256;
+  }
+
+  /// The links into the nth panel, or null at the pair's left edge.
+  [[nodiscard]] SOFTSW_INLINE Edge* edge(int nth) const {
+    return nth == 0 && tile_.across == 0 ? nullptr : edges_ + nth * tile_.rows;
+  }
+
+  /// Returns false if the panel needs wider numbers. Its sum counts unless it `repeats`.
+  SOFTSW_OUTLINE bool sweep(int nth, const NodeTable<Kind>& table, const Scratch& scratch,
+                            bool repeats = false) {
+    const PanelCells cells(panels[nth], tile_, data_.pairs.rules.border);
+    const bool is_last = nth + 1 == panels.count();
+    LaneNodes<Kind> lane;
+    enter(cells.panel, lane);
+    ForwardPanel<Kind> panel(data_, weights, cells, table, lane, scratch);
+    const bool needs_right = !is_fast<Number> || !is_last || !tile_.ends_columns;
+    if (!panel.run(edge(nth), needs_right ? edge(nth + 1) : nullptr, tile_.down == 0)) return false;
+    if (repeats) return true;
+    if constexpr (is_fast<Number>) {
+      Warp::each(1,
+                 [&](int /*once*/) { *total_ = nth == 0 ? panel.total : *total_ + panel.total; });
+    }
+    if (!tile_.ends_rows || data_.pairs.rules.ending == Ending::corner)
+      leave_bottom(cells.panel, lane);
+    if constexpr (is_plain<Number> && !is_fast<Number>) {
+      if (is_last &&
+          Warp::any_of(tile_.rows, [&](int i) { return !is_held(edge(nth + 1)[i].sum); }))
+        return false;
+    }
+    return true;
+  }
+
+  /// After all panels. Only now does the tile change anything.
+  SOFTSW_INLINE void leave() const {
+    const TileEdges stored = data_.forward.edges;
+    // A local path's end is found by the rows' sums.
+    if (!tile_.ends_columns || data_.how.traces()) {
+      Warp::each(tile_.rows, [&](int i) { stored.right_of<StoredRow>(tile_, i) = right_edge(i); });
+    }
+    if (!tile_.ends_rows) {
+      Warp::each(tile_.columns, [&](int j) { stored.below<StoredNode>(tile_, j) = bottom()[j]; });
+    }
+    collect_sums<Pass::forward>();
+  }
+
+  /// In a backward pass, only a pair's last tile has any left to collect.
+  template <Pass Way>
+  SOFTSW_INLINE void collect_sums() const {
+    if constexpr (is_fast<Number>) {
+      if (Way == Pass::backward && !tile_.is_last()) return;
+      Warp::each(1, [&](int /*once*/) {
+        if (data_.pairs.rules.ending != Ending::corner) {
+          end_sum_block<double>(data_, tile_, sum_above<Stored>(data_, tile_) + *total_);
+        } else if (tile_.is_last()) {
+          conclude<double>(data_, tile_.pair, bottom()[tile_.columns - 1].total());
+        }
+      });
+    } else {
+      const Edge* right = edge(panels.count());
+      collect<Way>(data_, WarpExecutor<Warp>(tile_),
+                   [&](int i) { return held_as<Stored>(right[i].sum); });
+    }
+  }
+
+  /// The total of the node above the tile's column j, which may be -1.
+  [[nodiscard]] SOFTSW_INLINE Stored total_above(int j) const {
+    if (tile_.down == 0) {
+      return j < 0 && tile_.across == 0 && data_.pairs.rules.border > 0 ? Stored::one()
+                                                                        : Stored::zero();
+    }
+    if (j >= 0) return data_.forward.edges.above<StoredNode>(tile_, j).total();
+    return tile_.across > 0 ? data_.forward.edges.left_of<StoredRow>(tile_, 0).diagonal
+                            : Stored::zero();
+  }
+
+ private:
+  /// The last row waits there until all panels have succeeded.
+  [[nodiscard]] SOFTSW_INLINE StoredNode* bottom() const {
+    return reinterpret_cast<StoredNode*>(edges_ + (panels.count() + 1) * tile_.rows);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Edge left_edge(int i) const {
+    const StoredRow row = data_.forward.edges.left_of<StoredRow>(tile_, i);
+    typename Scale::Chooser chooser;
+    for (const Stored& state : row.left.state) chooser.admit(state);
+    Edge link{{}, chooser.scale(), {}};
+    for (int s = 0; s < states; ++s) link.node.state[s] = link.scale.remove(row.left.state[s]);
+    if constexpr (!is_fast<Number>) {
+      const bool starts_sum = parts_sums<typename Kind::Real>(data_, tile_.first_column);
+      link.sum = held_as<Unshared<Single>>(starts_sum ? Stored::zero() : row.sum);
+    }
+    return link;
+  }
+
+  /// The next tile reads only its first row's diagonal.
+  [[nodiscard]] SOFTSW_INLINE StoredRow right_edge(int i) const {
+    const Edge link = edge(panels.count())[i];
+    StoredRow row{{}, i == 0 ? total_above(tile_.columns - 1) : Stored::zero(), Stored::zero()};
+    for (int s = 0; s < states; ++s) row.left.state[s] = link.scale.restore(link.node.state[s]);
+    if constexpr (!is_fast<Number>) row.sum = held_as<Stored>(link.sum);
+    return row;
+  }
+
+  SOFTSW_INLINE void enter(const Panel& panel, LaneNodes<Kind>& lane) const {
+    Kind::each_column(
+        panel, [&](auto k) SOFTSW_LAMBDA { lane.above[k] = Kind::Cell::all(Number::zero()); });
+    lane.diagonal = Number::zero();
+    lane.scale = typename Kind::Scale{};
+    if (tile_.down == 0) {
+      const bool has_origin = panel.first == 0 && tile_.across == 0 && data_.pairs.rules.border > 0;
+      if (has_origin)
+        lane.diagonal = Number::one().where(LanePlaces<Kind>(panel).lane == 0, lane.diagonal);
+      return;
+    }
+    for (int own = 0; own < Number::lanes && Warp::lane(own) < panel.lanes; ++own) {
+      const int first = panel.first + Warp::lane(own) * panel.per_lane;
+      // Padding repeats the last column, so that it needs no range of its own.
+      const auto above = [&](auto k) -> const StoredNode& {
+        return data_.forward.edges.above<StoredNode>(tile_,
+                                                     smaller(first + int(k), tile_.columns - 1));
+      };
+      const Stored diagonal = total_above(first - 1).normalised();
+      typename Scale::Chooser chooser;
+      chooser.admit(diagonal);
+      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+        for (const Stored& state : above(k).state) chooser.admit(state);
+      });
+      const Scale scale = chooser.scale();
+      set_single(lane.scale, own, scale);
+      set_single(lane.diagonal, own, scale.remove(diagonal));
+      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+        for (int s = 0; s < states; ++s)
+          set_single(lane.above[k].state[s], own, scale.remove(above(k).state[s]));
+      });
+    }
+  }
+
+  SOFTSW_INLINE void leave_bottom(const Panel& panel, const LaneNodes<Kind>& lane) const {
+    for (int own = 0; own < Number::lanes; ++own) {
+      const int first = Warp::lane(own) * panel.per_lane;
+      const auto scale = single_of<Scale>(lane.scale, own);
+      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+        const int j = panel.first + first + int(k);
+        if (first + k >= panel.columns || (tile_.ends_rows && j + 1 < tile_.columns)) return;
+        for (int s = 0; s < states; ++s) {
+          bottom()[j].state[s] = scale.restore(single_of<Single>(lane.above[k].state[s], own));
+        }
+      });
+    }
+    Warp::sync();
+  }
+
+  const ForwardData& data_;
+  const Tile& tile_;
+  Stored* total_;
+  Edge* edges_;
+};
+
+/// Returns false, having changed nothing, if the tile needs wider numbers.
+template <class Kind>
+SOFTSW_INLINE bool run_forward(const ForwardData& data, const Panels<Kind>& panels,
+                               Scratch scratch) {
+  const Tile& tile = panels.tile;
+  if (tile.rows == 0) {
+    Kind::Warp::each(1, [&](int /*once*/) {
+      end_sum_block<typename Kind::Stored::Real>(data, tile, Kind::Stored::Total::zero());
+    });
+    return true;
+  }
+  ForwardTile<Kind> forward(data, panels, false, scratch);
+  for (int nth = 0; nth < panels.count(); ++nth) {
+    if (!forward.sweep(nth, {nullptr, Keep::nothing, {}}, scratch)) return false;
+  }
+  forward.leave();
+  return true;
+}
+
+}  // namespace softsw::detail

@@ -1,0 +1,14 @@
+#include "sweep/warp/on_gpu.hpp"
+
+namespace softsw::detail {
+
+template void sweep_with_gpu_warps<1>(const Kokkos::Cuda&, const ForwardData&,
+                                      const ExecutorScratch&, bool*);
+template void sweep_with_gpu_warps<1>(const Kokkos::Cuda&, const BackwardData&,
+                                      const ExecutorScratch&, bool*);
+
+WarpScratch scratch_of_gpu_warp(const WarpNeed& need) {
+  return need.states == 1 ? Ladder<true, 1>::scratch(need) : Ladder<true, 3>::scratch(need);
+}
+
+}  // namespace softsw::detail

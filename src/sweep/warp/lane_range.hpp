@@ -1,0 +1,170 @@
+#pragma once
+
+// Keeps each lane's Plain numbers within their limits, by changing its scale between rows.
+
+#include "sweep/warp/panel.hpp"
+
+namespace softsw::detail {
+
+/// What a lane holds from row to row.
+template <class Kind>
+struct LaneNodes {
+  typename Kind::Cell above[Kind::max_columns];
+  /// For its first column.
+  typename Kind::Number diagonal;
+  typename Kind::Scale scale;
+};
+
+/// Each row gets a glance, at its least match and its greatest total. Any gap state is at least one
+/// step from a match, so that is enough unless they near the limits or a mask makes one 0.
+template <class Kind>
+class LaneRange {
+  using Number = typename Kind::Number;
+  using Real = typename Kind::Real;
+  using Values = typename Kind::Values;
+  using Cell = typename Kind::Cell;
+  using Scale = typename Kind::Scale;
+  using Warp = typename Kind::Warp;
+  using Limits = typename Number::Limits;
+  using Exponent = typename Scale::Exponent;
+  using Integer = typename Scale::Integer;
+  /// Weights are ordered as their bits are, with NaN above all.
+  using Bits = Lanes<std::make_unsigned_t<Integer>, Number::lanes>;
+
+ public:
+  /// NaN may pass unseen. It stays in its column, and is found after the last row.
+  struct Glance {
+    Values least = splat<Values>(Real{1});
+    Values most = least;
+
+    SOFTSW_INLINE void see(const Cell& node, bool is_first = false) {
+      const Values low = value_of(node.after(match).mantissa);
+      const Values high = value_of(node.total().mantissa);
+      least = is_first ? low : loosely_smaller(least, low);
+      most = is_first ? high : loosely_bigger(most, high);
+    }
+
+    /// With the node that comes from the left. `if_none` is 1 where none does, and else 0.
+    [[nodiscard]] SOFTSW_INLINE auto is_strained(const Cell& left, Values if_none,
+                                                 Values low) const {
+      return (loosely_smaller(least, value_of(left.after(match).mantissa) + if_none) < low) |
+             (loosely_bigger(most, value_of(left.total().mantissa)) >
+              power_of_two<Real>(Limits::high));
+    }
+
+    template <class Visit, class... Self>
+    SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+      visit(self.least...);
+      visit(self.most...);
+    }
+  };
+
+  /// For `is_strained`: the least match from which an opened gap still reaches `Limits::low`.
+  /// Beside that, a gap state that underflows is lost in rounding. A gap that cannot be opened ties
+  /// no state to a match, so then no row escapes.
+  SOFTSW_INLINE static Values low_beside(Values least_opening) {
+    Values low = splat<Values>(power_of_two<Real>(Limits::low));
+    if constexpr (sizeof(Real) == 4 && !Number::is_dual) {
+      low = bit_cast<Values>(power(Limits::low) + power(0) - bit_cast<Bits>(least_opening));
+    }
+    return select(least_opening == 0, splat<Values>(Format<Real>::infinity), low);
+  }
+
+  /// What takes a lane's left neighbour to its own scale. It is 0, which strains, unless they are
+  /// near.
+  SOFTSW_INLINE static Number factor_from(const Scale& left, const Scale& own) {
+    return left.over(own).where(left.is_near(own), Number::zero());
+  }
+
+  /// The 1 that starts a local alignment. Where it is too great to hold, so is any match with it.
+  SOFTSW_INLINE static Number start(const Scale& scale) { return Scale{}.over(scale); }
+
+  /// Whether any lane in the panel has a state beyond the limits.
+  SOFTSW_INLINE static bool has_left(const Panel& panel, const LanePlaces<Kind>& places,
+                                     const LaneNodes<Kind>& lane) {
+    return Warp::any((places.rows > 0) & span_of(panel, lane).is_beyond());
+  }
+
+  /// The scale that puts a lane's states in the middle of the range, with those that come from its
+  /// left. `needs_start` is where a match has nothing before it but the start. Sets `has_failed`.
+  template <class Condition>
+  SOFTSW_INLINE static Scale choose(const Panel& panel, const LaneNodes<Kind>& lane,
+                                    const Link<Number, Kind::states>& in, Condition needs_start,
+                                    Condition& has_failed) {
+    Span own = span_of(panel, lane);
+    Span left;
+    for (const Number& state : in.node.state) left.see(state);
+
+    auto least = splat<Exponent>(far);
+    auto most = -least;
+    const auto admit = [&](auto condition, Exponent low, Exponent high) SOFTSW_LAMBDA {
+      least = select(condition, smaller(least, low), least);
+      most = select(condition, bigger(most, high), most);
+    };
+    const Exponent apart = in.scale.exponent - lane.scale.exponent;
+    admit(own.has_any(), own.low(), own.high());
+    admit(left.has_any(), left.low() + apart, left.high() + apart);
+    admit(needs_start, -lane.scale.exponent, -lane.scale.exponent);
+
+    Scale scale = lane.scale;
+    // A mask alone is no reason to move.
+    const auto is_near_limits = (least < Limits::low + Limits::step) | (most >= Limits::high);
+    scale.exponent += select(is_near_limits, ((least + most) >> 1) - Scale::middle, Exponent{});
+    // The backward pass crosses the same two ratios, the second also for the diagonal.
+    has_failed = own.is_beyond() | left.is_beyond() |
+                 (most - least >= Limits::ceiling - Limits::floor - 1) |
+                 (own.has_any() & !lane.scale.is_near(scale)) |
+                 ((left.has_any() | (bits_of(lane.diagonal) != 0)) & !in.scale.is_near(scale));
+    if constexpr (Scale::drifts) {
+      const auto [value, slope] =
+          (lane.above[0].total() * lane.scale.over(scale) + in.node.total() * in.scale.over(scale))
+              .mantissa;
+      scale.drift += select(value > 0, slope / value, Values{});
+    }
+    return scale;
+  }
+
+ private:
+  static constexpr Integer far = ExponentLimits<Integer>::carried * 8;
+
+  SOFTSW_INLINE static Bits bits_of(const Number& weight) {
+    return bit_cast<Bits>(Warp::kept(value_of(weight.mantissa)));
+  }
+
+  SOFTSW_INLINE static Bits power(Integer exponent) {
+    return bit_cast<Bits>(splat<Values>(power_of_two<Real>(exponent)));
+  }
+
+  /// Of the states that are not 0.
+  struct Span {
+    Bits below_least = ~Bits{};
+    Bits most{};
+
+    SOFTSW_INLINE void see(const Number& state) {
+      below_least = smaller(below_least, bits_of(state) - 1);
+      most = bigger(most, bits_of(state));
+    }
+
+    [[nodiscard]] SOFTSW_INLINE auto has_any() const { return most != 0; }
+    [[nodiscard]] SOFTSW_INLINE Exponent low() const { return exponent_of(below_least + 1); }
+    [[nodiscard]] SOFTSW_INLINE Exponent high() const { return exponent_of(most); }
+    [[nodiscard]] SOFTSW_INLINE auto is_beyond() const {
+      return (below_least < power(Limits::floor) - 1) | (most > power(Limits::ceiling));
+    }
+
+    SOFTSW_INLINE static Exponent exponent_of(Bits bits) {
+      return bit_cast<Exponent>(bits >> Format<Real>::fraction_bits) - Format<Real>::bias;
+    }
+  };
+
+  SOFTSW_INLINE static Span span_of(const Panel& panel, const LaneNodes<Kind>& lane) {
+    Span span;
+    span.see(lane.diagonal);
+    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      for (const Number& state : lane.above[k].state) span.see(state);
+    });
+    return span;
+  }
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,133 @@
+#pragma once
+
+#include "sweep/warp/panel.hpp"
+
+namespace softsw::detail {
+
+/// What a forward sweep leaves for the way back.
+enum class Keep {
+  nothing,
+  /// For each node, the total of the one above and to its left. The posterior needs no more.
+  diagonals,
+  nodes,
+};
+
+/// A panel as it was after each step, from step -1. Like parts of all lanes lie side by side.
+template <class Kind>
+class NodeTable {
+  using Number = typename Kind::Number;
+  using Cell = typename Kind::Cell;
+  using Scale = typename Kind::Scale;
+  using Warp = typename Kind::Warp;
+
+  template <class T>
+  static constexpr int bytes_of = std::is_empty_v<T> ? 0 : int(sizeof(T)) * Warp::threads;
+
+ public:
+  /// Beside diagonals, a CPU keeps the match weights too. A GPU is shorter of bandwidth.
+  static constexpr bool keeps_weights = !Kind::in_registers;
+
+  SOFTSW_INLINE NodeTable(std::byte* memory, Keep keep, const Panel& panel)
+      : keep_(keep),
+        per_lane_(Kind::last_column(panel) + 1),
+        step_bytes_(step_bytes(keep, per_lane_)),
+        memory_(memory),
+        thread_(Warp::thread()) {}
+
+  /// No narrower panel takes more, though it may have more lanes.
+  SOFTSW_INLINE static std::int64_t bytes(Keep keep, const Panel& panel) {
+    return std::int64_t{panel.rows + Warp::width} * step_bytes(keep, panel.per_lane);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Keep keeps() const { return keep_; }
+
+  /// Where one object of each lane lies.
+  template <class T>
+  struct Place {
+    std::byte* first;
+    int thread;
+
+    SOFTSW_INLINE Place operator[](std::ptrdiff_t k) const {
+      return {first + k * bytes_of<T>, thread};
+    }
+
+    SOFTSW_INLINE void store(const T& object) const {
+      walk(
+          object,
+          [&](auto* parts, const auto& part)
+              SOFTSW_LAMBDA { parts[Warp::threads > 1 ? thread : 0] = part; },
+          Warp::threads);
+    }
+
+    [[nodiscard]] SOFTSW_INLINE T load() const {
+      T object;
+      walk(
+          object,
+          [&](auto* parts, auto& part)
+              SOFTSW_LAMBDA { part = parts[Warp::threads > 1 ? thread : 0]; },
+          Warp::threads);
+      return object;
+    }
+
+    template <class Single>
+    [[nodiscard]] SOFTSW_INLINE Single of_lane(int lane) const {
+      Single object;
+      walk(
+          object, [=](auto* parts, auto& part) SOFTSW_LAMBDA { part = parts[lane]; }, Warp::width);
+      return object;
+    }
+
+   private:
+    template <class Object, class Visit>
+    SOFTSW_INLINE void walk(Object& object, Visit visit, int count) const {
+      std::byte* next = first;
+      // A GPU moves two floats at once.
+      each_part<Dual<float, 1>>(
+          [&](auto& part) SOFTSW_LAMBDA {
+            visit(reinterpret_cast<std::decay_t<decltype(part)>*>(next), part);
+            next += sizeof part * count;
+          },
+          object);
+    }
+  };
+
+  [[nodiscard]] SOFTSW_INLINE Place<Scale> scale(int step) const { return {at(step), thread_}; }
+
+  /// With the nodes, only that of a lane's first column is kept.
+  [[nodiscard]] SOFTSW_INLINE Place<Number> diagonals(int step) const {
+    return {at(step) + bytes_of<Scale>, thread_};
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Place<Cell> nodes(int step) const {
+    return {diagonals(step)[1].first, thread_};
+  }
+
+  /// The node from the left, in the lane's own scale. Only Plain numbers keep it.
+  [[nodiscard]] SOFTSW_INLINE Place<Cell> entering(int step) const {
+    return nodes(step)[per_lane_];
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Number* weights(int step) const {
+    return reinterpret_cast<Number*>(diagonals(step)[per_lane_].first);
+  }
+
+ private:
+  SOFTSW_INLINE static int step_bytes(Keep keep, int per_lane) {
+    const int numbers = keep == Keep::nodes
+                            ? 1 + (per_lane + (is_plain<Number> ? 1 : 0)) * Kind::states
+                            : per_lane * (keeps_weights ? 2 : 1);
+    return bytes_of<Scale> + numbers * bytes_of<Number>;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE std::byte* at(int step) const {
+    return memory_ + std::ptrdiff_t{(step + 1) * step_bytes_};
+  }
+
+  Keep keep_;
+  int per_lane_;
+  int step_bytes_;
+  std::byte* memory_;
+  int thread_;
+};
+
+}  // namespace softsw::detail

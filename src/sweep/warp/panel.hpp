@@ -1,0 +1,165 @@
+#pragma once
+
+// The warp's sweep. A tile is cut into panels, side by side. Each lane takes a few neighbouring
+// columns of a panel, and goes down them one row behind the lane to its left:
+//
+//              lane 0   lane 1   lane 2
+//     row 0    step 0   step 1   step 2
+//     row 1    step 1   step 2   step 3
+//
+// So a lane keeps the nodes above it, and gets the node to its left from its neighbour.
+
+#include "base/scratch.hpp"
+#include "model/adjoint.hpp"
+#include "numbers/lane_scale.hpp"
+#include "sweep/warp/warp.hpp"
+#include "tile/step_weights.hpp"
+
+namespace softsw::detail {
+
+/// The calls that a kernel serves. On a GPU, each case that it leaves out spares registers.
+enum class Serves {
+  /// Rows are contiguous, gap scores are the same all over a pair, and no gradient is probed.
+  matrices,
+  /// Likewise, and the table has fewer than `max_cached_letters`.
+  sequences,
+  all,
+};
+
+inline constexpr int max_cached_letters = 32;
+
+/// A CPU moves at least so many of a lane's columns at once.
+inline constexpr int least_lane_columns = 4;
+
+struct Panel {
+  /// Its columns of the tile.
+  int first;
+  int columns;
+  int per_lane;
+  /// Those that have a column.
+  int lanes;
+  int rows;
+
+  [[nodiscard]] SOFTSW_INLINE int steps() const { return rows + lanes - 1; }
+  [[nodiscard]] SOFTSW_INLINE bool has_padding() const { return lanes * per_lane > columns; }
+  /// Whether each of those lanes is on a row.
+  [[nodiscard]] SOFTSW_INLINE bool is_full(int step) const {
+    return step >= lanes - 1 && step < rows;
+  }
+};
+
+/// What a row passes to the next lane, panel or tile on its right, with the sender's scale.
+template <class Number, int States>
+struct alignas(Number::lanes == 1 ? 16 : vector_bytes) Link {
+  Node<Number, States> node;
+  LaneScale<Number> scale;
+  /// Fast numbers are summed lane by lane instead.
+  OnlyIf<!is_fast<Number>, Unshared<Number>> sum;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.node...);
+    visit(self.scale...);
+    visit(self.sum...);
+  }
+};
+
+/// What it passes to its left. The scale is the sender's forward one.
+template <class Number, int States, bool Counts>
+struct alignas(Number::lanes == 1 ? 16 : vector_bytes) BackLink {
+  AdjointRow<Number, States> row;
+  LaneScale<Number> scale;
+  OnlyIf<Counts, GapCounts<typename Number::Values>> counts;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.row...);
+    visit(self.scale...);
+    visit(self.counts...);
+  }
+};
+
+/// All that is fixed when a kernel is compiled. A lane has at most `Columns`.
+template <class NumberType, int States, int Columns, Serves Which>
+struct WarpKind {
+  using Number = NumberType;
+  using Single = typename Number::Single;
+  using Stored = StoredOf<Single>;
+  using Real = typename Number::Real;
+  using Values = typename Number::Values;
+  using Integers = typename TileBounds<Real, Number::lanes>::Integers;
+  using Warp = WarpOf<Number::lanes>;
+  using Cell = Node<Number, States>;
+  using Scale = LaneScale<Number>;
+  static constexpr int states = States;
+  static constexpr int max_columns = Columns;
+  static constexpr int panel_width = Warp::width * Columns;
+  static constexpr Serves serves = Which;
+  /// Registers have no index, so a GPU's lanes always have all their columns.
+  static constexpr bool in_registers = Number::lanes == 1;
+
+  /// Visits a lane's columns in the order of the pass.
+  template <Pass Way = Pass::forward, class Visit>
+  SOFTSW_INLINE static void each_column(const Panel& panel, Visit visit) {
+    if constexpr (in_registers) {
+      SOFTSW_UNROLL
+      for (int k = 0; k < Columns; ++k) visit(Way == Pass::forward ? k : Columns - 1 - k);
+    } else if constexpr (Way == Pass::forward) {
+      for (std::ptrdiff_t k = 0, end = panel.per_lane; k < end; ++k) visit(k);
+    } else {
+      for (std::ptrdiff_t k = panel.per_lane - 1; k >= 0; --k) visit(k);
+    }
+  }
+
+  SOFTSW_INLINE static int last_column(const Panel& panel) {
+    return (in_registers ? Columns : panel.per_lane) - 1;
+  }
+};
+
+/// A tile, cut into panels.
+template <class Kind>
+struct Panels {
+  const Tile& tile;
+  /// The most that a lane gets.
+  int lane_columns = Kind::max_columns;
+
+  [[nodiscard]] SOFTSW_INLINE int width() const {
+    return Kind::in_registers ? Kind::panel_width : Kind::Warp::width * lane_columns;
+  }
+  [[nodiscard]] SOFTSW_INLINE int count() const { return (tile.columns + width() - 1) / width(); }
+
+  SOFTSW_INLINE Panel operator[](int nth) const {
+    const int columns = smaller(tile.columns - nth * width(), width());
+    const int needed = (columns + Kind::Warp::width - 1) / Kind::Warp::width;
+    const int per_lane =
+        Kind::in_registers ? Kind::max_columns : bigger(needed, int{least_lane_columns});
+    return {nth * width(), columns, per_lane, (columns + per_lane - 1) / per_lane, tile.rows};
+  }
+};
+
+/// Where each lane of a warp stands in a panel.
+template <class Kind>
+struct LanePlaces {
+  using Integers = typename Kind::Integers;
+
+  Integers lane = Kind::Warp::template lanes<Integers>();
+  /// In the tile.
+  Integers first_column;
+  /// Those that are no padding. Beyond the panel, a lane has neither.
+  Integers columns;
+  Integers rows;
+
+  SOFTSW_INLINE explicit LanePlaces(const Panel& panel)
+      : first_column(lane * panel.per_lane + panel.first),
+        columns(Kind::Warp::kept(panel.columns - lane * panel.per_lane)),
+        rows(Kind::Warp::kept(select(columns > 0, Integers{} + panel.rows, Integers{}))) {}
+
+  [[nodiscard]] SOFTSW_INLINE Integers row(int step) const { return step - lane; }
+
+  [[nodiscard]] SOFTSW_INLINE auto is_active(int step) const {
+    using Unsigned = Lanes<std::make_unsigned_t<decltype(lane_of(lane, 0))>, Kind::Number::lanes>;
+    return bit_cast<Unsigned>(row(step)) < bit_cast<Unsigned>(rows);
+  }
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "sweep/warp/forward_tile.hpp"
+
+namespace softsw::detail {
+
+/// Computes a tile again from its checkpoints, and calls `consume(nth, table)` for its panels from
+/// right to left. The rest of the scratch holds the tables of as many as it can; the others are
+/// swept a second time. If the tile needs wider numbers, it returns false before the first panel,
+/// or when `consume` does.
+template <class Kind, class Consume>
+SOFTSW_INLINE bool replay_panels(ForwardTile<Kind>& forward, Keep keep, const Scratch& for_sweeps,
+                                 Scratch for_tables, Consume consume) {
+  using Block = typename Kind::Values;
+  const Panels<Kind>& panels = forward.panels;
+  const int count = panels.count();
+  const std::int64_t bytes = NodeTable<Kind>::bytes(keep, panels[0]);
+  int held = count;
+  while (held > 1 && held * bytes > for_tables.room_for<Block>() * std::int64_t{sizeof(Block)})
+    --held;
+  auto* memory = reinterpret_cast<std::byte*>(
+      for_tables.take<Block>(held * bytes / std::int64_t{sizeof(Block)}));
+
+  // One loop, so that a GPU's kernel has the sweep's code once.
+  for (int turn = 0; turn < 2 * count; ++turn) {
+    const bool returns = turn >= count;
+    const int nth = returns ? 2 * count - 1 - turn : turn;
+    const bool stays = nth >= count - held;
+    // On a GPU, a kernel that always stores is the shorter.
+    const NodeTable<Kind> table(memory + (stays ? count - 1 - nth : 0) * bytes,
+                                stays || returns || Kind::in_registers ? keep : Keep::nothing,
+                                panels[nth]);
+    if ((!returns || !stays) && !forward.sweep(nth, table, for_sweeps, returns)) return false;
+    if (returns && !consume(nth, table)) return false;
+  }
+  return true;
+}
+
+/// The bytes of tables that a replay needs at least, or can use.
+template <class Kind>
+std::int64_t table_bytes(const Panels<Kind>& panels, Keep keep, bool holds_all) {
+  return NodeTable<Kind>::bytes(keep, panels[0]) * (holds_all ? panels.count() : 1) + 256;
+}
+
+}  // namespace softsw::detail

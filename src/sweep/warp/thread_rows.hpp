@@ -1,0 +1,253 @@
+#pragma once
+
+// How a GPU's lanes get their rows of an array. A lane's own columns are less than a sector. So a
+// group of lanes reads the row of its first lane together, side by side, and the cells wait on the
+// chip until their own lane comes to that row.
+
+#include "sweep/warp/cells.hpp"
+
+namespace softsw::detail {
+
+/// Each `Name` has its own memory.
+template <class Kind, int Name>
+class SkewedRows<Kind, Name, true> {
+  using Real = typename Kind::Real;
+  using Warp = typename Kind::Warp;
+  static constexpr int columns = Kind::max_columns;
+  /// A group has as many columns as a warp has lanes, and waits as many steps as it has lanes.
+  static constexpr int group = Warp::width / columns;
+  /// The groups' cells are staggered over the banks.
+  static constexpr int group_pitch = Warp::width + (columns > 1 ? group : 0);
+  static constexpr int pitch = columns * group_pitch;
+
+  struct alignas(columns * sizeof(Real) < 16 ? columns * sizeof(Real) : 16) Columns {
+    Real values[columns];
+  };
+
+ public:
+  /// `array` is what `read` or `write` goes through. Beyond the matrix, lanes read the nearest
+  /// cell.
+  SOFTSW_INLINE SkewedRows(const ArrayRef& array, const PanelCells& cells, Scratch& /*scratch*/)
+      : array_(array), cells_(cells), lane_(Warp::thread()) {
+    const int size = sizeof(Real) == 8 && array.is_double ? 8 : 4;
+    const int skipped = cells.first_row < 0 ? 1 : 0;
+    const int column = lane_ / group * Warp::width + lane_ % group;
+    lead_ = Warp::kept(lane_ / group * group + skipped);
+    rows_ = Warp::kept(array.has_data() && cells.first_column + cells.panel.columns > 0
+                           ? cells.panel.rows - skipped
+                           : 0);
+    waiting_ = Warp::kept((lane_ / group * group_pitch + lane_ % group) * int(sizeof(Real)));
+    own_ = Warp::kept((lane_ / group * group_pitch + lane_ % group * columns) * int(sizeof(Real)));
+    first_ = Warp::kept(
+        static_cast<std::byte*>(array.data) +
+        array.offset(cells.pair, cells.first_row + skipped, cells.first_column + column) * size);
+    row_bytes_ = Warp::kept(array.strides.rows * size);
+    is_on_border_ = Warp::kept(cells.first_column + column < 0);
+    room_ = Warp::kept(cells.panel.columns - column);
+    SOFTSW_UNROLL
+    for (int k = 0; k < columns; ++k) {
+      nearest_[k] = Warp::kept(k == 0 && is_on_border_ ? 1 : smaller(k * group, room_ - 1));
+      ahead_[k] = Real(array.number);
+    }
+  }
+
+  SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() { return 0; }
+
+  /// Before a pass's first `read`.
+  template <Pass Way>
+  SOFTSW_INLINE void start() {
+    if constexpr (Way == Pass::forward) {
+      fetch(0);
+    } else {
+      // A group's last lane comes to a row first.
+      const int last = cells_.panel.steps() - 1;
+      int step = last + group - 1 - (cells_.panel.lanes - 1) % group;
+      for (fetch(step - group + 1); step > last; --step) advance<Way>(step);
+    }
+  }
+
+  /// Then calls `then(0, values)`.
+  template <Pass Way, class Then = Nothing>
+  SOFTSW_INLINE void read(int step, Real* values, [[maybe_unused]] Then then = {}) {
+    Warp::sync();
+    advance<Way>(step);
+    Warp::sync();
+    const Columns own = own_columns(step);
+    SOFTSW_UNROLL
+    for (int k = 0; k < columns; ++k) values[k] = own.values[k];
+    if constexpr (!std::is_same_v<Then, Nothing>) then(0, own.values);
+  }
+
+  /// For the backward pass.
+  SOFTSW_INLINE void write(int step, const Real* values) const {
+    Columns own;
+    SOFTSW_UNROLL
+    for (int k = 0; k < columns; ++k) own.values[k] = values[k];
+    Warp::sync();
+    own_columns(step) = own;
+    Warp::sync();
+    const Real* waiting = in_row<Real>(step, waiting_);
+    at_row(step, [&](auto* row) {
+      row = Warp::kept(row);
+      SOFTSW_UNROLL
+      for (int k = 0; k < columns; ++k) {
+        if (k * group < room_ && (k > 0 || !is_on_border_))
+          row[k * group * stride()] = waiting[k * group];
+      }
+    });
+  }
+
+  // For what is rare, each lane goes to its own cells.
+
+  /// On the border, a node reads the nearest cell.
+  template <Pass Way>
+  SOFTSW_INLINE void read_nearest(int step, Real* values) const {
+    read_cells<Way>(step, values, [&](std::int64_t i, std::int64_t j) {
+      return array_.template read<Real>(cells_.pair, bigger<std::int64_t>(i, 0),
+                                        bigger<std::int64_t>(j, 0));
+    });
+  }
+
+  /// Takes `at(row, column)` of the matrix, where the border's are -1.
+  template <Pass Way, class At>
+  SOFTSW_INLINE void read_cells(int step, Real* values, At at) const {
+    SOFTSW_UNROLL
+    for (int k = 0; k < columns; ++k) {
+      const int j = lane_ * columns + k;
+      const int i = step - lane_;
+      values[k] = cells_.has(i, j) ? at(cells_.first_row + i, cells_.first_column + j) : 0;
+    }
+  }
+
+  /// Calls `put(row, column, value)` within the matrix, along each row from right to left.
+  template <class Put>
+  SOFTSW_INLINE void write_cells(int step, const Real* values, Put put) const {
+    Warp::sync();
+    SOFTSW_UNROLL
+    for (int k = columns - 1; k >= 0; --k) {
+      const int j = lane_ * columns + k;
+      const int i = step - lane_;
+      if (cells_.has(i, j) && cells_.first_row + i >= 0 && cells_.first_column + j >= 0)
+        put(cells_.first_row + i, cells_.first_column + j, values[k]);
+    }
+  }
+
+ private:
+  template <class T>
+  SOFTSW_INLINE static T* in_row(int i, int bytes) {
+    auto* memory = Warp::template on_chip<std::byte, group * pitch * sizeof(Real), Name>();
+    return reinterpret_cast<T*>(memory + ((i & (group - 1)) * int(pitch * sizeof(Real)) + bytes));
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Columns& own_columns(int step) const {
+    return *in_row<Columns>(step - lane_, own_);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t stride() const {
+    return Kind::serves == Serves::all ? array_.strides.columns : 1;
+  }
+
+  /// Visits this thread's first cell of the row that its group's first lane has at a step.
+  template <class Visit>
+  SOFTSW_INLINE void at_row(int step, Visit visit) const {
+    const unsigned i = step - lead_;
+    if (i >= unsigned(rows_)) return;
+    std::byte* row = first_ + i * row_bytes_;
+    if (sizeof(Real) == 8 && array_.is_double) return visit(reinterpret_cast<double*>(row));
+    visit(reinterpret_cast<float*>(row));
+  }
+
+  SOFTSW_INLINE void fetch(int step) {
+    at_row(step, [&](const auto* row) {
+      SOFTSW_UNROLL
+      for (int k = 0; k < columns; ++k) {
+        ahead_[k] =
+            Real(Warp::read_only(Kind::serves == Serves::all ? row[nearest_[k] * stride()]
+                                                             : *Warp::advanced(row, nearest_[k])));
+      }
+    });
+  }
+
+  /// Memory has a whole step to answer.
+  template <Pass Way>
+  SOFTSW_INLINE void advance(int step) {
+    const int i = Way == Pass::forward ? step : step - group + 1;
+    Real* waiting = in_row<Real>(i, waiting_);
+    SOFTSW_UNROLL
+    for (int k = 0; k < columns; ++k) waiting[k * group] = ahead_[k];
+    fetch(Way == Pass::forward ? i + 1 : i - 1);
+  }
+
+  const ArrayRef& array_;
+  const PanelCells& cells_;
+  int lane_;
+  /// The step at which the group's first lane comes to the panel's first row within the matrix.
+  int lead_;
+  int rows_;
+  // In bytes, within a row on the chip: what this thread moves, and what it computes with.
+  int waiting_;
+  int own_;
+  std::byte* first_;
+  std::int64_t row_bytes_;
+  /// From there: whether that is the border, the columns to the panel's end, and those to read.
+  bool is_on_border_;
+  int room_;
+  int nearest_[columns];
+  Real ahead_[columns];
+};
+
+/// Each lane looks up its own cells.
+template <class Kind>
+class SkewedLetters<Kind, true> {
+  using Real = typename Kind::Real;
+  using Warp = typename Kind::Warp;
+
+ public:
+  SOFTSW_INLINE static Real* table(Scratch& /*scratch*/) {
+    return Warp::template on_chip<Real, max_cached_letters * max_cached_letters, -1>();
+  }
+
+  SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells)
+      : count_(letters.count), table_(table) {
+    if (table == nullptr) return;
+    const int skipped = cells.first_row < 0 ? 1 : 0;
+    lead_ = Warp::kept(Warp::thread() + skipped);
+    rows_ = cells.panel.rows - skipped;
+    query_ = letters.queries + letters.starts[cells.pair].query + cells.first_row + skipped;
+    SOFTSW_UNROLL
+    for (int k = 0; k < Kind::max_columns; ++k) {
+      columns_[k] =
+          Warp::kept(cells.letter_of_column(letters, Warp::thread() * Kind::max_columns + k) *
+                     int(sizeof(Real)));
+    }
+    fetch(0);
+  }
+
+  /// For the forward pass.
+  template <Pass Way, class Rows>
+  SOFTSW_INLINE void read(int step, Real* values, Rows& /*rows*/) {
+    const auto* row =
+        reinterpret_cast<const std::byte*>(table_ + smaller(ahead_, count_) * max_cached_letters);
+    fetch(step + 1);
+    SOFTSW_UNROLL
+    for (int k = 0; k < Kind::max_columns; ++k)
+      values[k] = *reinterpret_cast<const Real*>(row + columns_[k]);
+  }
+
+ private:
+  SOFTSW_INLINE void fetch(int step) {
+    const unsigned i = step - lead_;
+    if (i < unsigned(rows_)) ahead_ = query_[i];
+  }
+
+  int count_;
+  const Real* table_;
+  const std::uint8_t* query_ = nullptr;
+  int lead_ = 0;
+  int rows_ = 0;
+  int ahead_ = 0;
+  /// In bytes, within a row of the table.
+  int columns_[Kind::max_columns];
+};
+
+}  // namespace softsw::detail

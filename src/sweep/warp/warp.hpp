@@ -1,0 +1,204 @@
+#pragma once
+
+// A warp: lanes that take each step together, and pass values to their neighbours. On a GPU they
+// are threads, each with scalars. On a CPU they are the lanes of one thread's vectors.
+
+#include "base/parts.hpp"
+#include "base/transpose.hpp"
+#include "sweep/warp/call.hpp"
+
+#include <cstddef>
+
+namespace softsw::detail {
+
+/// `Count` lanes of a vector.
+template <int Count>
+struct Warp {
+  static constexpr int width = Count;
+  static constexpr int threads = 1;
+
+  static constexpr int thread() { return 0; }
+  static constexpr void sync() {}
+
+  template <class Condition>
+  SOFTSW_INLINE static bool any(Condition condition) {
+    return any_lane(condition);
+  }
+
+  /// Each lane gets the value of the lane `By` further on. Where there is none, it keeps its own.
+  template <int By, class Vector>
+  SOFTSW_INLINE static Vector shifted(Vector value) {
+    return shifted<By>(value, std::make_integer_sequence<int, Count>());
+  }
+
+  template <class T>
+  static constexpr T kept(T value) {
+    return value;
+  }
+
+  /// Runs `work(is_active)`, which must leave the other lanes as they are. `is_all` says that none
+  /// of those matters.
+  template <class Condition, class Work>
+  SOFTSW_INLINE static void only(Condition is_active, bool is_all, Work work) {
+    is_all ? work(true) : work(is_active);
+  }
+
+  /// The sum of `value_of(k)` over the lanes that this thread has, and then over all threads.
+  template <class ValueOf>
+  SOFTSW_INLINE static auto sum(ValueOf value_of) {
+    auto total = value_of(0);
+    for (int k = 1; k < Count; ++k) total = total + value_of(k);
+    return total;
+  }
+
+ private:
+  template <int By, class Vector, int... Lane>
+  SOFTSW_INLINE static Vector shifted(Vector value, std::integer_sequence<int, Lane...> /*all*/) {
+    return shuffle<(Lane + By < 0 || Lane + By >= Count ? Lane : Lane + By)...>(value, value);
+  }
+};
+
+#ifdef __CUDACC__
+#ifdef __CUDA_ARCH__
+#define SOFTSW_ON_GPU(code, otherwise) code
+#else
+#define SOFTSW_ON_GPU(code, otherwise) otherwise
+#endif
+
+/// The threads of a GPU's warp, which is a whole team.
+template <>
+struct Warp<1> {
+  static constexpr int width = gpu_warp_width;
+  static constexpr int threads = width;
+
+  /// Read anew each time, or all that follows from it would take registers for the whole kernel.
+  SOFTSW_INLINE static int thread() {
+    int index = 0;
+    SOFTSW_ON_GPU(asm volatile("mov.u32 %0, %%laneid;"
+                               : "=r"(index));
+                  __builtin_assume(unsigned(index) < width), );
+    return index;
+  }
+  SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncwarp(), ); }
+  SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any_sync(~0U, holds), holds); }
+
+  template <int By, class T>
+  SOFTSW_INLINE static T shifted(T value) {
+#ifdef __CUDA_ARCH__
+    // In CUDA's own form, each constant takes an instruction.
+    if constexpr (std::is_same_v<T, float> && By == -1) {
+      asm volatile("shfl.sync.up.b32 %0, %1, 1, 0, -1;" : "=f"(value) : "f"(value));
+    } else if constexpr (std::is_same_v<T, float> && By == 1) {
+      asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(value) : "f"(value));
+    } else {
+      value = By < 0 ? __shfl_up_sync(~0U, value, -By) : __shfl_down_sync(~0U, value, By);
+    }
+#endif
+    return value;
+  }
+
+  /// The same value, which the compiler then keeps, and does not work out again at each step.
+  template <class T>
+  SOFTSW_INLINE static T kept(T value) {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<T, float>) {
+      asm volatile("" : "+f"(value));
+    } else if constexpr (std::is_same_v<T, double>) {
+      asm volatile("" : "+d"(value));
+    } else if constexpr (sizeof(T) == 8) {
+      asm volatile("" : "+l"(value));
+    } else {
+      int bits = int(value);
+      asm volatile("" : "+r"(bits));
+      value = T(bits);
+    }
+#endif
+    return value;
+  }
+
+  /// `first + index`, in one instruction and with an index that stays in one register.
+  template <class T>
+  SOFTSW_INLINE static T* advanced(T* first, int index) {
+    SOFTSW_ON_GPU(asm volatile("mad.wide.s32 %0, %1, %2, %3;"
+                               : "=l"(first)
+                               : "r"(index), "n"(sizeof(T)), "l"(first)), );
+    return first;
+  }
+
+  /// For an array that no thread writes. A K80 caches no other.
+  template <class T>
+  SOFTSW_INLINE static T read_only(const T& value) {
+    return SOFTSW_ON_GPU(__ldg(&value), value);
+  }
+
+  template <class Work>
+  SOFTSW_INLINE static void only(bool is_active, bool /*is_all*/, Work work) {
+    if (is_active) work(true);
+  }
+
+  /// Only the first thread gets it.
+  template <int Distance = 1, class ValueOf>
+  SOFTSW_INLINE static auto sum(ValueOf value_of) {
+    if constexpr (Distance == width) {
+      return value_of(0);
+    } else {
+      const auto own = sum<2 * Distance>(value_of);
+      auto other = own;
+      each_part([](auto& part) { part = shifted<Distance>(part); }, other);
+      return own + other;
+    }
+  }
+
+  /// Memory on the chip, the same for each `Name`.
+  template <class T, int Size, int Name>
+  SOFTSW_INLINE static T* on_chip() {
+    SOFTSW_ON_GPU(__shared__ __align__(16) T memory[Size], T* memory = nullptr);
+    return memory;
+  }
+};
+#endif
+
+/// What follows from the above, for objects of several parts.
+template <int Count>
+struct WarpOf : Warp<Count> {
+  using Base = Warp<Count>;
+
+  /// The warp's lane that is the kth of this thread.
+  SOFTSW_INLINE static int lane(int k) { return Base::thread() * Count + k; }
+
+  template <class Integers>
+  SOFTSW_INLINE static Integers lanes() {
+    Integers indices{};
+    for (int k = 0; k < Count; ++k) set_lane(indices, k, lane(k));
+    return indices;
+  }
+
+  template <int By, class T>
+  SOFTSW_INLINE static T from_lane(T object) {
+    each_part([](auto& part) SOFTSW_LAMBDA { part = Base::template shifted<By>(part); }, object);
+    return object;
+  }
+
+  /// Calls work(0) ... work(count - 1) in any order, and waits for them all.
+  template <class Work>
+  SOFTSW_INLINE static void each(int count, Work work) {
+    for (int k = Base::thread(); k < count; k += Base::threads) work(k);
+    Base::sync();
+  }
+
+  /// Whether any test(k) holds.
+  template <class Test>
+  SOFTSW_INLINE static bool any_of(int count, Test test) {
+    bool found = false;
+    each(count, [&](int k) SOFTSW_LAMBDA { found |= bool(test(k)); });
+    return Base::any(found);
+  }
+
+  /// Has one lane's object written, by the thread that holds it.
+  template <class Single, class T>
+  SOFTSW_INLINE static void copy_lane(Single& to, const T& object, int lane) {
+    if (Base::threads == 1 || Base::thread() == lane) assign(to, single_of<Single>(object, lane));
+  }
+};
+
+}  // namespace softsw::detail

@@ -1,0 +1,233 @@
+// The fast precision against the exact one, which the other tests hold to the definition.
+
+#include "app/call/session.hpp"
+#include "support/batches.hpp"
+#include "support/definition.hpp"
+
+#include "plan/strategy.hpp"
+
+namespace softsw::test {
+namespace {
+
+using FloatInputs = jobs::Inputs<float>;
+
+/// The default back end's, so a GPU's where there is one.
+jobs::Job<float> fast_job(const FloatInputs& inputs, const Model& model,
+                          Schedule schedule = Schedule::automatic) {
+  jobs::Job<float> job{&inputs, {model, schedule}};
+  job.options.precision = Precision::fast;
+  return job;
+}
+
+jobs::Results<float> run_exactly(jobs::Job<float> job) {
+  job.options.precision = Precision::exact;
+  job.backend = jobs::backend_names().back();
+  return jobs::run(job);
+}
+
+double largest_of(const std::vector<float>& values) {
+  double largest = 0;
+  for (const float value : values) largest = std::max<double>(largest, std::abs(value));
+  return largest;
+}
+
+/// To the accuracy that the manual states.
+void expect_as_exact(const jobs::Job<float>& job) {
+  const auto fast = jobs::run(job);
+  const auto exact = run_exactly(job);
+  if (job.direction == nullptr) {
+    EXPECT_TRUE(are_close(fast.score, exact.score, 1e-4, 3e-6));
+    EXPECT_TRUE(are_close(fast.posterior.values, exact.posterior.values, 2e-5, 0));
+    for (const float probability : fast.posterior.values)
+      ASSERT_TRUE(probability >= 0 && probability <= 1);
+    EXPECT_TRUE(are_close(fast.d_open.values, exact.d_open.values, 2e-5, 2e-5));
+    EXPECT_TRUE(are_close(fast.d_extend.values, exact.d_extend.values, 2e-5, 2e-5));
+    EXPECT_TRUE(are_close(fast.d_table.values, exact.d_table.values, 2e-5, 2e-5));
+    EXPECT_TRUE(are_close(fast.d_temperature.values, exact.d_temperature.values, 1e-5, 1e-5));
+    return;
+  }
+  const double noise = 2e-5 * largest_of(job.direction->scores.values) / job.inputs->temperature;
+  EXPECT_TRUE(are_close(fast.posterior.values, exact.posterior.values,
+                        std::max(2e-4 * largest_of(exact.posterior.values), noise), 0));
+}
+
+/// A score, a posterior alone, one with the gaps' gradients, and a VJP.
+void expect_as_exact(const FloatInputs& inputs, const Model& model,
+                     Schedule schedule = Schedule::automatic) {
+  auto job = fast_job(inputs, model, schedule);
+  expect_as_exact(job);
+  job.wanted.posterior = inputs.batch.shape;
+  expect_as_exact(job);
+  const jobs::Direction<float> direction{noise_array<float>(inputs.batch.shape, 0.25, 4)};
+  job.direction = &direction;
+  expect_as_exact(job);
+  job.direction = nullptr;
+  job.wanted.d_open = inputs.gap.open.shape;
+  if (inputs.gap.extend) job.wanted.d_extend = inputs.gap.extend->shape;
+  if (inputs.batch.sequences) job.wanted.d_table = inputs.batch.sequences->table.shape;
+  expect_as_exact(job);
+}
+
+/// Under the interpreter, a GPU takes fewer cases.
+unsigned cases(unsigned on_cpu) {
+  return jobs::backend_names().front() == "cuda" ? on_cpu / 8 : on_cpu;
+}
+
+/// Two hits of very different strength, a long gap between them, masks, and T from 0.05 to 5.
+FloatInputs hard_inputs(std::mt19937& engine) {
+  const auto between = [&](double low, double high) {
+    return std::uniform_real_distribution<double>(low, high)(engine);
+  };
+  const auto side = [&] { return std::int64_t(std::exp(between(0, 5.8))); };
+  const std::vector<PairLengths> lengths{{side(), side()}, {side() / 2 + 20, side() / 2 + 140}};
+  const double spread = std::exp(between(-2, 1.5));
+  const double mean = between(-4, 0.5);
+  const double gains[] = {between(0, 3), between(0, 16)};
+  const auto offset = int(between(-100, 140));
+  const auto turn = int(between(0, 100));
+  const double masked = engine() % 3 == 0 ? between(0, 0.9) : 0;
+  const int band = engine() % 4 == 0 ? int(between(2, 60)) : 1000;
+  FloatInputs inputs{make_batch<float>(lengths, [&](int, int i, int j) {
+    if (between(0, 1) < masked || std::abs(i - j) > band) return -infinity;
+    if (j - i == (i < turn ? 0 : offset)) return gains[(i < turn) == (offset % 2 == 0) ? 0 : 1];
+    return mean + spread * between(-1, 1);
+  })};
+  const auto [pairs, rows, columns] = inputs.batch.shape;
+  const Shape shapes[] = {
+      scalar, scalar, scalar, {pairs, 1, 1}, {1, rows, 1}, {pairs, 1, columns}, inputs.batch.shape};
+  const auto gaps = [&](double least, double closed) {
+    auto array = io::HostArray<float>::filled(shapes[engine() % std::size(shapes)], 0);
+    for (float& gap : array.values)
+      gap = float(between(0, 1) < closed ? -infinity : between(least, 0.3));
+    return array;
+  };
+  inputs.gap.open = gaps(-16, engine() % 8 == 0 ? 0.5 : 0);
+  if (engine() % 3 > 0) inputs.gap.extend = gaps(-6, 0);
+  inputs.temperature = engine() % 2 == 0 ? 1 : float(std::exp(between(-3, 1.6)));
+  return inputs;
+}
+
+TEST(FastPrecision, KeepsItsBoundsOnBothSidesOfTheFallBack) {
+  const auto models = all_models();
+  const unsigned first = std::getenv("FIRST") ? std::atoi(std::getenv("FIRST")) : 0;
+  const unsigned count = std::getenv("COUNT") ? std::atoi(std::getenv("COUNT")) : cases(160);
+  for (unsigned seed = first; seed < first + count; ++seed) {
+    std::mt19937 engine(seed);
+    const Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
+    SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));
+    expect_as_exact(hard_inputs(engine), model,
+                    seed % 2 == 0 ? Schedule::automatic : Schedule::tiled);
+  }
+}
+
+TEST(FastPrecision, ExactWarpsGiveTheBitsOfThePlainWavefrontOnTheSameInputs) {
+  const auto models = all_models();
+  const Scorer warps{"", jobs::backend_names().back(), detail::warps_schedule};
+  const Scorer lanes{"", warps.backend};
+  const unsigned first = std::getenv("FIRST") ? std::atoi(std::getenv("FIRST")) : 0;
+  const unsigned count = std::getenv("COUNT") ? std::atoi(std::getenv("COUNT")) : 60;
+  for (unsigned seed = first; seed < first + count; ++seed) {
+    std::mt19937 engine(seed);
+    const Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
+    SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));
+    const auto inputs = hard_inputs(engine);
+    const auto direction = noisy_direction(inputs);
+    const auto* along = seed % 2 == 0 ? nullptr : &direction;
+    EXPECT_EQ(warps.scores(inputs, model), lanes.scores(inputs, model));
+    EXPECT_TRUE(are_close(warps.derivatives(inputs, model, along),
+                          lanes.derivatives(inputs, model, along), 0));
+  }
+}
+
+TEST(FastPrecision, ServesEveryWidthOfPanel) {
+  std::vector<PairLengths> lengths;
+  for (const int side : {0, 1, 3, 4, 5, 17, 63, 65, 127, 129, 255, 257}) {
+    lengths.insert(lengths.end(), {{side, 6}, {5, side}});
+  }
+  for (const Model& model : {Model{}, Model{Mode::overlap}}) {
+    expect_as_exact(noisy_inputs<float>(lengths, scalar, scalar), model);
+  }
+}
+
+TEST(FastPrecision, UsesFloatsOnOrdinaryInputAndGivesTheSameBitsAgain) {
+  const auto inputs = noisy_inputs<float>({{70, 300}}, scalar, scalar);
+  const auto direction = noisy_direction(inputs);
+  for (const auto* along : {decltype(&direction)(), &direction}) {
+    auto job = fast_job(inputs, {});
+    job.wanted.posterior = inputs.batch.shape;
+    job.direction = along;
+    const auto values = jobs::run(job).posterior.values;
+    EXPECT_NE(values, run_exactly(job).posterior.values);
+    EXPECT_EQ(values, jobs::run(job).posterior.values);
+  }
+}
+
+TEST(FastPrecision, LeavesDoublesPathsAndTemperatureZeroExact) {
+  const auto doubles = noisy_inputs<double>({{40, 140}}, scalar, scalar);
+  auto job = Scorer().derivatives_job(doubles, {});
+  const auto exact = jobs::run(job);
+  job.options.precision = Precision::fast;
+  EXPECT_TRUE(are_close(jobs::run(job), exact, 0));
+
+  auto floats = noisy_inputs<float>({{40, 300}}, scalar, scalar);
+  auto paths = fast_job(floats, {});
+  for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample}) {
+    paths.decoding = {decoder};
+    EXPECT_EQ(texts_of(jobs::run(paths).alignments), texts_of(run_exactly(paths).alignments));
+  }
+  floats.temperature = 0;
+  auto cold = fast_job(floats, {}, Schedule::tiled);
+  cold.wanted.posterior = floats.batch.shape;
+  EXPECT_TRUE(are_close(jobs::run(cold), run_exactly(cold), 0));
+}
+
+TEST(FastPrecision, ACotangentMayBeConstantOrOfAnySize) {
+  const int side = int(cases(1200));
+  const FloatInputs inputs{noise<float>({{side, side}}, 0), jobs::GapArrays<float>::affine(-3, -1)};
+  for (const float size : {1.0F, 1e-7F, 1e-30F, 1e30F}) {
+    const jobs::Direction<float> direction{io::HostArray<float>::filled(inputs.batch.shape, size)};
+    auto job = fast_job(inputs, {});
+    job.wanted.posterior = inputs.batch.shape;
+    job.direction = &direction;
+    const auto exact = run_exactly(job).posterior.values;
+    EXPECT_TRUE(are_close(jobs::run(job).posterior.values, exact, 2e-4 * largest_of(exact), 0))
+        << size;
+  }
+}
+
+TEST(FastPrecision, AHugelyNegativeScoreIsAMask) {
+  const auto posterior_with = [](double mask, double spread) {
+    const FloatInputs inputs{make_batch<float>({{40, 50}, {3, 3}}, [&](int pair, int i, int j) {
+      return pair == 1 || (i + 2 * j) % 3 == 0 ? mask : spread * std::sin(i * j);
+    })};
+    auto job = fast_job(inputs, {});
+    job.wanted.posterior = inputs.batch.shape;
+    return jobs::run(job);
+  };
+  for (const double spread : {1.0, 40.0, 1e4}) {
+    for (const double mask : {-1e9, -1e30}) {
+      EXPECT_TRUE(are_close(posterior_with(mask, spread), posterior_with(-infinity, spread), 0));
+    }
+  }
+}
+
+TEST(FastPrecision, NanSpoilsItsOwnPairAlone) {
+  auto inputs = noisy_inputs<float>({{40, 300}, {30, 20}}, scalar, scalar);
+  auto job = fast_job(inputs, {});
+  job.wanted.posterior = inputs.batch.shape;
+  const auto clean = jobs::run(job);
+  inputs.batch.at(0, 39, 7) = float(not_a_number);
+  const auto spoiled = jobs::run(job);
+  EXPECT_TRUE(std::isnan(spoiled.score[0]));
+  EXPECT_TRUE(std::isnan(spoiled.posterior.values[299]));
+  EXPECT_EQ(spoiled.score[1], clean.score[1]);
+}
+
+TEST(FastPrecision, TheCallerKeepsItsSubnormalNumbers) {
+  jobs::run(fast_job(noisy_inputs<float>({{40, 40}}, scalar, scalar), {}));
+  volatile float least = std::numeric_limits<float>::min();
+  EXPECT_GT(least / 2, 0);
+}
+
+}  // namespace
+}  // namespace softsw::test
