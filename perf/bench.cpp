@@ -205,7 +205,7 @@ io::HostBatch<float> sample_of(const io::HostBatch<float>& batch) {
 
 void add_cliff(const workloads::Cliff& cliff, const Shape& shape) {
   for (const std::string operation : {"score", "posterior"}) {
-    for (const std::string method : {"auto", "fast", "warps"}) {
+    for (const std::string method : {"auto", "fast"}) {
       const auto run = [=](benchmark::State& state) {
         // A benchmark is called several times, to find how long it takes.
         static std::pair<std::string, jobs::Inputs<float>> last;
@@ -213,7 +213,6 @@ void add_cliff(const workloads::Cliff& cliff, const Shape& shape) {
         if (std::exchange(made, cliff.name) != cliff.name) inputs = cliff.inputs(shape);
         jobs::Job<float> job{&inputs, {{cliff.mode}}};
         if (method == "fast") job.options.precision = Precision::fast;
-        if (method == "warps") job.options.schedule = Schedule(-4);
         if (operation == "posterior") job.wanted.posterior = shape;
         jobs::Runner<float> runner(job);
         time_runs(state, inputs.batch.cells(), runner);

@@ -109,9 +109,7 @@ FloatInputs hard_inputs(std::mt19937& engine) {
 
 TEST(FastPrecision, KeepsItsBoundsOnBothSidesOfTheFallBack) {
   const auto models = all_models();
-  const unsigned first = std::getenv("FIRST") ? std::atoi(std::getenv("FIRST")) : 0;
-  const unsigned count = std::getenv("COUNT") ? std::atoi(std::getenv("COUNT")) : cases(160);
-  for (unsigned seed = first; seed < first + count; ++seed) {
+  for (unsigned seed = 0; seed < cases(160); ++seed) {
     std::mt19937 engine(seed);
     const Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
     SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));
@@ -120,13 +118,11 @@ TEST(FastPrecision, KeepsItsBoundsOnBothSidesOfTheFallBack) {
   }
 }
 
-TEST(FastPrecision, ExactWarpsGiveTheBitsOfThePlainWavefrontOnTheSameInputs) {
+TEST(FastPrecision, ExactWarpsGiveTheBitsOfSimdLanesOnTheSameInputs) {
   const auto models = all_models();
   const Scorer warps{"", jobs::backend_names().back(), detail::warps_schedule};
   const Scorer lanes{"", warps.backend};
-  const unsigned first = std::getenv("FIRST") ? std::atoi(std::getenv("FIRST")) : 0;
-  const unsigned count = std::getenv("COUNT") ? std::atoi(std::getenv("COUNT")) : 60;
-  for (unsigned seed = first; seed < first + count; ++seed) {
+  for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 engine(seed);
     const Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
     SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));

@@ -2,8 +2,8 @@
 
 // The forward pass over one tile, or over one in each SIMD lane.
 //
-// A pass is written once, for any Executor: the lanes of a vector, a team of threads, or one
-// thread. An Executor has the tiles, and these:
+// The pass is written once, for any Executor that goes along the rows: the lanes of a vector, or
+// one thread. A warp goes down the columns, and has its own passes. An Executor has the tiles, and:
 //
 //     each(count, work)   calls work(0) ... work(count - 1) in any order, and waits for them all
 //     any(count, test)    whether any test(k) holds

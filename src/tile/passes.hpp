@@ -63,7 +63,7 @@ SOFTSW_INLINE void run_in_double(const Data& data, const Executor& executor,
   try_pass<Wide<double, Executor::lanes, IsDual>, States>(data, executor, scratch);
 }
 
-/// SIMD has twice the lanes in single precision, and so runs that by itself.
+/// Single precision has twice the lanes, and is run by the SIMD executor itself.
 template <int States, class Executor>
 SOFTSW_INLINE void run_pass(const ForwardData& data, const Executor& executor,
                             const Scratch& scratch) {
@@ -74,9 +74,6 @@ SOFTSW_INLINE void run_pass(const ForwardData& data, const Executor& executor,
     run_in_double<States, true>(data, executor, scratch);
   } else if (arithmetic == Arithmetic::double_precision) {
     run_in_double<States, false>(data, executor, scratch);
-  } else if constexpr (Executor::lanes == 1) {
-    if (try_pass<Narrow<float>, States>(data, executor, scratch)) return;
-    try_pass<Wide<float>, States>(data, executor, scratch);
   }
 }
 

@@ -150,12 +150,16 @@ class ForwardTile {
     return link;
   }
 
-  /// The next tile reads only its first row's diagonal.
   [[nodiscard]] SOFTSW_INLINE StoredRow right_edge(int i) const {
-    const Edge link = edge(panels.count())[i];
+    const Edge* links = edge(panels.count());
+    const Edge link = links[i];
     StoredRow row{{}, i == 0 ? total_above(tile_.columns - 1) : Stored::zero(), Stored::zero()};
     for (int s = 0; s < states; ++s) row.left.state[s] = link.scale.restore(link.node.state[s]);
     if constexpr (!is_fast<Number>) row.sum = held_as<Stored>(link.sum);
+    // A warp reads only the first row's diagonal, but the next tile may go to a SIMD lane.
+    if constexpr (!is_fast<Number> && !Kind::in_registers) {
+      if (i > 0) row.diagonal = links[i - 1].scale.restore(links[i - 1].node.total());
+    }
     return row;
   }
 
