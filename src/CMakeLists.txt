@@ -2,8 +2,8 @@
 set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp
                  sweep/warp/cpu_fast.cpp sweep/warp/cpu_plain.cpp sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
-                 plan/checks.cpp plan/strategy.cpp plan/workspace.cpp sources/pairing.cpp
-                 sources/substitution.cpp)
+                 plan/checks.cpp plan/hit_list.cpp plan/strategy.cpp plan/workspace.cpp
+                 sources/pairing.cpp sources/substitution.cpp)
 add_library(softsw_host OBJECT ${host_sources})
 include(${PROJECT_SOURCE_DIR}/cmake/built-in-tables.cmake)
 softsw_embed_tables(${PROJECT_BINARY_DIR}/generated)
@@ -25,6 +25,7 @@ set_property(SOURCE sweep/warp/cpu_wide.cpp APPEND PROPERTY COMPILE_OPTIONS ${so
 
 add_library(softsw $<TARGET_OBJECTS:softsw_host>
   plan/engine.cpp
+  plan/hits.cpp
   plan/plan.cpp
   sources/products.cpp
   sweep/cell/cell_sweep.cpp)

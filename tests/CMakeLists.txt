@@ -16,9 +16,11 @@ softsw_test_group(softsw_host_tests
   support/main.cpp
   support/plain_loop.cpp
   support/scorer.cpp
+  band_test.cpp
   derivatives_test.cpp
   determinism_test.cpp
   embeddings_test.cpp
+  hits_test.cpp
   large_test.cpp
   launches_test.cpp
   models_test.cpp
@@ -40,7 +42,7 @@ target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
   target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp
-                 hardship_test.cpp manual_test.cpp search_test.cpp)
+                 hardship_test.cpp manual_test.cpp reads_test.cpp search_test.cpp)
   target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
 
   add_executable(softsw_without_mpi ${PROJECT_SOURCE_DIR}/src/app/cli/launch.cpp)

@@ -67,8 +67,9 @@ TEST_F(Align, TellsTheAlphabetAndPrintsFlagsThatDoTheSame) {
   for (const std::string arguments : {"dna.fa rna.fa", "q.fa t.fa --matrix pam250"}) {
     const Outcome first = run("softsw align " + arguments);
     const std::string files = arguments.substr(0, arguments.rfind(".fa") + 3);
-    EXPECT_EQ(run("softsw align " + files + first.err.substr(first.err.find(" --")) + ":").out,
-              first.out);
+    EXPECT_EQ(
+        run("softsw align " + files + first.err.substr(first.err.find("using") + 5) + ":").out,
+        first.out);
   }
   folder_.write("peptide.fa", ">p\nGATTACA\n");
   EXPECT_THAT(run("softsw align peptide.fa q.fa").err, HasSubstr("protein"));

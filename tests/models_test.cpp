@@ -73,6 +73,15 @@ TEST_P(Models, MatchTheEnumerationWithAffineGapsForEachCell) {
   }
 }
 
+TEST_P(Models, MatchTheEnumerationWithFreeEndsAndBands) {
+  const auto linear = noisy_inputs<double>(tiny, scalar, {});
+  const auto affine = noisy_inputs<double>(tiny, per_cell, Shape{1, 1, 4});
+  for (const Model& model : restricted_models()) {
+    expect_enumerated(noisy_inputs<float>(tiny, scalar, {}), linear, model);
+    expect_enumerated(affine, affine, model);
+  }
+}
+
 TEST_P(Models, TakeGapsOfEveryShapeAndWeights) {
   const auto shape = [](int axes) {
     return Shape{(axes & 1) != 0 ? 6 : 1, (axes & 2) != 0 ? 4 : 1, (axes & 4) != 0 ? 4 : 1};

@@ -107,11 +107,18 @@ FloatInputs hard_inputs(std::mt19937& engine) {
   return inputs;
 }
 
+Model any_model(std::mt19937& engine) {
+  static const auto models = all_models();
+  Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
+  if (model.mode == Mode::global) model.free_ends = FreeEnds(engine() % 16);
+  if (engine() % 4 == 0) model.band = engine() % 70;
+  return model;
+}
+
 TEST(FastPrecision, KeepsItsBoundsOnBothSidesOfTheFallBack) {
-  const auto models = all_models();
   for (unsigned seed = 0; seed < cases(160); ++seed) {
     std::mt19937 engine(seed);
-    const Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
+    const Model model = any_model(engine);
     SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));
     expect_as_exact(hard_inputs(engine), model,
                     seed % 2 == 0 ? Schedule::automatic : Schedule::tiled);
@@ -119,12 +126,11 @@ TEST(FastPrecision, KeepsItsBoundsOnBothSidesOfTheFallBack) {
 }
 
 TEST(FastPrecision, ExactWarpsGiveTheBitsOfSimdLanesOnTheSameInputs) {
-  const auto models = all_models();
   const Scorer warps{"", jobs::backend_names().back(), detail::warps_schedule};
   const Scorer lanes{"", warps.backend};
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 engine(seed);
-    const Model model = engine() % 3 == 0 ? Model{} : models[engine() % models.size()];
+    const Model model = any_model(engine);
     SCOPED_TRACE(describe(model) + ", seed " + std::to_string(seed));
     const auto inputs = hard_inputs(engine);
     const auto direction = noisy_direction(inputs);
@@ -140,6 +146,7 @@ TEST(FastPrecision, ServesEveryWidthOfPanel) {
   for (const int side : {0, 1, 3, 4, 5, 17, 63, 65, 127, 129, 255, 257}) {
     lengths.insert(lengths.end(), {{side, 6}, {5, side}});
   }
+  expect_as_exact(noisy_inputs<float>({{130, 300}}, scalar, scalar), {Mode::global});
   for (const Model& model : {Model{}, Model{Mode::overlap}}) {
     expect_as_exact(noisy_inputs<float>(lengths, scalar, scalar), model);
   }

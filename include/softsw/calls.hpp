@@ -3,6 +3,7 @@
 // One-call functions. Each takes Matrices, Sequences or Embeddings, and allocates, runs and waits.
 // In a loop, use a Plan.
 
+#include <softsw/hits.hpp>
 #include <softsw/plan.hpp>
 
 #include <cstdint>
@@ -35,6 +36,12 @@ auto copied_to(const View& view) {
     return Kokkos::create_mirror_view_and_copy(MemorySpace(), view);
   }
 }
+
+template <class Real, class ExecutionSpace>
+std::vector<Hit> find_hits(const ExecutionSpace& instance,
+                           const typename Plan<Real, ExecutionSpace>::Source& source,
+                           const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
+                           const Options& options, const HitLimits& limits);
 
 }  // namespace detail
 
@@ -99,6 +106,15 @@ std::vector<Alignment> decode(const ExecutionSpace& instance, const Source& sour
   return to_alignments(paths, steps);
 }
 
+/// Each pair's hits, best first, with those of the first pair first.
+template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<ExecutionSpace, Source>>
+std::vector<Hit> hits(const ExecutionSpace& instance, const Source& source,
+                      const typename Plan::Parameters& parameters = {}, const Options& options = {},
+                      const HitLimits& limits = {}) {
+  return detail::find_hits<typename Source::real_type>(instance, source, parameters, options,
+                                                       limits);
+}
+
 // The same for a View of pairs x rows x columns, and its lengths.
 
 template <class ExecutionSpace, class View,
@@ -123,6 +139,14 @@ auto decode(const ExecutionSpace& instance, const View& scores, const Lengths& l
             const typename detail::PlanFor<ExecutionSpace, Source>::Parameters& parameters = {},
             const Options& options = {}, const Decoding& decoding = {}, std::int64_t samples = 1) {
   return decode(instance, Source{scores, lengths}, parameters, options, decoding, samples);
+}
+
+template <class ExecutionSpace, class View,
+          class Source = detail::MatricesFor<ExecutionSpace, View>>
+auto hits(const ExecutionSpace& instance, const View& scores, const Lengths& lengths = {},
+          const typename detail::PlanFor<ExecutionSpace, Source>::Parameters& parameters = {},
+          const Options& options = {}, const HitLimits& limits = {}) {
+  return hits(instance, Source{scores, lengths}, parameters, options, limits);
 }
 
 }  // namespace softsw

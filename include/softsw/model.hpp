@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +33,17 @@ enum class TurnCost { open, extend };
 /// The last step of a local alignment.
 enum class End { any, match };
 
+/// The ends of a sequence that may hang over the other at no cost. Combine them with `|`.
+enum class FreeEnds : unsigned {
+  none = 0,
+  query_start = 1,
+  query_end = 2,
+  target_start = 4,
+  target_end = 8,
+};
+
+constexpr FreeEnds operator|(FreeEnds a, FreeEnds b) { return FreeEnds(unsigned(a) | unsigned(b)); }
+
 /// Which alignments count.
 struct Model {
   Mode mode = Mode::local;
@@ -40,6 +53,10 @@ struct Model {
   End end = End::any;
   /// For the local mode only. 0 counts the empty alignment, and 2 needs End::match.
   int min_matches = 1;
+  /// Beside those of the mode, which must not be local.
+  FreeEnds free_ends = FreeEnds::none;
+  /// How far a path may stray beyond the diagonals through the pair's two corners.
+  std::optional<std::int64_t> band = {};
 };
 
 /// The model of a published tool. An unknown name is an Error that lists the known ones.

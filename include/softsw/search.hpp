@@ -31,7 +31,12 @@ enum class HitColumns {
   score,
   /// As with `--format blast`: BLAST's, with the score in place of the E-value and the bit score.
   blast,
+  /// As with `--format paf`: minimap2's, with no header.
+  paf,
 };
+
+/// Which strand of a query of DNA or RNA is aligned. With `both`, the better one is given.
+enum class Strand { forward, reverse, both };
 
 struct SearchProgress {
   /// With the cells of earlier runs.
@@ -47,6 +52,8 @@ struct SearchStart {
   std::string scoring;
   std::vector<std::string> warnings;
   bool resumes = false;
+  /// What a user may not expect, though nothing is wrong.
+  std::vector<std::string> notes = {};
 };
 
 /// A request. Every rank gives the same one, but for the back end and the functions.
@@ -81,6 +88,12 @@ struct Search {
   std::function<void(const SearchProgress&)> on_progress = {};
   /// If it is true on any rank after a round, the search saves its work and returns.
   std::function<bool()> should_stop = {};
+
+  /// If it is given, the rows have the column `strand`.
+  std::optional<Strand> strand = {};
+  /// The most alignments of each pair that is kept. They share no matched cell, and have a row
+  /// each.
+  std::optional<std::int64_t> hits = {};
 };
 
 struct RankSummary {
@@ -95,6 +108,8 @@ struct SearchSummary {
   std::int64_t hits = 0;
   double seconds = 0;
   std::vector<RankSummary> ranks;
+  /// Whether a path that this run found comes to the edge of the model's band.
+  bool touches_band = false;
 };
 
 /// In this process alone. Kokkos must be running.

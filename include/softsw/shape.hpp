@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -27,6 +28,8 @@ struct Capacity : Shape {
   std::int64_t letters = 0;
   /// To take embeddings: their width.
   std::int64_t features = 0;
+  /// With a band: the most by which a pair's two lengths differ. The band is wider by that much.
+  std::int64_t length_difference = std::numeric_limits<std::int64_t>::max();
 };
 
 /// Borrows values in host memory. A call has read them when it returns.
@@ -74,4 +77,13 @@ struct PairIndex {
 Shape shape_of(const HostList<std::int64_t>& query_offsets,
                const HostList<std::int64_t>& target_offsets, const HostList<PairIndex>& pairs = {});
 
+namespace detail {
+
+/// For Capacity::length_difference.
+std::int64_t length_difference(const Lengths& lengths, const Shape& shape);
+std::int64_t length_difference(const HostList<std::int64_t>& query_offsets,
+                               const HostList<std::int64_t>& target_offsets,
+                               const HostList<PairIndex>& pairs);
+
+}  // namespace detail
 }  // namespace softsw

@@ -5,6 +5,7 @@
 #include <softsw/arrays.hpp>
 #include <softsw/calls.hpp>
 #include <softsw/error.hpp>
+#include <softsw/hits.hpp>
 #include <softsw/inputs.hpp>
 #include <softsw/model.hpp>
 #include <softsw/options.hpp>

@@ -70,6 +70,7 @@ struct Sequences {
   [[nodiscard]] Capacity capacity() const {
     Capacity needed = shape_of(queries.offsets, targets.offsets, pairs);
     needed.letters = std::int64_t(table.extent(0));
+    needed.length_difference = detail::length_difference(queries.offsets, targets.offsets, pairs);
     return needed;
   }
 };
@@ -91,6 +92,8 @@ struct Embeddings {
     const Shape b = targets.extents();
     Capacity needed(a.pairs == 1 ? b.pairs : a.pairs, a.rows, b.rows);
     needed.features = std::max(a.columns, b.columns);
+    if (!lengths_view.given())
+      needed.length_difference = detail::length_difference(lengths, needed);
     return needed;
   }
 };

@@ -12,8 +12,8 @@ endif()
 find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.3.3 REQUIRED)
 set(host_tools
-  align/aligner.cpp align/report.cpp
-  align/scoring.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp io/embedding_reader.cpp
+  align/aligner.cpp align/long_targets.cpp align/readable.cpp align/report.cpp align/scoring.cpp
+  align/strands.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp io/embedding_reader.cpp
   io/input_file.cpp io/line_reader.cpp io/npy.cpp io/npy_header.cpp io/output_files.cpp
   io/sequence_reader.cpp)
 add_library(softsw_tools STATIC ${host_tools} $<TARGET_OBJECTS:softsw_calls>)

@@ -70,9 +70,10 @@ struct ArrayRef {
               : fill_as(static_cast<float*>(data), float(value));
   }
 
-  /// Leaves out its first pairs.
-  void skip(std::int64_t pairs) {
-    if (has_data()) data = static_cast<char*>(data) + offset(pairs, 0, 0) * (is_double ? 8 : 4);
+  /// Leaves out its first pairs, rows and columns.
+  void skip(std::int64_t pairs, std::int64_t rows = 0, std::int64_t columns = 0) {
+    if (has_data())
+      data = static_cast<char*>(data) + offset(pairs, rows, columns) * (is_double ? 8 : 4);
   }
 
   SOFTSW_INLINE void prefetch(std::int64_t pair, std::int64_t row, std::int64_t column) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/band.hpp"
+
 #include <softsw/model.hpp>
 
 namespace softsw::detail {
@@ -23,11 +25,17 @@ struct Rules {
   int states = 1;
   bool is_affine = false;
   bool counts_empty = false;
-  bool frees_rows = false;
-  bool frees_columns = false;
+  /// Whether gap steps score nothing along each edge of the nodes, and along any.
+  bool frees_top = false;
+  bool frees_bottom = false;
+  bool frees_left = false;
+  bool frees_right = false;
+  bool has_free_ends = false;
   bool turns_down = true;
   bool turns_across = true;
   bool turn_opens = true;
+  /// The band of a square pair.
+  Band band;
 
   static Rules of(const Model& model, bool is_affine) {
     const bool is_local = model.mode == Mode::local;
@@ -40,8 +48,14 @@ struct Rules {
     rules.states = is_affine || model.turns != Turns::both ? 3 : 1;
     rules.is_affine = is_affine;
     rules.counts_empty = is_local && model.min_matches == 0;
-    rules.frees_rows = model.mode == Mode::fit || model.mode == Mode::overlap;
-    rules.frees_columns = model.mode == Mode::overlap;
+    const bool frees_target = model.mode == Mode::fit || model.mode == Mode::overlap;
+    const auto names = [&](FreeEnds end) { return (model.free_ends | end) == model.free_ends; };
+    rules.frees_top = frees_target || names(FreeEnds::target_start);
+    rules.frees_bottom = frees_target || names(FreeEnds::target_end);
+    rules.frees_left = model.mode == Mode::overlap || names(FreeEnds::query_start);
+    rules.frees_right = model.mode == Mode::overlap || names(FreeEnds::query_end);
+    rules.has_free_ends = frees_target || model.free_ends != FreeEnds::none;
+    if (model.band && *model.band < Band::far) rules.band = {-*model.band, *model.band};
     rules.turns_down = model.turns != Turns::none;
     rules.turns_across = model.turns == Turns::both;
     rules.turn_opens = model.turn_cost == TurnCost::open;

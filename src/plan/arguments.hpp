@@ -27,6 +27,7 @@ class Arguments {
     BackwardData& data = request_.data;
     data.pairs.shape = shape_;
     data.pairs.rules = Rules::of(model, parameters.gap.is_affine());
+    if (data.pairs.rules.band.is_bounded()) check_fits_band(length_difference(), capacity);
     data.inputs.open = gap(parameters.gap.open());
     data.inputs.extend = gap(parameters.gap.extend());
     data.how = {Goal::score, std::is_same_v<Real, double>,
@@ -38,6 +39,14 @@ class Arguments {
 
   /// Whether the call would write anything.
   [[nodiscard]] bool has_outputs() const { return has_outputs_; }
+
+  /// At most.
+  [[nodiscard]] std::int64_t length_difference() const {
+    if (request_.data.pairs.stored_lengths.given()) return bigger(shape_.rows, shape_.columns);
+    const auto& [queries, targets, pairs] = request_.pairing;
+    return shape_.letters > 0 ? detail::length_difference(queries, targets, pairs)
+                              : detail::length_difference(request_.lengths, shape_);
+  }
 
   void add(const Outputs<Real, MemorySpace>& outputs) {
     BackwardData& data = request_.data;

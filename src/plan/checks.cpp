@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
 
 namespace softsw::detail {
 namespace {
@@ -18,15 +17,10 @@ std::string text_of(const Shape& shape) {
 }  // namespace
 
 void check_model(const Model& model) {
-  for_each_model_option([&](const auto& option) {
-    if (!option.value_in(model).empty()) return;
-    std::set<std::string> known;
-    for (const auto& named : option.values) known.insert(named.first);
-    std::string list;
-    for (const std::string& name : known) list += (name == *known.rbegin() ? " or " : ", ") + name;
-    refuse(option.name, " must be", list.substr(1), ", and ", int(model.*option.field),
-           " is not in that enumeration");
-  });
+  for_each_model_option([&](const auto& option) { option.check(model); });
+  if (model.mode == Mode::local && model.free_ends != FreeEnds::none) {
+    refuse("free ends need the mode global, fit or overlap: in the mode local, every end is free");
+  }
   if (model.mode == Mode::local && model.min_matches == 2 && model.end != End::match) {
     refuse("min matches 2 needs alignments to end in a match: set the end to match");
   }
@@ -34,7 +28,7 @@ void check_model(const Model& model) {
 
 void check_capacity(const Capacity& capacity, const Strategy& strategy) {
   if (std::min({capacity.pairs, capacity.rows, capacity.columns, capacity.letters,
-                capacity.features}) < 0) {
+                capacity.features, capacity.length_difference}) < 0) {
     refuse("the shape ", text_of(capacity), " has a negative extent");
   }
   if (capacity.letters > max_letters) {
@@ -79,6 +73,13 @@ void check_fits(const Capacity& shape, const Capacity& capacity) {
     refuse("the embeddings have ", shape.features, " features, but the plan's capacity has ",
            capacity.features);
   }
+}
+
+void check_fits_band(std::int64_t length_difference, const Capacity& capacity) {
+  if (length_difference <= capacity.length_difference) return;
+  refuse("a pair's lengths may differ by ", length_difference,
+         ", which widens its band, but the plan's capacity has a length difference of ",
+         capacity.length_difference);
 }
 
 void check_table(const Shape& extents) {

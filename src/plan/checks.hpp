@@ -15,6 +15,7 @@ namespace softsw::detail {
 void check_model(const Model& model);
 void check_capacity(const Capacity& capacity, const Strategy& strategy);
 void check_fits(const Capacity& shape, const Capacity& capacity);
+void check_fits_band(std::int64_t length_difference, const Capacity& capacity);
 void check_table(const Shape& extents);
 void check_embeddings(const Shape& queries, const Shape& targets);
 void check_span_cost(double cost);

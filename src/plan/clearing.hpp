@@ -100,7 +100,15 @@ struct ClearGradients {
       fill(bigger(share.top, used_end), end, 0, pairs.shape.columns, 0);
     };
     const MatchGradients& matches = gradients.matches;
-    if (matches.posterior.has_data()) clear(matches.posterior, traces);
+    const bool is_sparse = traces || pairs.rules.band.is_bounded();
+    if (matches.posterior.has_data() && !matches.is_trimmed) clear(matches.posterior, is_sparse);
+    if (matches.posterior.has_data() && matches.is_trimmed && is_sparse) {
+      const Band kept = pairs.band(pair).widened(band_margin);
+      for (std::int64_t row = share.top; row < used_end; ++row) {
+        matches.posterior.fill(pair, {row, kept.first_column(row) + share.first},
+                               {row + 1, kept.end_column(row, lengths.columns)}, share.step, blank);
+      }
+    }
     if (gradients.open.is_per_cell()) clear(gradients.open, is_fresh(gradients.open));
     if (gradients.extend.is_per_cell()) clear(gradients.extend, is_fresh(gradients.extend));
     if (!matches.letters.given() && !matches.probes.given()) return;

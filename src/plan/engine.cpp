@@ -75,8 +75,9 @@ Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const Capacity& c
       starts_(fixed_.starts, capacity.pairs),
       cells_(instance, fixed_.block) {
   if (strategy.method != Method::recorded_cells || capacity.pairs == 0) return;
-  const int border = Rules::of(model, false).border;
-  const Tiling nodes({}, {capacity.rows + border, capacity.columns + border});
+  const Rules rules = Rules::of(model, false);
+  const Tiling nodes({}, {capacity.rows + rules.border, capacity.columns + rules.border},
+                     band_for(capacity, rules));
   cells_.record(size.pairs, nodes, operations != Operations::score);
 }
 
@@ -87,33 +88,41 @@ Engine<ExecutionSpace>::~Engine() {
 }
 
 template <class ExecutionSpace>
-PairLengths Engine<ExecutionSpace>::store_pairs(const Request& request) {
+void Engine<ExecutionSpace>::store_pairs(const Request& request, Task& task) {
   const Pairs& pairs = request.data.pairs;
   const int border = pairs.rules.border;
-  if (pairs.stored_lengths.given()) {
-    launch_items(instance_, "softsw::count_nodes", CountNodes{pairs, nodes_.for_kernel_to_fill()});
-    return {pairs.shape.rows + border, pairs.shape.columns + border};
-  }
-  PairLengths longest;
-  nodes_.fill(instance_, pairs.shape.pairs, [&](std::int64_t pair) {
-    const PairLengths lengths = request.lengths_of(pair);
+  task.band = pairs.rules.band;
+  task.band_width = task.band.width();
+  const auto admit = [&](const PairLengths& lengths) {
     const PairLengths nodes{lengths.rows + border, lengths.columns + border};
-    longest = {bigger(longest.rows, nodes.rows), bigger(longest.columns, nodes.columns)};
+    task.longest = {bigger(task.longest.rows, nodes.rows),
+                    bigger(task.longest.columns, nodes.columns)};
+    if (!pairs.rules.band.is_bounded()) return nodes;
+    const Band own = pairs.rules.band.around(lengths);
+    task.band = {smaller(own.lowest, task.band.lowest), bigger(own.highest, task.band.highest)};
+    task.band_width = bigger(own.width(), task.band_width);
     return nodes;
-  });
+  };
+  if (pairs.stored_lengths.given()) {
+    admit({pairs.shape.rows, 0});
+    admit({0, pairs.shape.columns});
+    return launch_items(instance_, "softsw::count_nodes",
+                        CountNodes{pairs, nodes_.for_kernel_to_fill()});
+  }
+  nodes_.fill(instance_, pairs.shape.pairs,
+              [&](std::int64_t pair) { return admit(request.lengths_of(pair)); });
   if (request.data.inputs.matches.letters.given()) {
     starts_.fill(instance_, pairs.shape.pairs,
                  [&](std::int64_t pair) { return request.pairing.starts(pair); });
   }
-  return longest;
 }
 
 template <class ExecutionSpace>
-Task Engine<ExecutionSpace>::task_of(const Request& request, const PairLengths& longest) const {
+Task Engine<ExecutionSpace>::task_of(const Request& request) const {
   const BackwardData& data = request.data;
   const Gradients& gradients = data.gradients;
-  Task task{strategy_.method, data.how.goal, capacity_,
-            data.pairs.shape, longest,       data.pairs.shape.pairs};
+  Task task{strategy_.method,      data.how.goal, capacity_, data.pairs.shape, {},
+            data.pairs.shape.pairs};
   if (task.method == Method::recorded_cells) task.max_pairs = smaller(task.max_pairs, size_.pairs);
   // Pairs that add to the same cells take turns, so that the sum has one order.
   for (const ArrayRef* gradient : {&gradients.open, &gradients.extend}) {
@@ -139,7 +148,8 @@ template <class ExecutionSpace>
 void Engine<ExecutionSpace>::run(Request request) {
   const std::int64_t pairs = request.data.pairs.shape.pairs;
   if (pairs == 0) return clear_sums(request);
-  Task task = task_of(request, store_pairs(request));
+  Task task = task_of(request);
+  store_pairs(request, task);
   const Cut cut =
       choose_cut(strategy_, task, request.data.how, {nodes_.for_host(), pairs}, size_.bytes);
   const Workspace workspace(memory_.data(), task, cut, request.data);
@@ -149,7 +159,8 @@ void Engine<ExecutionSpace>::run(Request request) {
   data.how.is_fast = task.is_fast;
   data.how.wants_entropy = task.wants_entropy;
   data.pairs.nodes = workspace.nodes;
-  data.pairs.tiling = Tiling(cut.tile, task.longest);
+  data.pairs.tiling = task.tiling(cut.tile);
+  data.gradients.matches.is_trimmed = task.holds_posterior;
   data.inputs.matches.letters.starts = workspace.starts;
   for (std::int64_t first = 0; first < pairs; first += cut.pairs) {
     Request piece = request.piece(first, smaller(cut.pairs, pairs - first));
@@ -186,13 +197,13 @@ void Engine<ExecutionSpace>::run_piece(const Request& piece, const PairLengths* 
     if (factors.features == 0 || !products.result.has_data()) return;
     multiply(instance_, products,
              {pairs.shape, factors.features, pairs.nodes, nodes_on_host, pairs.rules.border,
-              pairs.is_first_piece});
+              pairs.rules.band, pairs.is_first_piece});
   };
   multiply_if_wanted({factors.queries, transposed(factors.targets), data.inputs.matches.array,
                       Axis::query, Axis::target, Axis::feature});
   if (data.how.goal == Goal::score) return sweep<ForwardData>(data, workspace);
   if (data.how.goal == Goal::accurate_path) return decode_accurately(piece, workspace);
-  if (data.how.decodes()) return decode(data, piece.paths_per_pair, workspace);
+  if (data.how.decodes()) return decode(piece, data, workspace);
 
   differentiate(data, workspace);
   reduce(piece, workspace);
@@ -250,6 +261,7 @@ void Engine<ExecutionSpace>::decode_accurately(const Request& piece,
                     piece.scales_span_cost ? workspace.peaks : Slots()};
   data.how.goal = Goal::gradients;
   data.gradients.matches = {gains.matrix};
+  data.gradients.matches.is_trimmed = true;
   data.tracebacks = {data.tracebacks.states};
   differentiate(data, workspace);
   if (piece.scales_span_cost) {
@@ -264,22 +276,27 @@ void Engine<ExecutionSpace>::decode_accurately(const Request& piece,
   data = piece.data;
   data.inputs.matches = {gains.matrix};
   data.tracebacks.span_factors = gains.peaks;
-  decode(data, piece.paths_per_pair, workspace);
+  if (needs_one_state(data)) data.pairs.rules.states = 1;
+  decode(piece, data, workspace);
   if (!wanted.probes.given()) return;
   launch_items(instance_, "softsw::probe_gains",
                ProbeGains{data.pairs.shape, gains, wanted.probes});
 }
 
 template <class ExecutionSpace>
-void Engine<ExecutionSpace>::decode(BackwardData data, std::int64_t paths,
+void Engine<ExecutionSpace>::decode(const Request& piece, BackwardData data,
                                     const Workspace& workspace) const {
-  sweep<ForwardData>(data, workspace);
   Tracebacks& tracebacks = data.tracebacks;
-  for (; tracebacks.first_path < paths; tracebacks.first_path += max_tracebacks) {
-    tracebacks.count = int(smaller<std::int64_t>(paths - tracebacks.first_path, max_tracebacks));
-    launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, tracebacks});
-    sweep(data, workspace);
-  }
+  const std::int64_t paths = piece.paths_per_pair;
+  do {
+    sweep<ForwardData>(data, workspace);
+    for (std::int64_t first = 0; first < paths; first += max_tracebacks) {
+      tracebacks.first_path = first;
+      tracebacks.count = int(smaller<std::int64_t>(paths - first, max_tracebacks));
+      launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, tracebacks});
+      sweep(data, workspace);
+    }
+  } while (piece.repeats && piece.repeats(data));
 }
 
 template <class ExecutionSpace>

@@ -8,6 +8,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstddef>
+#include <functional>
 
 namespace softsw::detail {
 
@@ -37,6 +38,8 @@ struct Request {
   Factors factors;
   std::int64_t paths_per_pair = 1;
   bool scales_span_cost = false;
+  /// Called when a piece's paths are queued. If it returns true, the piece is decoded again.
+  std::function<bool(BackwardData&)> repeats;
 
   [[nodiscard]] PairLengths lengths_of(std::int64_t pair) const {
     if (data.inputs.matches.letters.given()) return pairing.lengths(pair);
@@ -65,10 +68,9 @@ class Engine {
  private:
   using MemorySpace = typename ExecutionSpace::memory_space;
 
-  /// Puts each pair's nodes and starts in the workspace, and returns the most nodes along each
-  /// axis.
-  PairLengths store_pairs(const Request& request);
-  [[nodiscard]] Task task_of(const Request& request, const PairLengths& longest) const;
+  /// Puts each pair's nodes and starts in the workspace, and their greatest extents in the task.
+  void store_pairs(const Request& request, Task& task);
+  [[nodiscard]] Task task_of(const Request& request) const;
 
   void clear_sums(const Request& request) const;
   void run_piece(const Request& piece, const PairLengths* nodes_on_host,
@@ -76,7 +78,7 @@ class Engine {
   void differentiate(const BackwardData& data, const Workspace& workspace) const;
   void reduce(const Request& piece, const Workspace& workspace) const;
   void decode_accurately(const Request& piece, const Workspace& workspace) const;
-  void decode(BackwardData data, std::int64_t paths, const Workspace& workspace) const;
+  void decode(const Request& piece, BackwardData data, const Workspace& workspace) const;
 
   template <class Data>
   void sweep(const Data& data, const Workspace& workspace) const;

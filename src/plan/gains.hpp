@@ -7,6 +7,9 @@
 
 namespace softsw::detail {
 
+/// For Decoding::scales_span_cost, given a pair's largest posterior.
+SOFTSW_INLINE double span_factor(double peak) { return peak > 0 ? smaller(peak / 0.7, 1.0) : 1; }
+
 /// A matrix of doubles that first holds the posterior.
 struct Gains {
   ArrayRef matrix;
@@ -22,6 +25,29 @@ struct Gains {
   }
 };
 
+/// All gap steps through gains cost the same. Unless some are forbidden, the step before one then
+/// makes no difference, and the rule for ties puts D before I, as `Turns::one` asks.
+inline bool needs_one_state(const ForwardData& data) {
+  const Rules& rules = data.pairs.rules;
+  const auto& [matches, open, extend, direction, warming, span_cost] = data.inputs;
+  if (data.how.temperature.has_data() || open.has_data() || extend.has_data()) return false;
+  const Temperature<double> masks(data.how.temperature.number);
+  return rules.turns_down && !rules.has_free_ends && !rules.band.is_bounded() &&
+         !masks.forbids(smaller(open.number, extend.number));
+}
+
+/// The columns [first, end) of one row that are in the pair and in its band.
+struct RowRange {
+  std::int64_t first = 0;
+  std::int64_t end = 0;
+
+  SOFTSW_INLINE RowRange(const Pairs& pairs, std::int64_t pair, std::int64_t row) {
+    if (row >= pairs.lengths(pair).rows) return;
+    first = pairs.band(pair).first_column(row);
+    end = pairs.band(pair).end_column(row, pairs.lengths(pair).columns);
+  }
+};
+
 struct FindRowPeaks {
   Pairs pairs;
   Gains gains;
@@ -34,7 +60,8 @@ struct FindRowPeaks {
     const double* posterior = gains.row(pair, row);
     // Probabilities are ordered as their bits are, and a loop over those is vectorised.
     std::int64_t peak = 0;
-    for (std::int64_t j = 0, end = pairs.lengths(pair).columns; j < end; ++j) {
+    const RowRange range(pairs, pair, row);
+    for (std::int64_t j = range.first; j < range.end; ++j) {
       peak = bigger(peak, bit_cast<std::int64_t>(posterior[j]));
     }
     gains.peaks.at<double>(pair, 1 + row) = bit_cast<double>(peak);
@@ -51,7 +78,7 @@ struct ChooseSpanFactors {
     double peak = 0;
     for (std::int64_t row = 0; row < shape.rows; ++row)
       peak = bigger(peaks.at<double>(pair, 1 + row), peak);
-    peaks.at<double>(pair) = peak > 0 ? smaller(peak / 0.7, 1.0) : 1;
+    peaks.at<double>(pair) = span_factor(peak);
   }
 };
 
@@ -72,17 +99,35 @@ struct PosteriorToGains {
   SOFTSW_INLINE void cells(std::int64_t pair, std::int64_t row, std::int64_t first,
                            int step) const {
     double* values = gains.row(pair, row);
+    const RowRange range(pairs, pair, row);
     for (auto j = first; posterior.has_data() && j < pairs.shape.columns; j += step) {
-      posterior.write(pair, row, j, values[j]);
+      posterior.write(pair, row, j, j >= range.first && j < range.end ? values[j] : 0);
     }
-    const auto [rows, columns] = pairs.lengths(pair);
+    if (range.first >= range.end) return;
     const Temperature<double> masks(temperature.read());
     const double cost = 2 * gains.span_cost;
     const double boost = gains.boost(pair);
-    for (auto j = first; row < rows && j < columns; j += step) {
+    // A thread keeps to its own columns.
+    const std::int64_t own = range.first + (first - range.first % step + step) % step;
+    if (!may_have_masks(pair, row, masks)) {
+      for (auto j = own; j < range.end; j += step) values[j] = values[j] * boost - cost;
+      return;
+    }
+    for (auto j = own; j < range.end; j += step) {
       const bool is_masked = values[j] == 0 && masks.forbids(scores.at(pair, row, j)) != 0;
       values[j] = is_masked ? -Format<double>::infinity : values[j] * boost - cost;
     }
+  }
+
+ private:
+  [[nodiscard]] SOFTSW_INLINE bool may_have_masks(std::int64_t pair, std::int64_t row,
+                                                  const Temperature<double>& masks) const {
+    const Letters& letters = scores.letters;
+    bool found = !letters.given();
+    for (int target = 0; target < letters.count; ++target)
+      found |= masks.forbids(
+                   letters.look_up<double>(scores.array, letters.of_row(pair, row), target)) != 0;
+    return found;
   }
 };
 

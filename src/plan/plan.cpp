@@ -4,31 +4,12 @@
 #include "base/backends.hpp"
 #include "base/text.hpp"
 #include "plan/arguments.hpp"
+#include "plan/readiness.hpp"
 
 #include <string>
 
 namespace softsw {
 namespace {
-
-template <class ExecutionSpace>
-void check_kokkos() {
-  if (!Kokkos::is_initialized()) refuse("Kokkos is not initialised: call Kokkos::initialize first");
-  if (!detail::is_usable_on_this_thread<ExecutionSpace>()) {
-    refuse(
-        "this Kokkos runs OpenMP only on the thread that initialised it: "
-        "on other threads, use Kokkos::Serial");
-  }
-}
-
-template <class ExecutionSpace>
-detail::Strategy checked_strategy(const Capacity& capacity, const Options& options) {
-  check_kokkos<ExecutionSpace>();
-  const auto strategy = detail::choose_strategy(options, detail::runs_on_host<ExecutionSpace>,
-                                                ExecutionSpace().concurrency());
-  detail::check_model(options.model);
-  detail::check_capacity(capacity, strategy);
-  return strategy;
-}
 
 void check_prepared(Operations prepared, detail::Goal goal) {
   const auto need = [prepared](Operations operation, const std::string& name) {
@@ -60,7 +41,7 @@ struct Plan<Real, ExecutionSpace>::State {
   static void call(State* state, const Source& source, const Parameters& parameters,
                    Complete... complete) {
     if (state == nullptr) refuse("this plan has been moved from");
-    check_kokkos<ExecutionSpace>();
+    detail::check_kokkos<ExecutionSpace>();
     const detail::OnGpuOf<ExecutionSpace> on_gpu(state->engine.instance());
     detail::check_ready(state->engine.instance());
     const auto checked = [&](auto add) {
@@ -78,7 +59,7 @@ struct Plan<Real, ExecutionSpace>::State {
 template <class Real, class ExecutionSpace>
 Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Capacity& capacity,
                                  const Options& options, Operations operations) {
-  const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
+  const auto strategy = detail::checked_strategy<ExecutionSpace>(capacity, options);
   const auto size =
       detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>);
   const detail::OnGpuOf<ExecutionSpace> on_gpu(instance);
@@ -102,7 +83,7 @@ template <class Real, class ExecutionSpace>
 std::size_t Plan<Real, ExecutionSpace>::workspace_bytes(const Capacity& capacity,
                                                         const Options& options,
                                                         Operations operations) {
-  const auto strategy = checked_strategy<ExecutionSpace>(capacity, options);
+  const auto strategy = detail::checked_strategy<ExecutionSpace>(capacity, options);
   return detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>)
       .bytes;
 }

@@ -51,19 +51,21 @@ std::int64_t warps_at_once(const Strategy& strategy) {
 /// As many as these pairs can keep busy.
 std::int64_t useful_executors(const Strategy& strategy, const Task& task, TileSize tile,
                               std::int64_t pairs) {
-  const std::int64_t tiles = pairs * Tiling(tile, task.longest).longest_diagonal();
+  const std::int64_t tiles = pairs * task.tiling(tile).longest_diagonal();
   if (task.method == Method::simd) {
-    return smaller(strategy.threads, divide_up(tiles, register_lanes<double>));
+    const int for_each =
+        is_worth_a_thread(task.tiling(tile).largest()) ? 1 : register_lanes<double>;
+    return smaller(strategy.threads, divide_up(tiles, for_each));
   }
   return is_by_cell(task.method) ? 0 : smaller(tiles, warps_at_once(strategy));
 }
 
 /// An estimate of a pass's time. On each diagonal the last round leaves half of the lanes idle.
 double cost_of(TileSize tile, const Task& task, const Lengths& lengths, std::int64_t lanes) {
-  const Tiling tiling(tile, task.longest);
+  const Tiling tiling = task.tiling(tile);
   double tiles = 0;
   for (std::int64_t pair = 0; pair < task.max_pairs; ++pair) {
-    tiles += double((lengths.given() ? Tiling(tile, lengths[pair]) : tiling).tiles());
+    tiles += double((lengths.given() ? Tiling(tile, lengths[pair], task.band) : tiling).tiles());
   }
   const auto diagonals = double(tiling.diagonals());
   const int more_rows = has_warps(task.method) ? gpu_warp_width : rows_for_edges;
@@ -75,11 +77,15 @@ TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const L
   // No tile is wider than a sum block, but only the exact sums of the local mode have those.
   const bool is_narrow = task.computation().arithmetic() == Arithmetic::single_precision;
   const bool is_free = task.method == Method::vector_warps && task.is_fast;
-  if (is_free && task.longest.rows <= thin_side) return {thin_side, long_side};
-  if (is_free && task.longest.columns <= thin_side) return {long_side, thin_side};
+  if (is_free && !task.band.is_bounded()) {
+    if (task.longest.rows <= thin_side) return {thin_side, long_side};
+    if (task.longest.columns <= thin_side) return {long_side, thin_side};
+  }
   const int border = is_free && !task.is_local ? 1 : 0;
   const auto fitted = [&](TileSize tile) {
-    return TileSize{tile.rows + border, tile.columns + border};
+    // Only a pair's last panel may have a lane that is partly filled.
+    const bool is_alone = task.longest.columns <= tile.columns + border;
+    return TileSize{tile.rows + border, tile.columns + (is_alone ? border : 0)};
   };
 
   const std::int64_t warps = warps_at_once(strategy);
@@ -87,7 +93,7 @@ TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const L
   if (task.max_pairs >= warps) return best;
   // The derivatives of a single tile take one sweep less.
   const auto cost = [&](TileSize tile) {
-    const bool is_whole = task.goal != Goal::score && Tiling(tile, task.longest).tiles() == 1;
+    const bool is_whole = task.goal != Goal::score && task.tiling(tile).is_one_tile();
     return cost_of(tile, task, lengths, warps) * (is_whole ? 0.7 : 1);
   };
   for (const TileSize tile : warp_tiles) {
@@ -102,7 +108,7 @@ bool suits_whole_pairs(const Strategy& strategy, const Task& task, std::size_t b
   const TileSize whole = square(max_tile_side);
   const std::int64_t pairs = smaller(task.max_pairs, strategy.threads * register_lanes<double>);
   return (task.goal == Goal::gradients || task.goal == Goal::hessian_product) && task.is_local &&
-         Tiling(whole, task.longest).tiles() == 1 &&
+         task.tiling(whole).is_one_tile() &&
          bytes_of(task, {whole, pairs, useful_executors(strategy, task, whole, pairs)}) <= bytes;
 }
 
@@ -110,7 +116,7 @@ TileSize preferred_tile(const Strategy& strategy, const Task& task, const Length
                         std::size_t bytes) {
   if (is_by_cell(task.method)) return square(1);
   TileSize best = square(usual_side);
-  if (task.goal != Goal::score && Tiling(best, task.longest).tiles() > many_tiles) {
+  if (task.goal != Goal::score && task.tiling(best).tiles() > many_tiles) {
     return square(max_tile_side);
   }
   if (!strategy.fits_tiles) return best;
@@ -224,6 +230,12 @@ Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, con
   return cut_for(strategy, task, lengths, bytes);
 }
 
+Band band_for(const Capacity& capacity, const Rules& rules) {
+  if (!rules.band.is_bounded()) return {};
+  return {rules.band.lowest - smaller(capacity.length_difference, capacity.rows),
+          rules.band.highest + smaller(capacity.length_difference, capacity.columns)};
+}
+
 PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Options& options,
                    Operations operations, bool is_double) {
   const Rules rules = Rules::of(options.model, true);
@@ -235,6 +247,9 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
   task.max_pairs = bigger<std::int64_t>(capacity.pairs, 1);
   task.is_local = rules.border == 0;
   task.is_double = is_double;
+  task.band = band_for(capacity, rules);
+  task.band_width = rules.band.width() +
+                    smaller(capacity.length_difference, bigger(capacity.rows, capacity.columns));
   task.letters = capacity.letters;
   task.holds_products = capacity.features > 0;
 

@@ -33,6 +33,9 @@ Strategy choose_strategy(const Options& options, bool on_host, std::int64_t thre
 Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, const Lengths& lengths,
                std::size_t bytes);
 
+/// It holds the band of any pair within the capacity.
+Band band_for(const Capacity& capacity, const Rules& rules);
+
 struct PlanSize {
   std::size_t bytes;
   /// The pairs that any operation can do at once.

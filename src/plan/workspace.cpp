@@ -4,6 +4,7 @@
 #include "sweep/warp/call.hpp"
 #include "tile/traceback.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace softsw::detail {
@@ -36,7 +37,7 @@ Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const 
       memory_(memory),
       pairs_(cut.pairs),
       pairs_innermost_(task.has_pairs_innermost) {
-  const Tiling tiling(cut.tile, task.longest);
+  const Tiling tiling = task.tiling(cut.tile);
   nodes = take<PairLengths>(task.capacity.pairs);
   if (task.capacity.letters > 0) starts = take<PairIndex>(task.capacity.pairs);
   if (is_by_cell(task.method)) block = take<BackwardData>(1);
@@ -46,8 +47,8 @@ Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const 
     tiles = take<Tile>(pairs_, tiling.longest_diagonal());
   }
   if (!is_by_cell(task.method)) take_scratch(task, tiling.largest(), cut.executors);
-  if (task.holds_products) products = take_matrices(task.shape, task.is_double);
-  if (task.holds_posterior) posterior = take_matrices(task.shape, task.is_double);
+  if (task.holds_products) products = take_matrices(task, task.is_double);
+  if (task.holds_posterior) posterior = take_matrices(task, task.is_double);
   take_forward(task, tiling);
   if (task.goal != Goal::score) take_backward(task, tiling);
 }
@@ -74,16 +75,19 @@ void Workspace::take_forward(const Task& task, const Tiling& tiling) {
   const auto [rows, columns] = task.longest;
   const std::int64_t number = stored_bytes(task);
   const bool keeps_levels = task.goal != Goal::score;
+  const auto [height, width] = tiling.size();
   // An edge is only stored where a tile lies beyond it, or where a path may end.
   if (tiling.down() > 1) {
     data.forward.edges.columns =
-        take_slots(columns, task.states * number, keeps_levels ? tiling.down() - 1 : 1);
+        take_slots(columns, task.states * number, keeps_levels ? tiling.down() - 1 : 1,
+                   task.band_width + 2 * width - height);
   }
   if (tiling.across() > 1 || keeps_levels) {
     data.forward.edges.rows =
-        take_slots(rows, (task.states + 2) * number, keeps_levels ? tiling.across() : 1);
+        take_slots(rows, (task.states + 2) * number, keeps_levels ? tiling.across() : 1,
+                   task.band_width + 2 * height - (task.is_local ? 0 : width));
   }
-  if (tiling.tiles() > 1)
+  if (!tiling.is_one_tile())
     data.forward.block_sums = take_slots(
         task.is_fast ? tiling.across() : divide_up(columns, sum_block_columns<float>), number);
 }
@@ -110,14 +114,16 @@ void Workspace::take_backward(const Task& task, const Tiling& tiling) {
     running_letters = take<double>(task.letters, task.letters);
   }
   if (task.goal != Goal::accurate_path) return;
-  gains = take_matrices(shape, true);
+  gains = take_matrices(task, true);
   peaks = take_slots(1 + shape.rows, sizeof(double));
 }
 
-ArrayRef Workspace::take_matrices(const Shape& shape, bool is_double) {
-  const std::int64_t cells = shape.rows * shape.columns;
-  if (cells == 0) return {nullptr, {}, 0, is_double};
-  return {take(pairs_, cells, is_double ? 8 : 4), {cells, shape.columns, 1}, 0, is_double};
+ArrayRef Workspace::take_matrices(const Task& task, bool is_double) {
+  const auto [pairs, rows, columns] = task.shape;
+  if (rows == 0 || columns == 0) return {nullptr, {}, 0, is_double};
+  const std::int64_t pitch = smaller(columns, task.band_width + 1 + 2 * band_margin);
+  const std::int64_t cells = (rows - 1) * pitch + columns;
+  return {take(pairs_, cells, is_double ? 8 : 4), {cells, pitch, 1}, 0, is_double};
 }
 
 template <class T>
@@ -131,14 +137,16 @@ T* Workspace::take(std::int64_t count, std::int64_t length, std::int64_t item_by
   return memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + offset);
 }
 
-Slots Workspace::take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels) {
-  std::byte* first = take(pairs_, levels * length, item_bytes);
+Slots Workspace::take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels,
+                            std::int64_t pitch) {
+  const std::int64_t level_items = levels > 1 ? std::clamp<std::int64_t>(pitch, 0, length) : 0;
+  const std::int64_t items = levels > 0 ? (levels - 1) * level_items + length : 0;
+  std::byte* first = take(pairs_, items, item_bytes);
   if (first == nullptr) return {};
-  const std::int64_t level_items = levels > 1 ? length : 0;
   if (pairs_innermost_) {
     return {first, item_bytes, level_items * pairs_ * item_bytes, pairs_ * item_bytes};
   }
-  return {first, levels * length * item_bytes, level_items * item_bytes, item_bytes};
+  return {first, items * item_bytes, level_items * item_bytes, item_bytes};
 }
 
 }  // namespace softsw::detail

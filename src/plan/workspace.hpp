@@ -46,6 +46,11 @@ struct Task {
   bool has_pairs_innermost = false;
   bool is_fast = false;
   bool wants_entropy = false;
+  /// It holds the band of every pair. None of those is wider than `band_width`.
+  Band band = {};
+  std::int64_t band_width = band.width();
+
+  [[nodiscard]] Tiling tiling(TileSize tile) const { return {tile, longest, band}; }
 
   [[nodiscard]] Computation computation() const {
     return {goal, is_double, {nullptr, {}, 1}, is_fast, wants_entropy};
@@ -99,10 +104,13 @@ class Workspace {
   template <class T = std::byte>
   T* take(std::int64_t count, std::int64_t length = 1, std::int64_t item_bytes = sizeof(T));
 
-  /// A single level serves as all of them.
-  Slots take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels = 1);
+  /// A single level serves as all of them. Levels lie at most `pitch` apart: in a band each uses
+  /// only a part of its length, further along than the one before, so they can overlap.
+  Slots take_slots(std::int64_t length, std::int64_t item_bytes, std::int64_t levels = 1,
+                   std::int64_t pitch = INT64_MAX);
 
-  ArrayRef take_matrices(const Shape& shape, bool is_double);
+  /// Their rows overlap likewise.
+  ArrayRef take_matrices(const Task& task, bool is_double);
   void take_scratch(const Task& task, TileSize tile, std::int64_t executors);
   void take_forward(const Task& task, const Tiling& tiling);
   void take_backward(const Task& task, const Tiling& tiling);

@@ -147,6 +147,20 @@ auto decode_given(const GivenQuantities& inputs, const std::optional<GivenLength
   return found;
 }
 
+nb::list hits_given(const GivenQuantities& inputs, const std::optional<GivenLengths>& lengths,
+                    const std::string& options, std::int64_t most,
+                    std::optional<double> least_score) {
+  const Call call = call_of(inputs, lengths, options);
+  std::vector<Hit> hits;
+  without_gil([&] { hits = find_hits(call, gpu_of(inputs), {most, least_score}); });
+  nb::list found;
+  for (const Hit& hit : hits) {
+    found.append(nb::make_tuple(hit.pair, hit.row_begin, hit.row_end, hit.column_begin,
+                                hit.column_end, hit.score, hit.cigar, hit.confidence));
+  }
+  return found;
+}
+
 }  // namespace
 }  // namespace softsw::python
 
@@ -165,5 +179,7 @@ NB_MODULE(_core, module) {
              arg("direction") = nb::none(), arg("stream") = 0);
   module.def("decode", python::decode_given, arg("inputs"), arg("lengths").none(), arg("options"),
              arg("decoder"), arg("count"), arg("seed"), arg("span_cost"));
+  module.def("hits", python::hits_given, arg("inputs"), arg("lengths").none(), arg("options"),
+             arg("most"), arg("least_score").none());
   module.def("shut_down", python::shut_down, nb::call_guard<nb::gil_scoped_release>());
 }

@@ -8,15 +8,7 @@
 
 namespace softsw::python {
 
-template <class Value>
-Value named(const std::string& option, std::string_view word, const detail::Names<Value>& names) {
-  std::string known;
-  for (const auto& [name, value] : names) {
-    if (name == word) return value;
-    known += (known.empty() ? "" : ", ") + name;
-  }
-  refuse(option, " must be one of ", known, ", not '", word, "'");
-}
+using detail::named;
 
 inline std::size_t to_bytes(const std::string& word) {
   std::size_t bytes = 0;
@@ -26,15 +18,15 @@ inline std::size_t to_bytes(const std::string& word) {
   return bytes;
 }
 
-/// Reads "name=value" pairs, with a comma after each, in the order of `option_names`.
+/// Reads "name=value" pairs, with a semicolon after each, in the order of `option_names`.
 inline Options parse_options(std::string_view text) {
   Options options;
   Model& model = options.model;
   std::istringstream pairs{std::string(text)};
-  for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ',');) {
+  for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ';');) {
     if (name == "preset") model = preset(word);
     detail::for_each_model_option([&](const auto& option) {
-      if (name == option.name_with('_')) model.*option.field = named(name, word, option.values);
+      if (name == option.name_with('_')) option.set(model, word, '_');
     });
     if (name == "schedule") options.schedule = named(name, word, detail::schedule_names);
     if (name == "memory_limit") options.memory_limit = to_bytes(word);

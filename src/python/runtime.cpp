@@ -82,9 +82,9 @@ void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size
 #endif
 }
 
-}  // namespace
-
-std::vector<Alignment> run(Call call, int gpu) {
+/// Calls `use` on Kokkos's thread, with a Caller that has taken the call.
+template <class Use>
+void with_caller(Call& call, int gpu, Use use) {
   const std::lock_guard lock(turn);
   if (has_ended) refuse("softsw has shut down, since Python is exiting");
   if (runtime == nullptr) runtime = new Runtime;
@@ -93,7 +93,6 @@ std::vector<Alignment> run(Call call, int gpu) {
            : ask_for_huge_pages(posterior.data, posterior.size() * (call.is_double ? 8 : 4));
   call.backend = gpu >= 0 ? "cuda" : host_backend();
   call.capacity = call.inputs.scores.extents;
-  std::vector<Alignment> alignments;
   runtime->thread.run([&] {
     if (!std::exchange(has_started, true)) runtime->session.emplace(host_backend());
     if (gpu >= 0) jobs::check_not_captured(*call.stream);
@@ -105,10 +104,25 @@ std::vector<Alignment> run(Call call, int gpu) {
     const auto once = call.decoding ? jobs::Caller::make(call) : nullptr;
     jobs::Caller& caller = once ? *once : runtime->caller_for(call);
     caller.take(call);
+    use(caller);
+  });
+}
+
+}  // namespace
+
+std::vector<Alignment> run(Call call, int gpu) {
+  std::vector<Alignment> alignments;
+  with_caller(call, gpu, [&](jobs::Caller& caller) {
     caller.run();
-    if (once) alignments = caller.finish();
+    if (call.decoding) alignments = caller.finish();
   });
   return alignments;
+}
+
+std::vector<Hit> find_hits(Call call, int gpu, const HitLimits& limits) {
+  std::vector<Hit> hits;
+  with_caller(call, gpu, [&](jobs::Caller& caller) { hits = caller.find_hits(limits); });
+  return hits;
 }
 
 void shut_down() {

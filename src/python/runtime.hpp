@@ -14,6 +14,8 @@ using jobs::Quantities;
 /// decodes. The back end and the capacity are filled in here.
 std::vector<Alignment> run(Call call, int gpu);
 
+std::vector<Hit> find_hits(Call call, int gpu, const HitLimits& limits);
+
 /// Ends Kokkos. Later calls are refused.
 void shut_down();
 

@@ -6,6 +6,7 @@
 #include "base/array_ref.hpp"
 #include "base/slots.hpp"
 #include "numbers/format.hpp"
+#include "sources/taken_cells.hpp"
 
 #include <cstdint>
 
@@ -42,6 +43,7 @@ struct Letters {
 struct MatchScores {
   ArrayRef array;
   Letters letters = {};
+  TakenCells taken = {};
 
   template <class Real = double>
   [[nodiscard]] SOFTSW_INLINE Real at(std::int64_t pair, std::int64_t row,
@@ -66,6 +68,8 @@ struct MatchGradients {
   /// Given only for a table's gradient, for which each row is summed by the target's letter.
   Letters letters = {};
   Slots row_letters = {};
+  /// Whether the posterior is the workspace's, which has no padding and little beside the band.
+  bool is_trimmed = false;
 
   /// A letter beyond the table has made the whole pair NaN, so any sum will do for it.
   [[nodiscard]] SOFTSW_INLINE double& sum_of(std::int64_t pair, std::int64_t row,

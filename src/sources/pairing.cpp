@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 
 namespace softsw {
@@ -35,6 +36,27 @@ Shape shape_of(const HostList<std::int64_t>& query_offsets,
 }
 
 namespace detail {
+
+std::int64_t length_difference(const Lengths& lengths, const Shape& shape) {
+  std::int64_t most = lengths.given() ? 0 : std::abs(shape.rows - shape.columns);
+  for (std::int64_t pair = 0; pair < lengths.size(); ++pair) {
+    const auto [rows, columns] = lengths[pair];
+    if (rows >= 0 && columns >= 0) most = std::max(most, std::abs(rows - columns));
+  }
+  return most;
+}
+
+std::int64_t length_difference(const HostList<std::int64_t>& query_offsets,
+                               const HostList<std::int64_t>& target_offsets,
+                               const HostList<PairIndex>& pairs) {
+  const Pairing pairing{query_offsets, target_offsets, pairs};
+  std::int64_t most = 0;
+  for (std::int64_t pair = shape_of(query_offsets, target_offsets, pairs).pairs; pair-- > 0;) {
+    const auto [rows, columns] = pairing.lengths(pair);
+    most = std::max(most, std::abs(rows - columns));
+  }
+  return most;
+}
 
 Shape Pairing::checked_shape(std::int64_t query_codes, std::int64_t target_codes) const {
   const std::int64_t queries = count_of(query_offsets);

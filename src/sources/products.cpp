@@ -43,17 +43,24 @@ struct EachBlock {
   [[nodiscard]] SOFTSW_INLINE Gemm<Real> part(std::int64_t pair, const PairLengths& nodes,
                                               std::int64_t row, std::int64_t column) const {
     const PairLengths lengths{nodes.rows - extents.border, nodes.columns - extents.border};
-    const std::int64_t depth = extent(products.depth, lengths);
+    std::int64_t depth = extent(products.depth, lengths);
     const auto columns = smaller(extent(products.columns, lengths) - column, block.columns);
     const auto rows = smaller(extent(products.rows, lengths) - row, block.rows);
     if (rows <= 0 || columns <= 0 || depth == 0) return {};
+    Band band = extents.band.around(lengths);
+    if (products.rows == Axis::target) band = band.transposed();
+    const std::int64_t first = band.first_column(row);
+    const std::int64_t end = band.end_column(row + rows - 1, INT64_MAX);
+    if (!is_gradient() && (column >= end || column + columns <= first)) return {};
+    const std::int64_t skipped = is_gradient() ? first : 0;
+    if (is_gradient()) depth = smaller(depth, end) - first;
     const auto matrix = [pair](const ArrayRef& array, std::int64_t i, std::int64_t j,
                                std::int64_t height, std::int64_t width) {
       return Matrix<Real>{static_cast<Real*>(array.data) + array.offset(pair, i, j), height, width,
                           array.strides.rows, array.strides.columns};
     };
-    return {matrix(products.left, row, 0, rows, depth),
-            matrix(products.right, 0, column, depth, columns),
+    return {matrix(products.left, row, skipped, rows, depth),
+            matrix(products.right, skipped, column, depth, columns),
             matrix(products.result, row, column, rows, columns), adds()};
   }
 
@@ -149,11 +156,12 @@ void launch_blocks(const ExecutionSpace& instance, const Kernel& kernel) {
   launch(label, Policy(instance, 0, kernel.items(), Kokkos::ChunkSize(1)), kernel);
 }
 
-/// Returns false, having done nothing, if a layout does not suit it or the host lacks the lengths.
+/// Returns false, having done nothing, if a layout does not suit it, the host lacks the lengths, or
+/// there is a band.
 template <class Real, class ExecutionSpace>
 bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& products,
                              const ProductExtents& extents) {
-  if (extents.nodes_on_host == nullptr) return false;
+  if (extents.nodes_on_host == nullptr || extents.band.is_bounded()) return false;
   const EachBlock<Real, NotAtAll> whole{products, extents, {INT_MAX, INT_MAX}, {}};
   const auto gemm_of = [&](std::int64_t pair) {
     return whole.part(pair, extents.nodes_on_host[pair], 0, 0);
@@ -195,7 +203,12 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
     if constexpr (in_blas) {
       if (multiply_in_device_blas<Real>(instance, products, extents)) return;
     }
-    launch_blocks(instance, EachBlock<Real, Natively>{products, extents, block, {}});
+    EachBlock<Real, Natively> blocks{products, extents, block, {}};
+    // A GPU's fast exponential is chosen by all that a tile reads, so none of that may be left
+    // unset.
+    if (!on_host && products.depth == Axis::feature)
+      blocks.extents.band = extents.band.widened(band_margin - block.rows);
+    launch_blocks(instance, blocks);
   }
 }
 

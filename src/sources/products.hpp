@@ -3,6 +3,7 @@
 // The matrix products that turn embeddings into scores, and a posterior into their gradients.
 
 #include "base/array_ref.hpp"
+#include "base/band.hpp"
 
 #include <cstdint>
 
@@ -31,6 +32,8 @@ struct ProductExtents {
   const PairLengths* nodes;
   const PairLengths* nodes_on_host;
   int border;
+  /// Of a square pair. Scores outside it are not needed, and a posterior is 0 there.
+  Band band;
   bool is_first_piece;
 };
 

@@ -29,12 +29,15 @@ class HostSweep {
   template <class Launch>
   void on(const Diagonal& diagonal, Launch launch) const {
     const std::int64_t count = list_tiles(diagonal);
-    const int lanes = Vectors::tiles_at_once(data_.how);
+    int lanes = Vectors::tiles_at_once(data_.how);
+    if (is_worth_a_thread(data_.pairs.tiling.largest()) && count > 0)
+      lanes = int(smaller<std::int64_t>(lanes, divide_up(count, scratch_.executors)));
     const std::int64_t executors = smaller(scratch_.executors, divide_up(count, lanes));
     next_ = executors * lanes;
     const Kernel kernel{this, count, lanes};
     // Other threads would only be waited for.
-    SOFTSW_IF_SERIAL(if (executors == 1) return launch(Range<Kokkos::Serial>(0, 1), kernel);)
+    SOFTSW_IF_SERIAL(
+        if (executors <= 1) return launch(Range<Kokkos::Serial>(0, executors), kernel);)
     launch(Range<ExecutionSpace>(instance_, 0, executors, Kokkos::ChunkSize(1)), kernel);
   }
 
@@ -59,10 +62,9 @@ class HostSweep {
   [[nodiscard]] std::int64_t list_tiles(const Diagonal& diagonal) const {
     Tile* end = tiles_;
     for (std::int64_t pair = 0; pair < data_.pairs.shape.pairs; ++pair) {
-      const PairLengths& nodes = data_.pairs.nodes[pair];
-      const Diagonal own = Tiling(diagonal.size, nodes).diagonal(diagonal.index);
+      const Diagonal own = data_.pairs.tiling_of(pair).diagonal(diagonal.index);
       for (std::int64_t nth = 0; nth < own.count; ++nth) {
-        *end = own.tile(nth, pair, nodes);
+        *end = own.tile(nth, pair, data_.pairs.nodes[pair], data_.pairs.band(pair));
         if (has_work(data_, *end)) ++end;
       }
     }

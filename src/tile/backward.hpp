@@ -134,10 +134,10 @@ class Backward {
     executor_.each(executor_.height(), [&](int i) { full_.rows[i] = {nothing, Full::zero()}; });
     for (int lane = 0; lane < executor_.count(); ++lane) {
       const Tile tile = executor_.tile(lane);
-      executor_.each(tile.ends_rows ? 0 : tile.columns, [&](int j) {
+      executor_.each(tile.has_below ? tile.columns : 0, [&](int j) {
         load_lane(full_.columns[j], lane, stored.below<Node<Stored, States>>(tile, j));
       });
-      executor_.each(tile.ends_columns ? 0 : tile.rows, [&](int i) {
+      executor_.each(tile.has_right ? tile.rows : 0, [&](int i) {
         load_lane(full_.rows[i], lane, stored.right_of<AdjointRow<Stored, States>>(tile, i));
       });
     }
@@ -148,10 +148,10 @@ class Backward {
     const TileEdges stored = data_.gradients.edges;
     for (int lane = 0; lane < executor_.count(); ++lane) {
       const Tile tile = executor_.tile(lane);
-      executor_.each(tile.down == 0 ? 0 : tile.columns, [&](int j) {
+      executor_.each(tile.has_above ? tile.columns : 0, [&](int j) {
         store_lane(stored.above<Node<Stored, States>>(tile, j), full_.columns[j], lane);
       });
-      executor_.each(tile.across == 0 ? 0 : tile.rows, [&](int i) {
+      executor_.each(tile.has_left ? tile.rows : 0, [&](int i) {
         store_lane(stored.left_of<AdjointRow<Stored, States>>(tile, i), full_.rows[i], lane);
       });
     }

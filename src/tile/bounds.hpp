@@ -1,8 +1,7 @@
 #pragma once
 
-#include "base/tiling.hpp"
-#include "model/rules.hpp"
 #include "numbers/format.hpp"
+#include "tile/data.hpp"
 
 namespace softsw::detail {
 
@@ -14,7 +13,8 @@ class TileBounds {
   using Integers = Lanes<Integer, Count>;
 
   /// With a stride of 0, the lanes share one tile, and i and j may differ from lane to lane.
-  SOFTSW_INLINE TileBounds(const Rules& rules, const Tile* tiles, int count, int stride) {
+  SOFTSW_INLINE TileBounds(const Pairs& pairs, const Tile* tiles, int count, int stride) {
+    const Rules& rules = pairs.rules;
     for (int lane = 0; lane < count; ++lane) {
       const Tile& tile = tiles[std::ptrdiff_t{lane} * stride];
       const auto set = [lane](Integers& line, bool exists, int index) {
@@ -24,11 +24,19 @@ class TileBounds {
       set(widths_, true, tile.columns);
       set(top_, rules.border > 0 && tile.down == 0, 0);
       set(left_, rules.border > 0 && tile.across == 0, 0);
-      set(bottom_, tile.ends_rows, tile.rows - 1);
-      set(right_, tile.ends_columns, tile.columns - 1);
+      set(corner_column_, tile.is_last(), tile.columns - 1);
+      set(free_top_, rules.frees_top && tile.down == 0, 0);
+      set(free_left_, rules.frees_left && tile.across == 0, 0);
+      set(free_bottom_, rules.frees_bottom && tile.ends_rows, tile.rows - 1);
+      set(free_right_, rules.frees_right && tile.ends_columns, tile.columns - 1);
+      if (!rules.band.is_bounded()) continue;
+      const Band band = pairs.band(tile.pair);
+      const std::int64_t diagonal = tile.first_column - tile.first_row;
+      set(lowest_, band.lowest - diagonal > -far, int(band.lowest - diagonal));
+      set(highest_, band.highest - diagonal < far, int(band.highest - diagonal));
+      is_cut_ |=
+          band.lowest - diagonal > 1 - tile.rows || band.highest - diagonal < tile.columns - 1;
     }
-    frees_rows_ = splat<Integers>(Integer(rules.frees_rows)) != 0;
-    frees_columns_ = splat<Integers>(Integer(rules.frees_columns)) != 0;
   }
 
   [[nodiscard]] SOFTSW_INLINE auto has_row(int i) const { return heights_ > i; }
@@ -46,33 +54,51 @@ class TileBounds {
     return (top_ == i) & (left_ == j);
   }
   /// Whether the pair's last node is in column j.
-  [[nodiscard]] SOFTSW_INLINE auto ends_in(int j) const { return (bottom_ >= 0) & (right_ == j); }
+  [[nodiscard]] SOFTSW_INLINE auto ends_in(int j) const { return corner_column_ == j; }
 
   /// Whether steps along row i score nothing.
   template <class I>
   [[nodiscard]] SOFTSW_INLINE auto is_free_row(I i) const {
-    return frees_rows_ & ((top_ == i) | (bottom_ == i));
+    return (free_top_ == i) | (free_bottom_ == i);
   }
   template <class J>
   [[nodiscard]] SOFTSW_INLINE auto is_free_column(J j) const {
-    return frees_columns_ & ((left_ == j) | (right_ == j));
+    return (free_left_ == j) | (free_right_ == j);
   }
 
   /// Whether any lane has a free step in row i.
   [[nodiscard]] SOFTSW_INLINE bool has_free_steps(int i) const {
-    return any_lane(is_free_row(i) | (frees_columns_ & ((left_ >= 0) | (right_ >= 0))));
+    return any_lane(is_free_row(i) | (free_left_ >= 0) | (free_right_ >= 0));
+  }
+
+  /// Whether any lane has a node outside the band.
+  [[nodiscard]] SOFTSW_INLINE bool is_cut() const { return is_cut_; }
+  template <class I, class J>
+  [[nodiscard]] SOFTSW_INLINE auto is_in_band(I i, J j) const {
+    return (lowest_ <= j - i) & (highest_ >= j - i);
+  }
+  /// Of the first lane, in its tile.
+  [[nodiscard]] SOFTSW_INLINE Band band() const {
+    return {lane_of(lowest_, 0), lane_of(highest_, 0)};
   }
 
  private:
+  static constexpr int far = INT32_MAX;
+
   Integers heights_{};
   Integers widths_{};
   // The pair's edges, or -1 where the tile does not touch them.
   Integers top_ = Integers{} - 1;
   Integers left_ = Integers{} - 1;
-  Integers bottom_ = Integers{} - 1;
-  Integers right_ = Integers{} - 1;
-  Integers frees_rows_;
-  Integers frees_columns_;
+  Integers corner_column_ = Integers{} - 1;
+  // A warp's lanes that have yet to start are on the rows before 0.
+  Integers free_top_ = Integers{} - far;
+  Integers free_left_ = Integers{} - far;
+  Integers free_bottom_ = Integers{} - far;
+  Integers free_right_ = Integers{} - far;
+  Integers lowest_ = Integers{} - far;
+  Integers highest_ = Integers{} + far;
+  bool is_cut_ = false;
 };
 
 }  // namespace softsw::detail

@@ -7,6 +7,7 @@
 #include "numbers/temperature.hpp"
 #include "sources/match_scores.hpp"
 #include "sources/stored_lengths.hpp"
+#include "tile/changes.hpp"
 #include "tile/edges.hpp"
 
 #include <softsw/path.hpp>
@@ -77,6 +78,15 @@ struct Pairs {
     return {nodes[pair].rows - rules.border, nodes[pair].columns - rules.border};
   }
 
+  [[nodiscard]] SOFTSW_INLINE Band band(std::int64_t pair) const {
+    return rules.band.is_bounded() ? rules.band.around(nodes[pair]) : Band();
+  }
+
+  /// That of one pair alone.
+  [[nodiscard]] SOFTSW_INLINE Tiling tiling_of(std::int64_t pair) const {
+    return {tiling.size(), nodes[pair], band(pair)};
+  }
+
   /// The row or column of the matrix at which a node reads its scores: on the border, the nearest.
   [[nodiscard]] SOFTSW_INLINE std::int64_t cell(std::int64_t node) const {
     return bigger<std::int64_t>(node - rules.border, 0);
@@ -107,6 +117,7 @@ struct ForwardOutputs {
   /// The weight of all of each pair's alignments.
   Slots totals;
   ArrayRef score;
+  TileChanges changes;
 };
 
 /// Sums over the steps into one row or one column of nodes, each weighed by its probability.
@@ -149,6 +160,8 @@ struct Tracebacks {
   std::int64_t first_pair = 0;
   /// If it has data: what each pair's span cost, and so its path's score, is multiplied by.
   Slots span_factors = {};
+  /// For each pair: a best path that scores no more is not traced.
+  ArrayRef least_score = {nullptr, {}, -Format<double>::infinity};
 
   Strided<Path> paths = {};
   Strided<char> steps = {};
@@ -163,6 +176,11 @@ struct ForwardData {
   Pairs pairs;
   Inputs inputs;
   ForwardOutputs forward;
+
+  /// A local path's end is found by the rows' sums.
+  [[nodiscard]] SOFTSW_INLINE bool keeps_right_edge(const Tile& tile) const {
+    return tile.has_right || (pairs.rules.border == 0 && how.traces());
+  }
 };
 
 struct BackwardData : ForwardData {

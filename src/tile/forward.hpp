@@ -166,12 +166,12 @@ class Forward {
     });
     for (int lane = 0; lane < executor_.count(); ++lane) {
       const Tile tile = executor_.tile(lane);
-      if (tile.down > 0) {
+      if (tile.has_above) {
         executor_.each(tile.columns, [&](int j) {
           load_lane(full_.columns[j], lane, stored.above<Node<Stored, States>>(tile, j));
         });
       }
-      if (tile.across > 0) {
+      if (tile.has_left) {
         const bool starts_sum = has_origin || tile.first_column % block_width == 0;
         executor_.each(tile.rows, [&](int i) {
           auto row = stored.left_of<Row<Stored, States>>(tile, i);
@@ -204,22 +204,43 @@ class Forward {
   /// are those that nothing reads.
   SOFTSW_INLINE void leave() const {
     const TileEdges stored = data_.forward.edges;
-    // A local path's end is found by the rows' sums.
-    const bool keeps_sums = data_.how.traces();
     for (int lane = 0; lane < executor_.count(); ++lane) {
       const Tile tile = executor_.tile(lane);
-      if (!tile.ends_rows) {
+      if constexpr (is_max_plus<Number>) {
+        if (data_.forward.changes.given()) note_changes(lane);
+      }
+      if (tile.has_below) {
         executor_.each(tile.columns, [&](int j) {
           store_lane(stored.below<Node<Stored, States>>(tile, j), full_.columns[j], lane);
         });
       }
-      if (!tile.ends_columns || keeps_sums) {
+      if (data_.keeps_right_edge(tile)) {
         executor_.each(tile.rows, [&](int i) {
           store_lane(stored.right_of<Row<Stored, States>>(tile, i), full_.rows[i], lane);
         });
       }
     }
     collect<Pass::forward>(data_, executor_, [&](int i) { return full_.rows[i].sum; });
+  }
+
+  SOFTSW_OUTLINE void note_changes(int lane) const {
+    const Tile tile = executor_.tile(lane);
+    const auto any_differs = [lane](int count, const auto* computed, auto stored_at) {
+      for (int k = 0; k < count; ++k) {
+        const auto stored = stored_at(k);
+        if (TileChanges::differ(single_of<std::decay_t<decltype(stored)>>(computed[k], lane),
+                                stored))
+          return true;
+      }
+      return false;
+    };
+    const TileEdges stored = data_.forward.edges;
+    data_.forward.changes.note(
+        tile,
+        any_differs(tile.has_below ? tile.columns : 0, full_.columns,
+                    [&](int j) { return stored.below<Node<Stored, States>>(tile, j); }),
+        any_differs(tile.has_right ? tile.rows : 0, full_.rows,
+                    [&](int i) { return stored.right_of<Row<Stored, States>>(tile, i); }));
   }
 
   const ForwardData& data_;

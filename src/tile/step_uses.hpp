@@ -30,7 +30,7 @@ class StepUses {
   SOFTSW_INLINE explicit StepUses(const BackwardData& data, bool gaps_may_vary = true)
       : rules_(data.pairs.rules),
         per_temperature_(splat<Values>(1 / data.how.temperature.read<Real>())),
-        frees_(gaps_may_vary && rules_.frees_rows),
+        frees_(gaps_may_vary && rules_.has_free_ends),
         opens_by_cell_(gaps_may_vary && data.gradients.open.is_per_cell()),
         extensions_by_cell_(gaps_may_vary && data.gradients.extend.is_per_cell()),
         by_column_(gaps_may_vary && (data.gradients.open.strides.columns != 0 ||

@@ -14,7 +14,7 @@ struct GapSteps {
   Node<Number, States> across;
 };
 
-/// Turns scores into the weights of steps. Here the modes and the turn options become data.
+/// Turns scores into the weights of steps. Here the model's options become data.
 template <class Number, int States>
 class StepWeights {
   using Real = typename Number::Real;
@@ -29,7 +29,7 @@ class StepWeights {
   const TileBounds<Real, Number::lanes> bounds;
 
   SOFTSW_INLINE StepWeights(const ForwardData& data, const Tile* tiles, int count, int stride = 1)
-      : bounds(data.pairs.rules, tiles, count, stride),
+      : bounds(data.pairs, tiles, count, stride),
         rules_(data.pairs.rules),
         temperature_(data.how.temperature.read<Real>(), data.how.is_fast),
         span_cost_(Real(data.inputs.span_cost)),
@@ -52,6 +52,12 @@ class StepWeights {
     return Number::one()
         .where(bounds.is_origin(i, j), Number::zero())
         .where(bounds.is_border(i, j), match);
+  }
+
+  /// No step leads out of the band.
+  template <class Index>
+  [[nodiscard]] SOFTSW_INLINE Number in_band(const Number& step, Index i, Index j) const {
+    return step.where(bounds.is_in_band(i, j), Number::zero());
   }
 
   /// A dual weight's slope is T times its derivative. V is homogeneous in the scores and T, so a
@@ -88,7 +94,7 @@ class StepWeights {
     return {open, gap_weight(scores.extend, direction.extend)};
   }
 
-  /// For a node on no free edge.
+  /// For a node in the band, and on no free edge.
   [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap) const {
     return {steps_of(down, gap, rules_.turns_down), steps_of(across, gap, rules_.turns_across)};
   }
@@ -97,7 +103,9 @@ class StepWeights {
   [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, Index i,
                                                                  Index j) const {
     const auto freed = [&](auto is_free) SOFTSW_LAMBDA {
-      return Gap{Number::one().where(is_free, gap.open), Number::one().where(is_free, gap.extend)};
+      const Gap own{Number::one().where(is_free, gap.open),
+                    Number::one().where(is_free, gap.extend)};
+      return bounds.is_cut() ? Gap{in_band(own.open, i, j), in_band(own.extend, i, j)} : own;
     };
     return {steps_of(down, freed(bounds.is_free_column(j)), rules_.turns_down),
             steps_of(across, freed(bounds.is_free_row(i)), rules_.turns_across)};

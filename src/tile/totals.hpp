@@ -56,7 +56,7 @@ SOFTSW_INLINE bool parts_sums(const ForwardData& data, std::int64_t column) {
 /// Whether the tile's right edge is that of a sum block.
 template <class Real>
 SOFTSW_INLINE bool ends_sum_block(const ForwardData& data, const Tile& tile) {
-  return tile.ends_columns || parts_sums<Real>(data, tile.first_column + tile.columns);
+  return !tile.has_right || parts_sums<Real>(data, tile.first_column + tile.columns);
 }
 
 /// The sum of the block's rows above the tile.
@@ -64,7 +64,14 @@ template <class Number>
 SOFTSW_INLINE auto sum_above(const ForwardData& data, const Tile& tile) {
   using Total = typename Number::Total;
   const std::int64_t block = sum_block_of<typename Number::Real>(data, tile);
-  return tile.down == 0 ? Total::zero() : data.forward.block_sums.at<Total>(tile.pair, block);
+  bool is_first = tile.down == 0;
+  if (!is_first && !tile.has_above) {
+    // The band may have come into the block further left.
+    const std::int64_t start = block * sum_block_columns<typename Number::Real>;
+    is_first =
+        data.how.sums_by_tile() || start - tile.first_row >= data.pairs.band(tile.pair).highest;
+  }
+  return is_first ? Total::zero() : data.forward.block_sums.at<Total>(tile.pair, block);
 }
 
 /// `total` is that of the block's rows, down to the last of the tile.

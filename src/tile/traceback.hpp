@@ -87,6 +87,7 @@ struct Traceback : TracebackKey {
 /// Whether a pass has anything to do on a tile. For derivatives, a pair's last tile is left to the
 /// backward pass, which starts by computing it.
 SOFTSW_INLINE bool has_work(const ForwardData& data, const Tile& tile) {
+  if (data.forward.changes.given()) return data.forward.changes.reach(tile);
   return tile.rows == 0 || !tile.is_last() || data.how.goal == Goal::score || data.how.traces();
 }
 
@@ -128,6 +129,75 @@ SOFTSW_INLINE Number checkpointed_sum(const ForwardData& data, std::int64_t pair
                                       : rows.at<Row<Number, 3>>(pair, row, nth).sum;
 }
 
+/// A row's part of a sum block, from the first to the last of the tiles that it crosses.
+struct RowInBlock {
+  std::int64_t row;
+  std::int64_t first;
+  std::int64_t last;
+};
+
+/// Visits them in order, until `visit` returns true.
+template <class Visit>
+SOFTSW_INLINE void each_row_in_block(const Pairs& pairs, std::int64_t pair, Visit visit) {
+  const Tiling tiling = pairs.tiling_of(pair);
+  const std::int64_t rows = pairs.nodes[pair].columns > 0 ? pairs.nodes[pair].rows : 0;
+  const int tiles_per_block = sum_block_columns<double> / tiling.size().columns;
+  for (std::int64_t top = 0; top < rows; top += tiling.size().rows) {
+    const std::int64_t first = tiling.first_across(top);
+    const std::int64_t last = tiling.last_across(top);
+    const std::int64_t first_block = first - first % tiles_per_block;
+    for (std::int64_t row = top; row < smaller(top + tiling.size().rows, rows); ++row) {
+      for (std::int64_t start = first_block; start <= last; start += tiles_per_block) {
+        if (visit(
+                RowInBlock{row, bigger(start, first), smaller(start + tiles_per_block - 1, last)}))
+          return;
+      }
+    }
+  }
+}
+
+/// Whether alignments of this weight are worth tracing.
+template <class Number>
+SOFTSW_INLINE bool suffices(const Number& weight, const Tracebacks& tracebacks, std::int64_t pair) {
+  if constexpr (is_max_plus<Number>) {
+    return weight.score > tracebacks.least_score.read(pair);
+  } else {
+    return !reaches(Number::zero(), weight);
+  }
+}
+
+/// Puts a local path's traceback on the row and the tile in which it ends. Returns false for the
+/// empty alignment, which comes first.
+template <class Number>
+SOFTSW_INLINE bool choose_end(const ForwardData& data, const Tracebacks& tracebacks,
+                              std::int64_t pair, Traceback<Number>& traceback) {
+  const auto sum_of = [&](const RowInBlock& part) SOFTSW_LAMBDA {
+    return checkpointed_sum<Number>(data, pair, part.row, part.last);
+  };
+  const Number empty = data.pairs.rules.counts_empty ? Number::one() : Number::zero();
+  Number sum = empty;
+  each_row_in_block(data.pairs, pair, [&](const RowInBlock& part) SOFTSW_LAMBDA {
+    sum = sum + sum_of(part);
+    return false;
+  });
+  const Number goal = threshold(sum, traceback.random);
+  if (!suffices(sum, tracebacks, pair) || reaches(empty, goal)) return false;
+
+  RowInBlock chosen{};
+  sum = empty;
+  each_row_in_block(data.pairs, pair, [&](const RowInBlock& part) SOFTSW_LAMBDA {
+    chosen = part;
+    sum = sum + sum_of(part);
+    return reaches(sum, goal);
+  });
+  traceback.phase = Phase::seeking;
+  traceback.end_sum = threshold(sum_of(chosen), traceback.random);
+  for (chosen.last = chosen.first; !reaches(sum_of(chosen), traceback.end_sum);) ++chosen.last;
+  traceback.row = chosen.row;
+  traceback.column = chosen.last * data.pairs.tiling.size().columns;
+  return true;
+}
+
 /// Puts a pair's nth traceback on the tile in which its path ends.
 template <class Number>
 SOFTSW_INLINE void start_traceback(const ForwardData& data, const Tracebacks& tracebacks,
@@ -137,7 +207,7 @@ SOFTSW_INLINE void start_traceback(const ForwardData& data, const Tracebacks& tr
   if (tracebacks.columns.data != nullptr && tracebacks.first_path + nth == 0) {
     for (auto row = data.pairs.shape.rows; row-- > 0;) tracebacks.columns.at(pair, row) = -1;
   }
-  if (!reaches(total, total) || reaches(Number::zero(), total)) {
+  if (!reaches(total, total) || !suffices(total, tracebacks, pair)) {
     const double score = reaches(total, total) ? -Format<double>::infinity : Format<double>::nan;
     return deliver(data, tracebacks, pair, nth, {0, 0, 0, 0, 0, score});
   }
@@ -150,27 +220,8 @@ SOFTSW_INLINE void start_traceback(const ForwardData& data, const Tracebacks& tr
   traceback.row = nodes.rows - 1;
   traceback.column = nodes.columns - 1;
 
-  if (data.pairs.rules.border == 0) {
-    const int width = data.pairs.tiling.size().columns;
-    const std::int64_t tiles = divide_up(nodes.columns, width);
-    const std::int64_t tiles_per_block = sum_block_columns<double> / width;
-    const std::int64_t blocks = divide_up(tiles, tiles_per_block);
-    // The empty alignment comes first, and then each row's blocks.
-    const auto weight_of = [&](std::int64_t option) {
-      if (option == 0) return data.pairs.rules.counts_empty ? Number::one() : Number::zero();
-      const std::int64_t end = smaller(((option - 1) % blocks + 1) * tiles_per_block, tiles);
-      return checkpointed_sum<Number>(data, pair, (option - 1) / blocks, end - 1);
-    };
-    const std::int64_t option = choose(1 + nodes.rows * blocks, weight_of, traceback.random);
-    if (option == 0) return deliver(data, tracebacks, pair, nth, {});
-    traceback.phase = Phase::seeking;
-    traceback.end_sum = threshold(weight_of(option), traceback.random);
-    traceback.row = (option - 1) / blocks;
-    std::int64_t tile = (option - 1) % blocks * tiles_per_block;
-    while (!reaches(checkpointed_sum<Number>(data, pair, traceback.row, tile), traceback.end_sum))
-      ++tile;
-    traceback.column = tile * width;
-  }
+  if (data.pairs.rules.border == 0 && !choose_end(data, tracebacks, pair, traceback))
+    return deliver(data, tracebacks, pair, nth, {});
   traceback.move_to(data.pairs.tiling, traceback.row, traceback.column);
 }
 

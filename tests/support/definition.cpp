@@ -116,11 +116,46 @@ std::vector<Model> all_models() {
   return models;
 }
 
+std::vector<Model> restricted_models() {
+  std::vector<Model> models;
+  for (unsigned ends = 1; ends < 16; ++ends) {
+    models.push_back({Mode::global, Turns(ends % 3)});
+    models.back().free_ends = FreeEnds(ends);
+    if (ends % 4 == 3) models.back().band = 1;
+  }
+  for (const int band : {0, 1, 2}) {
+    for (const Model& model :
+         {Model{}, preset("smurf-affine"), preset("saigo-vert"), Model{Mode::global},
+          Model{Mode::fit}, Model{Mode::overlap, Turns::one}})
+      models.emplace_back(model).band = band;
+  }
+  return models;
+}
+
+bool is_in_band(const Model& model, const PairLengths& lengths, std::int64_t i, std::int64_t j) {
+  const std::int64_t last = lengths.columns - lengths.rows;
+  return !model.band || (j - i >= std::min<std::int64_t>(last, 0) - *model.band &&
+                         j - i <= std::max<std::int64_t>(last, 0) + *model.band);
+}
+
+bool is_free(const Model& model, const PairLengths& lengths, char step, std::int64_t i,
+             std::int64_t j) {
+  const unsigned ends = unsigned(model.free_ends) | (model.mode == Mode::fit ? 12 : 0) |
+                        (model.mode == Mode::overlap ? 15 : 0);
+  const auto has = [ends](FreeEnds end) { return (ends & unsigned(end)) != 0; };
+  if (step == 'D')
+    return (i == 0 && has(FreeEnds::target_start)) ||
+           (i == lengths.rows && has(FreeEnds::target_end));
+  return step == 'I' && ((j == 0 && has(FreeEnds::query_start)) ||
+                         (j == lengths.columns && has(FreeEnds::query_end)));
+}
+
 std::string describe(const Model& model) {
   std::ostringstream text;
   text << "mode " << int(model.mode) << ", turns " << int(model.turns) << ", turn cost "
        << int(model.turn_cost) << ", end " << int(model.end) << ", min matches "
-       << model.min_matches;
+       << model.min_matches << ", free ends " << int(model.free_ends) << ", band "
+       << model.band.value_or(-1);
   return text.str();
 }
 
@@ -136,12 +171,8 @@ std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, cons
     i += step == 'D' ? 0 : 1;
     j += step == 'I' ? 0 : 1;
     const auto kind = step == 'M' ? Earning::match : gap_kind(before, step, model);
-    if (!kind) return {};
-    const bool is_free_row = model.mode == Mode::fit || model.mode == Mode::overlap;
-    const bool is_free =
-        (step == 'D' && is_free_row && (i == 0 || i == lengths.rows)) ||
-        (step == 'I' && model.mode == Mode::overlap && (j == 0 || j == lengths.columns));
-    if (!is_free) {
+    if (!kind || !is_in_band(model, lengths, i, j)) return {};
+    if (!is_free(model, lengths, step, i, j)) {
       earnings.push_back(
           {*kind, std::max<std::int64_t>(i - 1, 0), std::max<std::int64_t>(j - 1, 0)});
     }

@@ -13,7 +13,14 @@ namespace softsw::test {
 
 /// Every combination of options that makes a difference.
 std::vector<Model> all_models();
+/// Every choice of free ends, and narrow bands in every mode.
+std::vector<Model> restricted_models();
 std::string describe(const Model& model);
+
+/// Whether node (i, j) is in the model's band, and whether a gap step that arrives there is free.
+bool is_in_band(const Model& model, const PairLengths& lengths, std::int64_t i, std::int64_t j);
+bool is_free(const Model& model, const PairLengths& lengths, char step, std::int64_t i,
+             std::int64_t j);
 
 /// What one step earns.
 struct Earning {

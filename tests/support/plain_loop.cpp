@@ -1,5 +1,7 @@
 #include "plain_loop.hpp"
 
+#include "definition.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -48,7 +50,7 @@ class Table {
                 const std::vector<Reached>& row) {
     const bool is_local = model_.mode == Mode::local;
     Reached here;
-    if (is_local && (i == 0 || j == 0)) return here;
+    if ((is_local && (i == 0 || j == 0)) || !is_in_band(model_, lengths_, i, j)) return here;
     if (i == 0 && j == 0) here.match = 0;
     if (i > 0) here.down = gap_step(i, j, true, above[j]);
     if (j > 0) here.across = gap_step(i, j, false, row[j - 1]);
@@ -68,12 +70,11 @@ class Table {
 
   [[nodiscard]] double gap_step(std::int64_t i, std::int64_t j, bool is_down,
                                 const Reached& from) const {
-    const bool is_free = is_down ? model_.mode == Mode::overlap && (j == 0 || j == lengths_.columns)
-                                 : model_.mode >= Mode::fit && (i == 0 || i == lengths_.rows);
     const auto read = [&](const io::HostArray<Real>& gap) -> double {
-      return is_free ? 0
-                     : gap.at(pair_, std::max<std::int64_t>(i - 1, 0),
-                              std::max<std::int64_t>(j - 1, 0));
+      return is_free(model_, lengths_, is_down ? 'I' : 'D', i, j)
+                 ? 0
+                 : gap.at(pair_, std::max<std::int64_t>(i - 1, 0),
+                          std::max<std::int64_t>(j - 1, 0));
     };
     const double open = read(inputs_.gap.open);
     const double extend = inputs_.gap.extend ? read(*inputs_.gap.extend) : open;

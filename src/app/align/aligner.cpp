@@ -1,7 +1,9 @@
 #include "app/align/aligner.hpp"
 
 #include "app/align/cigar.hpp"
+#include "app/align/long_targets.hpp"
 #include "app/align/packing.hpp"
+#include "app/align/strands.hpp"
 #include "app/call/session.hpp"
 #include "app/io/errors.hpp"
 #include "plan/checks.hpp"
@@ -19,9 +21,27 @@ std::string text_of(const PairLengths& lengths) {
   return joined(lengths.rows, " x ", lengths.columns);
 }
 
-double per_match(double sum, const Alignment& path) {
-  const std::int64_t matches = counts_of(path).matches;
-  return matches > 0 ? std::clamp(sum / double(matches), 0.0, 1.0) : 0;
+/// The nth pair's path, with the posteriors that were probed along it.
+Hit hit_of(const jobs::Results<float>& found, std::int64_t nth) {
+  Hit hit{found.alignments[nth], nth};
+  const auto probed = found.probed.values.begin() + nth * found.probed.shape.rows;
+  hit.match_posteriors.assign(probed + hit.row_begin, probed + hit.row_end);
+  const double sum = std::accumulate(probed + hit.row_begin, probed + hit.row_end, 0.0);
+  const std::int64_t matches = counts_of(hit).matches;
+  hit.confidence = matches > 0 ? std::clamp(sum / double(matches), 0.0, 1.0) : 0;
+  return hit;
+}
+
+std::vector<float> posterior_of(io::HostArray<float>& all, std::int64_t nth,
+                                const PairLengths& lengths) {
+  std::vector<float> own;
+  // A pair that is alone may be too large to copy.
+  if (all.shape.pairs == 1) own.swap(all.values);
+  for (std::int64_t row = 0; all.shape.pairs > 1 && row < lengths.rows; ++row) {
+    const auto first = all.values.begin() + (nth * all.shape.rows + row) * all.shape.columns;
+    own.insert(own.end(), first, first + lengths.columns);
+  }
+  return own;
 }
 
 }  // namespace
@@ -30,12 +50,30 @@ Aligner::Aligner(Method method, std::int64_t features)
     : method_(std::move(method)), features_(features) {
   detail::check_model(method_.options.model);
   detail::check_span_cost(method_.span_cost);
+  rules_ = detail::Rules::of(method_.options.model, false);
+  if (method_.strand && !has_strands(method_.scoring)) {
+    refuse("--strand is for DNA and RNA: ", (method_.scoring.table ? "proteins" : "embeddings"),
+           " have no strands");
+  }
+  if (method_.hits.value_or(1) < 1) refuse("--hits must be at least 1, not ", *method_.hits);
+  if (method_.hits && method_.decoder.value_or(Decoder::best) != Decoder::best) {
+    refuse("--hits gives the best paths, so it cannot go with --decode accurate");
+  }
+}
+
+std::vector<std::string> Aligner::notes() const {
+  if (method_.strand || !has_strands(method_.scoring)) return {};
+  return {"only one strand of each query is aligned. For the other too, give --strand both"};
+}
+
+double Aligner::held_cells(const PairLengths& lengths) const {
+  return rules_.band.around(lengths).widened(detail::band_margin).cells(lengths);
 }
 
 Decoder Aligner::decoder_for(const PairLengths& lengths) const {
-  const bool is_smooth = method_.scoring.temperature > 0;
-  return method_.decoder.value_or(is_smooth && is_small(lengths) ? Decoder::accurate
-                                                                 : Decoder::best);
+  const bool is_accurate =
+      method_.scoring.temperature > 0 && !method_.hits && held_cells(lengths) <= max_accurate_cells;
+  return method_.decoder.value_or(is_accurate ? Decoder::accurate : Decoder::best);
 }
 
 void Aligner::check(const LargestPairs& largest, Detail detail) const {
@@ -44,7 +82,7 @@ void Aligner::check(const LargestPairs& largest, Detail detail) const {
 }
 
 void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
-  if (double(lengths.rows) * double(lengths.columns) > max_cells) {
+  if (rules_.band.around(lengths).cells(lengths) > max_cells) {
     refuse("a pair of ", text_of(lengths), " is past the limit of 10^13 cells");
   }
   const io::Record empty;
@@ -79,7 +117,9 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
   // Roughly, in numbers of 8 bytes.
   const bool holds_cells = detail != Detail::score || features_ > 0;
   const auto size_of = [&](const PairLengths& lengths) {
-    return (holds_cells ? lengths.rows * lengths.columns : 0) +
+    return std::int64_t(detail == Detail::posterior ? detail::Band().cells(lengths)
+                        : holds_cells               ? held_cells(lengths)
+                                                    : 0) +
            (lengths.rows + lengths.columns + 1) * (8 + features_ / 2);
   };
   const std::int64_t most =
@@ -119,39 +159,67 @@ jobs::Job<float> Aligner::job_of(const jobs::Inputs<float>& inputs, Detail detai
 }
 
 std::vector<Aligned> Aligner::run(const std::vector<RecordPair>& pairs, Detail detail) const {
+  return run_on_strands(method_, pairs, detail, [this](const auto& given, Detail wanted) {
+    return run_where_hits_are(*this, given, wanted);
+  });
+}
+
+std::vector<Aligned> Aligner::run_whole(const std::vector<RecordPair>& pairs, Detail detail,
+                                        const std::optional<Decoding>& decoding) const {
   std::vector<Aligned> results(pairs.size());
   for (const auto& numbers : batches_of(pairs, detail)) {
     std::vector<RecordPair> batch(numbers.size());
     for (std::size_t nth = 0; nth < batch.size(); ++nth) batch[nth] = pairs[numbers[nth]];
-    const auto inputs = inputs_of(batch);
-    auto found = jobs::run(job_of(inputs, detail));
-    for (std::size_t nth = 0; nth < batch.size(); ++nth) {
-      results[numbers[nth]] = result_of(batch[nth], found, std::int64_t(nth));
-    }
+    auto found = run_batch(batch, detail, decoding);
+    for (std::size_t nth = 0; nth < batch.size(); ++nth)
+      results[numbers[nth]] = std::move(found[nth]);
   }
   return results;
 }
 
-Aligned Aligner::result_of(const RecordPair& pair, jobs::Results<float>& found,
-                           std::int64_t nth) const {
-  Aligned result{found.score.empty() ? 0 : found.score[nth]};
-  jobs::check_in_range(result.score,
-                       [&] { return pair.query->name + " against " + pair.target->name; });
-  if (found.alignments.empty()) return result;
-
-  const auto [rows, columns] = pair.lengths();
-  const auto matched = found.probed.values.begin() + nth * found.probed.shape.rows;
-  result.path = without_free_gaps(found.alignments[nth], method_.options.model.mode);
-  result.match_posteriors.assign(matched, matched + rows);
-  result.confidence = per_match(std::accumulate(matched, matched + rows, 0.0), result.path);
-  auto& [shape, posteriors] = found.posterior;
-  // A pair that is alone may be too large to copy.
-  if (shape.pairs == 1) result.posterior.swap(posteriors);
-  for (std::int64_t row = 0; shape.pairs > 1 && row < rows; ++row) {
-    const auto first = posteriors.begin() + (nth * shape.rows + row) * shape.columns;
-    result.posterior.insert(result.posterior.end(), first, first + columns);
+std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs, Detail detail,
+                                        const std::optional<Decoding>& decoding) const {
+  // A band grows with the difference of the lengths, so the longest pair may not be the largest.
+  if (rules_.band.is_bounded() && pairs.size() == 1) check_pair(pairs.front().lengths(), detail);
+  const auto inputs = inputs_of(pairs);
+  auto job = job_of(inputs, detail);
+  if (decoding) job.decoding = decoding;
+  jobs::Results<float> found;
+  std::vector<Hit> hits;
+  if (method_.hits && detail != Detail::score) {
+    jobs::Runner<float> runner(job_of(inputs, Detail::score));
+    if (detail != Detail::path) runner.run();
+    hits = runner.find_hits({*method_.hits});
+    if (detail != Detail::path) found = runner.take_results();
+    if (detail == Detail::posterior) found.posterior = jobs::run(job).posterior;
+  } else {
+    found = jobs::run(job);
   }
-  return result;
+
+  std::vector<Aligned> results(pairs.size());
+  for (std::int64_t nth = 0; nth < std::int64_t(pairs.size()); ++nth) {
+    const RecordPair& pair = pairs[nth];
+    results[nth].score = found.score.empty() ? 0 : found.score[nth];
+    jobs::check_in_range(results[nth].score,
+                         [&] { return pair.query->name + " against " + pair.target->name; });
+    if (!found.alignments.empty()) hits.push_back(hit_of(found, nth));
+    results[nth].posterior = posterior_of(found.posterior, nth, pair.lengths());
+  }
+  for (Hit& hit : hits) {
+    const std::int64_t nth = hit.pair;
+    results[nth].hits.push_back(finished(std::move(hit), pairs[nth].lengths()));
+  }
+  return results;
+}
+
+StrandHit Aligner::finished(Hit hit, const PairLengths& lengths) const {
+  const std::int64_t first_row = hit.row_begin;
+  static_cast<Alignment&>(hit) = detail::without_free_gaps(hit, rules_);
+  auto& posteriors = hit.match_posteriors;
+  posteriors.resize(hit.row_end - first_row);
+  posteriors.erase(posteriors.begin(), posteriors.begin() + (hit.row_begin - first_row));
+  const bool touches_band = detail::touches_band(hit, rules_, lengths);
+  return {std::move(hit), false, touches_band};
 }
 
 }  // namespace softsw::align

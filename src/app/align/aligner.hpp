@@ -4,7 +4,11 @@
 #include "app/align/scoring.hpp"
 #include "app/call/job.hpp"
 #include "app/io/record.hpp"
+#include "model/rules.hpp"
 
+#include <softsw/search.hpp>
+
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -26,21 +30,34 @@ struct Method {
   /// By default `accurate`, but `best` at T = 0 and for pairs too large to hold a posterior.
   std::optional<Decoder> decoder;
   double span_cost;
+  std::optional<Strand> strand = {};
+  /// The most alignments of a pair.
+  std::optional<std::int64_t> hits = {};
 };
 
 /// What is wanted of a pair: its score, its path with the confidence, both, or the posterior too.
 enum class Detail { score, path, alignment, posterior };
 
+/// Without free end gaps. On the reverse strand, its rows are those of the query's reverse
+/// complement.
+struct StrandHit : Hit {
+  bool is_reverse = false;
+  bool touches_band = false;
+};
+
 struct Aligned {
+  /// Of the better strand.
   float score = 0;
-  /// Without free end gaps.
-  Alignment path = {};
-  /// The mean posterior of the path's matches.
-  double confidence = 0;
-  /// For each row, the posterior of its match in the path.
-  std::vector<float> match_posteriors = {};
-  /// Rows x columns.
+  bool is_reverse = false;
+  /// Best first. Unless only the score is wanted, there is at least one.
+  std::vector<StrandHit> hits = {};
+  /// Rows x columns, of the sequences as they were given.
   std::vector<float> posterior = {};
+
+  [[nodiscard]] bool touches_band() const {
+    return std::any_of(hits.begin(), hits.end(),
+                       [](const StrandHit& hit) { return hit.touches_band; });
+  }
 };
 
 /// Aligns records of any lengths, in batches of like sizes. Kokkos must be running.
@@ -53,24 +70,36 @@ class Aligner {
 
   [[nodiscard]] const Method& method() const { return method_; }
 
+  /// What a user should be told once.
+  [[nodiscard]] std::vector<std::string> notes() const;
+
   /// Refuses pairs that are too large.
   void check(const LargestPairs& largest, Detail detail) const;
 
   [[nodiscard]] std::vector<Aligned> run(const std::vector<RecordPair>& pairs, Detail detail) const;
 
- private:
-  void check_pair(const PairLengths& lengths, Detail detail) const;
+  /// On the strands as given, and over all of each matrix. A decoding overrides the method's.
+  [[nodiscard]] std::vector<Aligned> run_whole(const std::vector<RecordPair>& pairs, Detail detail,
+                                               const std::optional<Decoding>& decoding = {}) const;
+
   [[nodiscard]] Decoder decoder_for(const PairLengths& lengths) const;
+
+ private:
+  /// The cells that a pair's posterior takes in the workspace.
+  [[nodiscard]] double held_cells(const PairLengths& lengths) const;
+  void check_pair(const PairLengths& lengths, Detail detail) const;
   /// The numbers of the pairs in each batch.
   [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(
       const std::vector<RecordPair>& pairs, Detail detail) const;
   [[nodiscard]] jobs::Inputs<float> inputs_of(const std::vector<RecordPair>& pairs) const;
   [[nodiscard]] jobs::Job<float> job_of(const jobs::Inputs<float>& inputs, Detail detail) const;
-  /// For the nth pair of a batch.
-  Aligned result_of(const RecordPair& pair, jobs::Results<float>& found, std::int64_t nth) const;
+  [[nodiscard]] std::vector<Aligned> run_batch(const std::vector<RecordPair>& pairs, Detail detail,
+                                               const std::optional<Decoding>& decoding) const;
+  [[nodiscard]] StrandHit finished(Hit hit, const PairLengths& lengths) const;
 
   Method method_;
   std::int64_t features_;
+  detail::Rules rules_;
 };
 
 }  // namespace softsw::align

@@ -1,8 +1,8 @@
 #include "app/align/report.hpp"
 
 #include "app/align/cigar.hpp"
+#include "app/align/strands.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <limits>
@@ -11,128 +11,120 @@ namespace softsw::align {
 namespace {
 
 constexpr int float_digits = std::numeric_limits<float>::max_digits10;
-constexpr std::size_t steps_per_line = 60;
-
-float identity_of(const RecordPair& pair, const Alignment& path, Alphabet alphabet) {
-  const Counts counts = counts_of(path, *pair.query, *pair.target, alphabet);
-  return path.steps > 0 ? float(counts.identical) / float(path.steps) : 0;
-}
-
-struct Lines {
-  std::string query;
-  std::string likeness;
-  std::string target;
-  std::string confidence;
-};
-
-Lines lines_of(const RecordPair& pair, const Aligned& aligned, const SubstitutionTable& table) {
-  Lines lines;
-  for_each_step(aligned.path, [&](char step, std::int64_t row, std::int64_t column) {
-    const char a = step == 'D' ? '-' : pair.query->letters[row];
-    const char b = step == 'I' ? '-' : pair.target->letters[column];
-    char likeness = ' ';
-    char confidence = ' ';
-    if (step == 'M') {
-      if (table.score(table.code(a), table.code(b)) > 0) likeness = '+';
-      if (are_identical(a, b, table.alphabet())) likeness = '|';
-      confidence =
-          "0123456789*"[std::clamp(int(std::lround(aligned.match_posteriors[row] * 10)), 0, 10)];
-    }
-    lines.query += a;
-    lines.likeness += likeness;
-    lines.target += b;
-    lines.confidence += confidence;
-  });
-  return lines;
-}
+constexpr int unknown_mapping_quality = 255;
 
 /// Readers of TSV take a bare quote for the start of a field that runs on over rows.
 void print_name(std::ostream& out, const std::string& name) {
   name.find('"') == std::string::npos ? out << name : out << std::quoted(name, '"', '"');
 }
 
-/// From 1, with both ends in. A side with no letters has two zeros.
-void print_places(std::ostream& out, const Alignment& path) {
-  for (const auto& [begin, end] :
-       {std::pair(path.row_begin, path.row_end), std::pair(path.column_begin, path.column_end)}) {
-    out << '\t' << (begin < end ? begin + 1 : 0) << '\t' << (begin < end ? end : 0);
-  }
-}
+/// Positions [begin, end) of a sequence as it was given.
+struct Span {
+  std::int64_t begin;
+  std::int64_t end;
 
-void print_blast_columns(std::ostream& out, const RecordPair& pair, const Alignment& path,
-                         Alphabet alphabet) {
-  const Counts counts = counts_of(path, *pair.query, *pair.target, alphabet);
-  out << std::fixed << std::setprecision(3) << '\t' << 100 * identity_of(pair, path, alphabet)
-      << std::defaultfloat << '\t' << path.steps << '\t' << counts.matches - counts.identical
-      << '\t' << counts.gaps;
-  print_places(out, path);
-}
+  /// From 1, with both ends in. A side with no letters has two zeros.
+  void print(std::ostream& out, bool counts_down = false) const {
+    const auto [first, last] = begin < end ? Span{begin + 1, end} : Span{0, 0};
+    out << '\t' << (counts_down ? last : first) << '\t' << (counts_down ? first : last);
+  }
+};
+
+/// One line of any table.
+class Row {
+ public:
+  Row(const RecordPair& pair, float score, const StrandHit& hit, std::int64_t number,
+      const Counts& counts)
+      : pair_(pair),
+        score_(score),
+        hit_(hit),
+        number_(number),
+        counts_(counts),
+        query_{hit.row_begin, hit.row_end},
+        target_{hit.column_begin, hit.column_end} {
+    if (hit.is_reverse)
+      query_ = {pair.query->length - hit.row_end, pair.query->length - hit.row_begin};
+  }
+
+  void print(std::ostream& out, HitColumns columns, const Method& method) const {
+    if (columns == HitColumns::paf) return print_paf(out);
+    print_name(out, pair_.query->name);
+    print_name(out << '\t', pair_.target->name);
+    if (columns == HitColumns::blast) print_blast_columns(out);
+    out << std::setprecision(float_digits) << '\t' << score_;
+    if (columns == HitColumns::alignment) {
+      query_.print(out);
+      target_.print(out);
+      if (method.scoring.table) out << '\t' << counts_.identity();
+      out << '\t' << float(hit_.confidence) << '\t' << (hit_.cigar.empty() ? "*" : hit_.cigar);
+    }
+    if (method.strand) out << '\t' << strand();
+    if (method.hits) out << '\t' << number_ << '\t' << float(hit_.score);
+    out << '\n';
+  }
+
+ private:
+  [[nodiscard]] char strand() const { return hit_.is_reverse ? '-' : '+'; }
+
+  /// BLAST shows the reverse strand by counting down the target.
+  void print_blast_columns(std::ostream& out) const {
+    out << std::fixed << std::setprecision(3) << '\t' << 100 * counts_.identity()
+        << std::defaultfloat << '\t' << counts_.steps << '\t' << counts_.matches - counts_.identical
+        << '\t' << counts_.gaps;
+    query_.print(out);
+    target_.print(out, hit_.is_reverse);
+  }
+
+  void print_paf(std::ostream& out) const {
+    if (counts_.matches == 0) return;
+    const auto print_side = [&](const io::Record& record, const Span& span) {
+      out << record.name << '\t' << record.length << '\t' << span.begin << '\t' << span.end << '\t';
+    };
+    print_side(*pair_.query, query_);
+    out << strand() << '\t';
+    print_side(*pair_.target, target_);
+    out << counts_.identical << '\t' << counts_.steps << '\t' << unknown_mapping_quality
+        << "\tNM:i:" << counts_.steps - counts_.identical << "\ttp:A:" << (number_ == 1 ? 'P' : 'S')
+        << std::setprecision(float_digits) << "\tsc:f:" << score_
+        << "\tcf:f:" << float(hit_.confidence) << "\tcg:Z:" << hit_.cigar << '\n';
+  }
+
+  const RecordPair& pair_;
+  float score_;
+  const StrandHit& hit_;
+  std::int64_t number_;
+  Counts counts_;
+  Span query_;
+  Span target_;
+};
 
 }  // namespace
 
-void print_header(std::ostream& out, HitColumns columns, const Scoring& scoring) {
-  if (columns == HitColumns::blast) {
-    out << "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart\tqend\tsstart\tsend\tscore\n";
-    return;
-  }
-  out << "query\ttarget\tscore";
+void print_header(std::ostream& out, HitColumns columns, const Method& method) {
+  if (columns == HitColumns::paf) return;
+  out << (columns == HitColumns::blast ? "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart"
+                                         "\tqend\tsstart\tsend\tscore"
+                                       : "query\ttarget\tscore");
   if (columns == HitColumns::alignment) {
     out << "\tquery_start\tquery_end\ttarget_start\ttarget_end"
-        << (scoring.table ? "\tidentity" : "") << "\tconfidence\tcigar";
+        << (method.scoring.table ? "\tidentity" : "") << "\tconfidence\tcigar";
   }
-  out << '\n';
+  out << (method.strand ? "\tstrand" : "") << (method.hits ? "\thit\thit_score" : "") << '\n';
 }
 
-void print_row(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
-               HitColumns columns, const Scoring& scoring) {
-  const Alignment& path = aligned.path;
-  print_name(out, pair.query->name);
-  print_name(out << '\t', pair.target->name);
-  if (columns == HitColumns::blast) print_blast_columns(out, pair, path, scoring.table->alphabet());
-  out << std::setprecision(float_digits) << '\t' << aligned.score;
-  if (columns == HitColumns::alignment) {
-    print_places(out, path);
-    if (scoring.table) out << '\t' << identity_of(pair, path, scoring.table->alphabet());
-    out << '\t' << float(aligned.confidence) << '\t' << (path.cigar.empty() ? "*" : path.cigar);
+void print_rows(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
+                HitColumns columns, const Method& method) {
+  if (columns == HitColumns::score) {
+    const StrandHit none{{}, aligned.is_reverse};
+    return Row(pair, aligned.score, none, 1, {}).print(out, columns, method);
   }
-  out << '\n';
-}
-
-void print_readable(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
-                    const SubstitutionTable& table) {
-  const Alignment& path = aligned.path;
-  out << pair.query->name << " (" << pair.query->length << ") against " << pair.target->name << " ("
-      << pair.target->length << ")\nscore " << std::setprecision(6) << aligned.score
-      << std::setprecision(3);
-  if (path.steps == 0) {
-    out << ", no alignment\n\n";
-    return;
-  }
-  out << ", identity " << identity_of(pair, path, table.alphabet()) << ", confidence "
-      << aligned.confidence << "\n\n";
-
-  const Lines lines = lines_of(pair, aligned, table);
-  const int digits = int(std::to_string(std::max(path.row_end, path.column_end)).size());
-  std::int64_t row = path.row_begin;
-  std::int64_t column = path.column_begin;
-  for (std::size_t first = 0; first < lines.query.size(); first += steps_per_line) {
-    const auto print_letters = [&](const char* label, const std::string& line, std::int64_t& done) {
-      const std::string part = line.substr(first, steps_per_line);
-      const auto letters = std::int64_t(part.size()) - std::count(part.begin(), part.end(), '-');
-      out << label << std::setw(digits) << done + (letters > 0 ? 1 : 0) << ' ' << part << ' '
-          << done + letters << '\n';
-      done += letters;
-    };
-    const auto print_marks = [&](const std::string& label, const std::string& line) {
-      const std::string text =
-          label + std::string(digits + 1, ' ') + line.substr(first, steps_per_line);
-      out << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
-    };
-    print_letters("query      ", lines.query, row);
-    print_marks("           ", lines.likeness);
-    print_letters("target     ", lines.target, column);
-    print_marks("confidence ", lines.confidence);
-    out << '\n';
+  const auto& table = method.scoring.table;
+  const AlignedQuery query(pair, aligned);
+  std::int64_t number = 0;
+  for (const StrandHit& hit : aligned.hits) {
+    const Counts counts =
+        table ? counts_of(hit, query.of(hit), *pair.target, table->alphabet()) : counts_of(hit);
+    Row(pair, aligned.score, hit, ++number, counts).print(out, columns, method);
   }
 }
 

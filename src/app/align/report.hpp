@@ -1,6 +1,6 @@
 #pragma once
 
-// An alignment as text.
+// Alignments as the rows of a table.
 
 #include "app/align/aligner.hpp"
 
@@ -10,14 +10,10 @@
 
 namespace softsw::align {
 
-void print_header(std::ostream& out, HitColumns columns, const Scoring& scoring);
+void print_header(std::ostream& out, HitColumns columns, const Method& method);
 
-/// One line of the table.
-void print_row(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
-               HitColumns columns, const Scoring& scoring);
-
-/// The two sequences one above the other, with the confidence in each match below.
-void print_readable(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
-                    const SubstitutionTable& table);
+/// A line for each hit, or one for the score. PAF leaves out a pair with no match.
+void print_rows(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
+                HitColumns columns, const Method& method);
 
 }  // namespace softsw::align

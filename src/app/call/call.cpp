@@ -38,7 +38,7 @@ class CallerOn : public Caller {
     const auto settings = [](const Call& of) {
       return std::tie(of.is_double, of.backend, of.stream, of.options.schedule,
                       of.options.memory_limit, of.options.precision, of.capacity.letters,
-                      of.capacity.features);
+                      of.capacity.features, of.capacity.length_difference);
     };
     bool is_alike = settings(call) == settings(first_) && call.operations() == first_.operations();
     detail::for_each_model_option([&](const auto& option) {
@@ -92,6 +92,10 @@ class CallerOn : public Caller {
       if (copy.is_output) Kokkos::deep_copy(copy.host, copy.device);
     }
     return decoding_ ? to_alignments(paths_, steps_) : std::vector<Alignment>();
+  }
+
+  std::vector<Hit> find_hits(const HitLimits& limits) const override {
+    return detail::find_hits<Real>(instance_, source_, parameters_, first_.options, limits);
   }
 
  private:

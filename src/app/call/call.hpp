@@ -3,6 +3,7 @@
 // The one way from the applications and Python into Plan. It is free of Kokkos and of templates, so
 // that they compile quickly.
 
+#include <softsw/hits.hpp>
 #include <softsw/options.hpp>
 #include <softsw/path.hpp>
 #include <softsw/shape.hpp>
@@ -100,6 +101,8 @@ class Caller {
   virtual void wait() const = 0;
   /// Waits, brings outputs back to the host, and returns any alignments.
   virtual std::vector<Alignment> finish() = 0;
+  /// Those of the call's inputs. It waits.
+  virtual std::vector<Hit> find_hits(const HitLimits& limits) const = 0;
 };
 
 }  // namespace softsw::jobs

@@ -98,6 +98,10 @@ class Runner {
     caller_->wait();
   }
 
+  [[nodiscard]] std::vector<Hit> find_hits(const HitLimits& limits) const {
+    return caller_->find_hits(limits);
+  }
+
   /// Call it once, after the last run.
   Results<Real> take_results() {
     results_.alignments = caller_->finish();

@@ -1,5 +1,6 @@
 #include "app/align/aligner.hpp"
 #include "app/align/pair_stream.hpp"
+#include "app/align/readable.hpp"
 #include "app/align/report.hpp"
 #include "app/call/session.hpp"
 #include "app/cli/commands.hpp"
@@ -58,7 +59,7 @@ class AlignCommand {
         pairs_(queries_.census.records * (flags.is_paired ? 1 : targets_.census.records)),
         aligner_({align::choose_scoring(choices_of(flags.sequences, settings), queries_, targets_),
                   settings.options, settings.backend, flags.sequences.decoder,
-                  flags.sequences.span_cost}),
+                  flags.sequences.span_cost, flags.sequences.strand, flags.sequences.hits}),
         plots_(plot_paths(flags.plot, pairs_)),
         files_(output_paths(),
                {flags.queries, flags.targets, flags.sequences.choices.matrix.value_or("")}) {}
@@ -68,12 +69,16 @@ class AlignCommand {
     aligner_.check(largest_pairs(), detail_);
     if (flags_.posterior) begin_posteriors();
     print_warnings(aligner_.method().scoring.warnings);
+    print_notes(aligner_.notes());
     print_method(aligner_.method().scoring.flags, aligner_.method().options.model);
 
     align::PairStream stream(queries_, targets_, flags_.is_paired);
     while (done_ < pairs_) run_window(stream);
     flush_output();
     files_.commit();
+    if (along_band_ > 1)
+      warn_of_band(joined("in ", along_band_, " pairs, from ", first_along_band_, " on, a path"));
+    if (along_band_ == 1) warn_of_band("the path of " + first_along_band_);
   }
 
  private:
@@ -118,14 +123,16 @@ class AlignCommand {
   }
 
   void deliver(const align::RecordPair& pair, const align::Aligned& aligned) {
-    const align::Scoring& scoring = aligner_.method().scoring;
-    if (flags_.is_readable) {
-      align::print_readable(std::cout, pair, aligned, *scoring.table);
+    if (flags_.format == AlignFormat::text) {
+      align::print_readable(std::cout, pair, aligned, aligner_.method());
     } else {
-      const auto columns = detail_ == Detail::score ? HitColumns::score : HitColumns::alignment;
-      if (done_ == 0) align::print_header(std::cout, columns, scoring);
-      align::print_row(std::cout, pair, aligned, columns, scoring);
+      auto columns = detail_ == Detail::score ? HitColumns::score : HitColumns::alignment;
+      if (flags_.format == AlignFormat::paf) columns = HitColumns::paf;
+      if (done_ == 0) align::print_header(std::cout, columns, aligner_.method());
+      align::print_rows(std::cout, pair, aligned, columns, aligner_.method());
     }
+    if (aligned.touches_band() && ++along_band_ == 1)
+      first_along_band_ = pair.query->name + " against " + pair.target->name;
     if (flags_.posterior) save_posterior(pair.lengths(), aligned.posterior);
     if constexpr (has_plots) {
       if (flags_.plot) files_.write(plots_[done_], draw_heat_map(pair, aligned));
@@ -152,6 +159,9 @@ class AlignCommand {
   std::vector<std::string> plots_;
   io::OutputFiles files_;
   std::int64_t done_ = 0;
+  /// The pairs with a path along the edge of the band.
+  std::int64_t along_band_ = 0;
+  std::string first_along_band_;
 };
 
 }  // namespace

@@ -73,8 +73,22 @@ inline void add_model(CLI::App& command, Model& model) {
   add_choice(command, "--preset", model, presets,
              "A published tool's model; other flags override it");
   detail::for_each_model_option([&](const auto& option) {
-    add_choice(command, "--" + option.name_with('-'), model.*option.field, option.values,
-               option.help);
+    using Option = std::decay_t<decltype(option)>;
+    const std::string flag = "--" + option.name_with('-');
+    if constexpr (Option::is_list || Option::is_count) {
+      const auto set = [&model, &option](const std::string& text) {
+        try {
+          if (text.empty()) refuse(option.name_with('-'), " is empty");
+          option.set(model, text, '-');
+        } catch (const Error& error) {
+          throw CLI::ValidationError(std::string("--") + error.what());
+        }
+      };
+      command.add_option_function<std::string>(flag, set, option.help)
+          ->type_name(Option::is_list ? "LIST" : "COUNT");
+    } else {
+      add_choice(command, flag, model.*option.field, option.values, option.help);
+    }
   });
 }
 

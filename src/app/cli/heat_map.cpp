@@ -70,7 +70,7 @@ class HeatMap {
     cairo_set_font_size(pen_, 14);
     cairo_translate(pen_, left, top);
     if (rows_ > 0 && columns_ > 0) {
-      draw_path();
+      for (const align::StrandHit& hit : aligned_.hits) draw_path(hit);
       draw_posterior();
     }
     draw_axes();
@@ -157,13 +157,14 @@ class HeatMap {
     cairo_new_path(pen_);
   }
 
-  void draw_path() {
+  void draw_path(const align::StrandHit& hit) {
     cairo_save(pen_);
     cairo_rectangle(pen_, 0, 0, width_, height_);
     cairo_clip(pen_);
-    align::for_each_step(aligned_.path, [&](char step, std::int64_t row, std::int64_t column) {
+    align::for_each_step(hit, [&](char step, std::int64_t row, std::int64_t column) {
       const double x = x_of(double(column) + (step == 'I' ? -0.5 : 0.5));
-      const double y = y_of(double(row) + (step == 'D' ? -0.5 : 0.5));
+      const double down = double(row) + (step == 'D' ? -0.5 : 0.5);
+      const double y = y_of(hit.is_reverse ? double(rows_) - down : down);
       if (cairo_has_current_point(pen_) == 0) cairo_move_to(pen_, x, y);
       cairo_line_to(pen_, x, y);
     });
@@ -255,7 +256,7 @@ class HeatMap {
 
   void draw_title() {
     text(joined("score ", aligned_.score, ", confidence ", std::fixed, std::setprecision(2),
-                aligned_.confidence),
+                aligned_.hits.front().confidence),
          0, -22, 0);
     line(width_ + 5, -22, 22, 0);
     outline(7);

@@ -7,6 +7,7 @@
 #include "app/io/errors.hpp"
 #include "app/io/npy_header.hpp"
 #include "app/io/output_files.hpp"
+#include "model/cigar.hpp"
 #include "plan/checks.hpp"
 
 #include <cmath>
@@ -144,8 +145,20 @@ class MatrixCommand {
     job.paths_per_pair = flags_.samples;
     table_.has_alignments = true;
     table_.numbers_samples = flags_.decoder == Decoder::sample;
-    steps_.emplace_back(
-        job, [this](Results results) { table_.alignments = std::move(results.alignments); });
+    steps_.emplace_back(job, [this](Results results) {
+      table_.alignments = std::move(results.alignments);
+      check_band();
+    });
+  }
+
+  void check_band() const {
+    const auto rules = detail::Rules::of(settings_.options.model, false);
+    for (std::size_t nth = 0; rules.band.is_bounded() && nth < table_.alignments.size(); ++nth) {
+      const std::size_t pair = nth / flags_.samples;
+      if (detail::touches_band(detail::without_free_gaps(table_.alignments[nth], rules), rules,
+                               inputs_.batch.lengths[pair]))
+        return warn_of_band(joined("a path of pair ", pair));
+    }
   }
 
   const MatrixFlags& flags_;

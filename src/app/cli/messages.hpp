@@ -27,6 +27,17 @@ inline void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) std::cerr << "softsw: warning: " << warning << '\n';
 }
 
+inline void print_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) std::cerr << "softsw: " << note << '\n';
+}
+
+/// `which` is "the path of ..." or the like.
+inline void warn_of_band(const std::string& which) {
+  print_warnings(
+      {which +
+       " runs along the edge of the band, so a better one may lie outside it. Try a wider --band"});
+}
+
 /// Says how sequences are scored, as the flags that would do the same.
 inline void print_method(const std::string& scoring, const Model& model) {
   std::cerr << "softsw: using " << scoring;

@@ -34,6 +34,8 @@ Search request_of(const SearchFlags& flags, const Settings& settings) {
   request.backend = settings.backend;
   request.decoder = flags.sequences.decoder;
   request.span_cost = flags.sequences.span_cost;
+  request.strand = flags.sequences.strand;
+  request.hits = flags.sequences.hits;
   if (flags.sequences.is_score_only) request.columns = HitColumns::score;
   request.should_stop = [] { return is_asked_to_stop.load(); };
   return request;
@@ -47,6 +49,7 @@ SearchSummary search_and_show(const SearchFlags& flags, const Settings& settings
     stop_on_signals();
     if (is_first) print_warnings(start.warnings);
     if (!is_first || flags.is_quiet) return;
+    print_notes(start.notes);
     print_method(start.scoring, settings.options.model);
     if (start.resumes) std::cerr << "softsw: resuming from the checkpoint\n";
   };
@@ -71,6 +74,7 @@ int run_search(const SearchFlags& flags, const Settings& settings) {
     ranks.together(
         [&] { session.emplace(settings.backend, settings.threads, launch.neighbours()); });
     const SearchSummary summary = search_and_show(flags, settings, ranks);
+    if (ranks.rank() == 0 && summary.touches_band) warn_of_band("the path of at least one hit");
     if (!summary.is_finished) {
       const Search& request = flags.request;
       say(request.checkpoint.empty() && io::OutputFiles::is_standard_output(request.output)

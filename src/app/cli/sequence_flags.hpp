@@ -29,10 +29,18 @@ inline void add_sequence_flags(CLI::App& command, SequenceFlags& flags, Settings
   add_choice<Decoder>(command, "--decode", flags.decoder,
                       {{"accurate", Decoder::accurate}, {"best", Decoder::best}},
                       "The path with the greatest expected accuracy, or with the highest score");
-  add_span_cost(command, flags.span_cost);
+  auto* span_cost = add_span_cost(command, flags.span_cost);
+  add_choice(command, "--strand", flags.strand, detail::strand_names,
+             "Of a query of DNA or RNA; both gives the better one");
+  command
+      .add_option_function<std::int64_t>(
+          "--hits", [&flags](std::int64_t most) { flags.hits = most; },
+          "Up to so many best paths of each pair that share no match, while they beat chance")
+      ->check(CLI::PositiveNumber.description(""))
+      ->excludes(span_cost);
   command
       .add_flag("--score-only", flags.is_score_only, "No alignments: much faster, in little memory")
-      ->excludes("--decode", "--span-cost");
+      ->excludes("--decode", "--span-cost", "--hits");
 }
 
 inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settings) {
@@ -46,18 +54,21 @@ inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settin
   add_sequence_flags(align, flags.sequences, settings);
 
   align.option_defaults()->group("Output");
-  add_choice<bool>(align, "--format", flags.is_readable, {{"tsv", false}, {"text", true}},
-                   "A table, or alignments to read")
+  add_choice<AlignFormat>(
+      align, "--format", flags.format,
+      {{"tsv", AlignFormat::tsv}, {"text", AlignFormat::text}, {"paf", AlignFormat::paf}},
+      "A table, alignments to read, or minimap2's table")
       ->excludes("--score-only");
   add_text(align, "--posterior", flags.posterior, "Write the probability of each match, as .npy")
       ->excludes("--score-only");
-  add_text(align, "--plot", flags.plot, "Draw the posterior and the path, as PNG")
+  add_text(align, "--plot", flags.plot, "Draw the posterior and the paths, as PNG")
       ->excludes("--score-only");
 
   align.footer(R"(Examples:
   softsw align queries.fa targets.fa > alignments.tsv
   softsw align a.fa b.fa --format text --plot posterior.png
-  softsw align reads.fq.gz amplicons.fa --paired --mode fit
+  softsw align reads.fq.gz amplicons.fa --paired --mode fit --strand both --format paf
+  softsw align domain.fa protein.fa --hits 10
   softsw align a.fa b.fa --matrix BLOSUM62 --gap-open -12 --gap-extend -1 --temperature 0
 
 The table, the gap scores and the temperature have defaults for each alphabet, which are printed.
@@ -82,9 +93,10 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
       ->capture_default_str();
   search.add_flag("--exclude-self", request.exclude_self, "For a file against itself");
   add_sequence_flags(search, flags.sequences, settings);
-  add_choice<HitColumns>(search, "--format", request.columns,
-                         {{"tsv", HitColumns::alignment}, {"blast", HitColumns::blast}},
-                         "The columns of align, or those of BLAST that have a meaning")
+  add_choice<HitColumns>(
+      search, "--format", request.columns,
+      {{"tsv", HitColumns::alignment}, {"blast", HitColumns::blast}, {"paf", HitColumns::paf}},
+      "The columns of align, those of BLAST that have a meaning, or minimap2's")
       ->excludes("--score-only");
 
   search.option_defaults()->group("Embeddings");

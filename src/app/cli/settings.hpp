@@ -79,14 +79,18 @@ struct SequenceFlags {
   std::optional<Decoder> decoder;
   double span_cost = recommended_span_cost;
   bool is_score_only = false;
+  std::optional<Strand> strand;
+  std::optional<std::int64_t> hits;
 };
+
+enum class AlignFormat { tsv, text, paf };
 
 struct AlignFlags {
   std::string queries;
   std::string targets;
   bool is_paired = false;
   SequenceFlags sequences;
-  bool is_readable = false;
+  AlignFormat format = AlignFormat::tsv;
   Text posterior;
   Text plot;
 };

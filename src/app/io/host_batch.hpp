@@ -63,6 +63,7 @@ struct HostBatch : HostArray<Real> {
     Capacity needed = this->shape;
     if (sequences) needed.letters = sequences->table.shape.rows;
     if (embeddings) needed.features = embeddings->queries.shape.columns;
+    needed.length_difference = detail::length_difference(lengths, needed);
     return needed;
   }
 

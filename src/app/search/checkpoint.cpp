@@ -82,7 +82,8 @@ void Checkpoint::save(const State& state) const {
 
 void Checkpoint::append_rows(State& state) const {
   std::string text;
-  for (const std::string& row : state.rows) text += row + '\n';
+  for (const std::string& rows : state.rows) text += rows.empty() ? "" : rows + '\n';
+  std::replace(text.begin(), text.end(), row_separator, '\n');
   io::about_file(rows_path_, [&] {
     for (std::size_t done = 0; done < text.size();) {
       const ssize_t written =

@@ -91,7 +91,8 @@ class Driver {
       goes_on = (state_.is_aligning || run_scan(context, block)) && run_scan(context, block);
     }
     if (goes_on) ranks_.on_first([&] { write_output(); });
-    return {goes_on, state_.rows_done, seconds_since(start_), ranks_.from_all(own_)};
+    return {goes_on, state_.rows_done, seconds_since(start_), ranks_.from_all(own_),
+            ranks_.any(touches_band_)};
   }
 
  private:
@@ -119,7 +120,8 @@ class Driver {
     });
     ranks_.together([&] {
       const align::Scoring& scoring = aligner_->method().scoring;
-      if (request_.on_start) request_.on_start({scoring.flags, scoring.warnings, is_stored});
+      if (request_.on_start)
+        request_.on_start({scoring.flags, scoring.warnings, is_stored, aligner_->notes()});
     });
   }
 
@@ -170,7 +172,9 @@ class Driver {
       const bool saves =
           stops || ranks_.any(seconds_since(last_save_) >= request_.checkpoint_every);
       if (is_done || saves) scan->merge();
+      if (is_done && state_.is_aligning) count_rows();
       if (is_done) ranks_.together([&] { end_scan(); });
+      touches_band_ |= scan->touches_band();
       if (saves || (is_done && !state_.is_aligning)) save();
       if (stops) return false;
     }
@@ -188,13 +192,20 @@ class Driver {
     update_speeds(speeds_, ranks_.from_all(effort));
   }
 
+  void count_rows() {
+    // Each rank's summary has the count.
+    std::int64_t rows = 0;
+    for (const std::string& text : state_.rows)
+      rows += text.empty() ? 0 : 1 + std::count(text.begin(), text.end(), row_separator);
+    state_.rows_done += ranks_.from_all(rows).front();
+  }
+
   void end_scan() {
     state_.targets_done = 0;
     state_.rows.resize(state_.hits.size());
     state_.is_aligning = !state_.is_aligning;
     if (state_.is_aligning) return;
     if (ranks_.rank() == 0) checkpoint_->append_rows(state_);
-    state_.rows_done += std::int64_t(state_.hits.size());
     state_.queries_done += std::exchange(state_.block_queries, 0);
     state_.hits.clear();
     state_.rows.clear();
@@ -222,7 +233,7 @@ class Driver {
 
   void write_output() {
     std::ostringstream header;
-    align::print_header(header, request_.columns, aligner_->method().scoring);
+    align::print_header(header, request_.columns, aligner_->method());
     output_->write(request_.output, header.str());
     checkpoint_->read_rows(state_,
                            [&](std::string_view part) { output_->write(request_.output, part); });
@@ -243,6 +254,7 @@ class Driver {
   std::optional<align::Aligner> aligner_;
   State state_;
   RankSummary own_;
+  bool touches_band_ = false;
   std::vector<double> speeds_ = std::vector<double>(ranks_.size(), 1);
   /// Of the queries in finished blocks, and in the present one.
   std::int64_t positions_done_ = 0;

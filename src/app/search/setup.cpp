@@ -39,8 +39,12 @@ void check_request(const Search& request) {
     refuse(
         "the queries and the targets must both be sequences, or both be embeddings with lengths");
   }
-  if (request.queries.lengths && request.columns == HitColumns::blast) {
-    refuse("BLAST's columns need sequences, since embeddings have no identity");
+  if (request.queries.lengths && request.columns >= HitColumns::blast) {
+    refuse((request.columns == HitColumns::blast ? "BLAST" : "PAF"),
+           "'s columns need sequences, since embeddings have no identity");
+  }
+  if (request.hits && request.columns == HitColumns::score) {
+    refuse("several hits of a pair are alignments, so they cannot go with scores alone");
   }
 }
 
@@ -60,7 +64,7 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
       {queries.sequences() != nullptr
            ? align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences())
            : align::choose_embedding_scoring(request.scoring),
-       options, request.backend, request.decoder, request.span_cost},
+       options, request.backend, request.decoder, request.span_cost, request.strand, request.hits},
       queries.features());
   aligner.check(
       align::LargestPairs::of(queries.census(), targets.census()),
@@ -73,8 +77,8 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
                      const Collection& queries, const Collection& targets) {
   using detail::name_of;
   const auto& table = scoring.table;
-  const std::array<const char*, 3> columns{"alignment", "score", "blast"};
-  return {
+  const std::array<const char*, 4> columns{"alignment", "score", "blast", "paf"};
+  Identity identity{
       {"queries", queries.fingerprint()},
       {"targets", targets.fingerprint()},
       {"substitution scores",
@@ -94,6 +98,11 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
       // A GPU may round differently.
       {"hardware", jobs::is_gpu(request.backend) ? "GPU" : "CPU"},
   };
+  // As in the model, what is not set is not named.
+  if (request.strand)
+    identity.emplace_back("strand", name_of(*request.strand, detail::strand_names));
+  if (request.hits) identity.emplace_back("hits of a pair", std::to_string(*request.hits));
+  return identity;
 }
 
 }  // namespace softsw::search_detail

@@ -59,6 +59,14 @@ class StateParser {
 std::string difference(const Identity& a, const Identity& b) {
   const auto [in_a, in_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
   if (in_a == a.end() && in_b == b.end()) return {};
+  const auto lacks = [](const Identity& identity, const std::string& label) {
+    return std::none_of(identity.begin(), identity.end(),
+                        [&](const auto& each) { return each.first == label; });
+  };
+  if (in_a != a.end() && lacks(b, in_a->first))
+    return in_a->first + " (" + in_a->second + "; not the default)";
+  if (in_b != b.end() && lacks(a, in_b->first))
+    return in_b->first + " (the default; not " + in_b->second + ")";
   if (in_a == a.end() || in_b == b.end()) return "settings";
   return in_b->first + " (" + in_a->second + "; not " + in_b->second + ")";
 }

@@ -17,6 +17,9 @@ using Identity = std::vector<std::pair<std::string, std::string>>;
 /// The first difference, as "label (a, not b)". Empty if there is none.
 std::string difference(const Identity& a, const Identity& b);
 
+/// In place of a newline, between the rows of one pair.
+inline constexpr char row_separator = '\x1e';
+
 /// Queries are done in blocks. For each, the targets are read once to score, and once to align.
 struct State {
   Identity identity;
@@ -31,7 +34,7 @@ struct State {
   bool is_aligning = false;
   std::int64_t targets_done = 0;
   std::vector<Hit> hits = {};
-  /// For each hit, its row without the newline, or nothing if it is not yet aligned.
+  /// For each hit, its rows without the last newline, or nothing if it has none yet.
   std::vector<std::string> rows = {};
 };
 

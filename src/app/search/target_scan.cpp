@@ -127,17 +127,26 @@ void TargetScan::score(const std::vector<align::RecordPair>& pairs,
 void TargetScan::align(const std::vector<align::RecordPair>& pairs,
                        const std::vector<Place>& places) {
   const HitColumns columns = context_.request.columns;
-  auto results = columns == HitColumns::score ? std::vector<align::Aligned>(pairs.size())
-                                              : context_.aligner.run(pairs, align::Detail::path);
-  std::ostringstream rows;
-  rows.imbue(std::locale::classic());
+  const align::Method& method = context_.aligner.method();
+  std::vector<align::Aligned> results(pairs.size());
+  if (columns != HitColumns::score) {
+    results = context_.aligner.run(pairs, align::Detail::path);
+  } else if (method.strand) {
+    results = context_.aligner.run(pairs, align::Detail::score);
+  }
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
     const std::size_t hit = hits_by_target_[places[nth].slot];
     results[nth].score = float(state_.hits[hit].score);
-    rows << hit << '\t';
-    align::print_row(rows, pairs[nth], results[nth], columns, context_.aligner.method().scoring);
+    touches_band_ |= results[nth].touches_band();
+    out.str({});
+    align::print_rows(out, pairs[nth], results[nth], columns, method);
+    std::string rows = out.str();
+    if (rows.empty()) continue;
+    std::replace(rows.begin(), rows.end() - 1, '\n', row_separator);
+    new_rows_ += std::to_string(hit) + '\t' + rows;
   }
-  new_rows_ += rows.str();
 }
 
 void TargetScan::merge() { state_.is_aligning ? merge_rows() : merge_hits(); }

@@ -35,6 +35,8 @@ class TargetScan {
   }
   /// Of the targets that are done.
   [[nodiscard]] std::int64_t positions_done() const { return positions_done_; }
+  /// Whether a path that this rank has found does.
+  [[nodiscard]] bool touches_band() const { return touches_band_; }
 
   /// The effort has no seconds yet, and only the cells that were scored.
   Effort run_round(const std::vector<double>& speeds);
@@ -76,8 +78,9 @@ class TargetScan {
   Ranking ranking_;
   /// Rank 0 has every hit before this target.
   std::int64_t merged_targets_;
-  /// Each as its hit's number, a tab, the row and a newline.
+  /// Each as its hit's number, a tab, its rows and a newline.
   std::string new_rows_;
+  bool touches_band_ = false;
 };
 
 }  // namespace softsw::search_detail

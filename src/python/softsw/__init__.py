@@ -8,10 +8,10 @@ import atexit
 
 from softsw import _core
 from softsw._core import Error
-from softsw._numpy import Alignment, decode, posterior, score
+from softsw._numpy import Alignment, Hit, decode, hits, posterior, score
 from softsw._options import Options
 
-__all__ = ["Alignment", "Error", "Options", "decode", "posterior", "score"]
+__all__ = ["Alignment", "Error", "Hit", "Options", "decode", "hits", "posterior", "score"]
 __version__ = _core.version
 
 atexit.register(_core.shut_down)

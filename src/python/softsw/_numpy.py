@@ -23,6 +23,19 @@ class Alignment(NamedTuple):
     cigar: str
 
 
+class Hit(NamedTuple):
+    """An alignment, with the mean posterior of its matches among the alignments near it."""
+
+    pair: int
+    row_begin: int
+    row_end: int
+    column_begin: int
+    column_end: int
+    score: float
+    cigar: str
+    confidence: float
+
+
 def borrow(given: Any) -> NDArray[Any]:  # noqa: ANN401
     if isinstance(given, np.ndarray) or not hasattr(given, "__dlpack__"):
         return np.asarray(given)
@@ -144,3 +157,27 @@ def decode(
         Alignment(*each)
         for each in _core.decode(*call.arguments, decoder, samples, seed, span_cost)
     ]
+
+
+def hits(
+    scores: ArrayLike,
+    lengths: ArrayLike | None = None,
+    *,
+    most: int = 10,
+    least_score: float | None = None,
+    gap: ArrayLike | None = None,
+    gap_open: ArrayLike | None = None,
+    gap_extend: ArrayLike | None = None,
+    temperature: ArrayLike = 1.0,
+    **options: Unpack[Options],
+) -> list[Hit]:
+    """Each pair's best alignments that share no matched cell, by pair and then best first.
+
+    Args:
+        most: for each pair. The first is always given.
+        least_score: what a later one must exceed. By default, a score that chance seldom reaches.
+
+    The other arguments are `score`'s.
+    """
+    call = Call(scores, lengths, gap_scores(gap, gap_open, gap_extend), temperature, options)
+    return [Hit(*each) for each in _core.hits(*call.arguments, most, least_score)]

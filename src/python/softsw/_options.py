@@ -6,6 +6,7 @@ from typing import Literal, TypedDict, TypeVar
 from softsw._core import Error, option_names
 
 Gap = TypeVar("Gap")
+End = Literal["query-start", "query-end", "target-start", "target-end"]
 
 
 class Options(TypedDict, total=False):
@@ -22,6 +23,8 @@ class Options(TypedDict, total=False):
     schedule: Literal["auto", "diagonal", "graph", "tiled"]
     memory_limit: int
     precision: Literal["exact", "fast"]
+    free_ends: str | Sequence[End]
+    band: int | None
 
 
 NAMES = tuple(option_names)
@@ -32,7 +35,13 @@ def options_text(options: Mapping[str, object]) -> str:
     for name in options:
         if name not in NAMES:
             raise TypeError(f"there is no option '{name}'. There are: {', '.join(NAMES)}")
-    return "".join([f"{name}={options[name]}," for name in NAMES if name in options])
+    return "".join([f"{name}={_text(name, options[name])};" for name in NAMES if name in options])
+
+
+def _text(name: str, value: object) -> object:
+    if name == "free_ends" and isinstance(value, (list, tuple, set, frozenset)):
+        return ",".join(sorted(value))
+    return "none" if value is None and name in ("free_ends", "band") else value
 
 
 def gap_scores(

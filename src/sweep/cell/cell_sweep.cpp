@@ -36,7 +36,8 @@ template <int States>
 SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const Diagonal& part) {
   alignas(double) std::byte memory[CellExecutor::scratch_bytes];
   for (std::int64_t nth = 0; nth < part.count; ++nth) {
-    const CellExecutor executor(part.tile(nth, pair, data.pairs.nodes[pair]));
+    const CellExecutor executor(
+        part.tile(nth, pair, data.pairs.nodes[pair], data.pairs.band(pair)));
     if (has_work(data, executor.tile(0)))
       run_pass<States>(data, executor, Scratch(memory, sizeof memory));
   }

@@ -23,17 +23,17 @@ SOFTSW_INLINE void advance_node(const ForwardData& data, const Steps<Number, Sta
   const bool is_local = ending != Ending::corner;
   const Number zero = Number::zero();
 
-  const Cell above = node.down > 0 ? edges.above<Cell>(node, 0) : Cell::all(zero);
+  const Cell above = node.has_above ? edges.above<Cell>(node, 0) : Cell::all(zero);
   RowState row{Cell::all(zero), node.down == 0 && !is_local ? Number::one() : zero, zero};
-  if (node.across > 0) row = edges.left_of<RowState>(node, 0);
+  if (node.has_left) row = edges.left_of<RowState>(node, 0);
   if (!is_local || node.first_column % sum_block_columns<Real> == 0) row.sum = zero;
 
   row.advance(steps, above, is_local ? Number::one() : zero, ending, true);
   for (Number& state : row.left.state) state = held_as<Number>(state);
   row.sum = held_as<Number>(row.sum);
 
-  if (!node.ends_rows) edges.below<Cell>(node, 0) = row.left;
-  if (!node.ends_columns || data.how.traces()) edges.right_of<RowState>(node, 0) = row;
+  if (node.has_below) edges.below<Cell>(node, 0) = row.left;
+  if (data.keeps_right_edge(node)) edges.right_of<RowState>(node, 0) = row;
   if (is_local ? ends_sum_block<Real>(data, node) : node.is_last()) {
     const auto sum = held_as<typename Number::Total>(row.sum);
     is_local ? end_sum_block<Real>(data, node, sum_above<Number>(data, node) + sum)
@@ -51,13 +51,14 @@ SOFTSW_OUTLINE void advance_nodes(const ForwardData& data, std::int64_t pair,
     return end_sum_block<typename Number::Real>(data, whole, Number::Total::zero());
   }
   const DirectLoader<Number, States> loader(data, whole);
+  const Band band = data.pairs.band(pair);
   auto ahead = loader.match_score(int(part.first), int(part.index - part.first));
   for (auto i = int(part.first), end = int(part.first + part.count); i < end; ++i) {
     const auto j = int(part.index - i);
     // Each score lies in another cache line, so it is read one node early.
     const auto score = ahead;
     if (i + 1 < end) ahead = loader.match_score(i + 1, j - 1);
-    const Tile node{pair, i, j, i, j, 1, 1, i + 1 == whole.rows, j + 1 == whole.columns};
+    const Tile node = Diagonal{{}, part.index, i, 1}.tile(0, pair, nodes, band);
     advance_node(data, loader.steps(i, j, score), node);
   }
 }
@@ -97,7 +98,7 @@ struct DiagonalKernel {
     const std::int64_t index = data->pairs.template diagonal_in<Data::pass>(launch);
     const std::int64_t first =
         data->pairs.tiling.diagonal(index).first + item / pairs * part_length;
-    Diagonal part = Tiling({}, data->pairs.nodes[pair]).diagonal(index);
+    Diagonal part = Tiling({}, data->pairs.nodes[pair], data->pairs.band(pair)).diagonal(index);
     const std::int64_t end = smaller(first + part_length, part.first + part.count);
     part.first = bigger(first, part.first);
     part.count = end - part.first;
@@ -120,7 +121,7 @@ void run_diagonals(const ExecutionSpace& instance, const Data* data, std::int64_
   // A GPU has a thread for each node. Nodes that are kept lie with their pairs side by side.
   const std::int64_t part_length = runs_on_host<ExecutionSpace> && !keeps_nodes ? 128 : 1;
   for (std::int64_t diagonal = first; diagonal < end; ++diagonal) {
-    const std::int64_t parts = divide_up(nodes.diagonal(diagonal).count, part_length);
+    const std::int64_t parts = divide_up(nodes.most_on(diagonal), part_length);
     parallel_for(label, Range<ExecutionSpace>(instance, 0, pairs * parts),
                  DiagonalKernel<Data>{data, pairs, part_length, diagonal});
   }

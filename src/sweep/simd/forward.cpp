@@ -23,8 +23,10 @@ struct Halves {
       if (tiles[lane].columns <= width) continue;
       left[lane].columns = width;
       left[lane].ends_columns = false;
+      left[lane].has_right = true;
       Tile& rest = right[rights++] = tiles[lane];
       ++rest.across;
+      rest.has_left = true;
       rest.first_column += width;
       rest.columns -= width;
     }
@@ -57,8 +59,9 @@ void forward(const ForwardData& data, const Tile* tiles, int count, const Scratc
   }
   bool (&try_plain)(const ForwardData&, const SimdExecutor<single_lanes>&, Scratch) =
       try_pass<Plain<float, single_lanes>, States>;
-  // In the other modes, weights fade along the border faster than a float can follow.
-  if (data.pairs.rules.border > 0) return run_scaled<States>(data, tiles, count, scratch);
+  // Along a border, weights fade faster than one scale can follow. Beside a band they are 0.
+  if (data.pairs.rules.border > 0 || data.pairs.rules.band.is_bounded())
+    return run_scaled<States>(data, tiles, count, scratch);
   if (try_plain(data, {tiles, count}, scratch)) return;
 
   // Weights that grow along a row may still fit half of it, if the workspace has edges to pass on.

@@ -74,7 +74,9 @@ class SimdLoader {
   }
 
   /// If so, a row's steps stay valid while the next is loaded.
-  [[nodiscard]] bool has_even_gaps() const { return !gaps_vary_ && !data_.pairs.rules.frees_rows; }
+  [[nodiscard]] bool has_even_gaps() const {
+    return !gaps_vary_ && !data_.pairs.rules.has_free_ends && !weights.bounds.is_cut();
+  }
 
   template <Pass Which>
   [[nodiscard]] RowSteps load(int i) const {
@@ -85,7 +87,8 @@ class SimdLoader {
     } else if (outputs_->counts_gaps()) {
       source_.read(i, scores_.match + start_of(i));
     }
-    if (!gaps_vary_ && !(data_.pairs.rules.frees_rows && weights.bounds.has_free_steps(i))) {
+    if (!gaps_vary_ && !weights.bounds.is_cut() &&
+        !(data_.pairs.rules.has_free_ends && weights.bounds.has_free_steps(i))) {
       return {matches, &gap_steps_, 0};
     }
     weigh_gaps(i);
@@ -153,8 +156,23 @@ class SimdLoader {
     } else {
       exponentiate(i, matches);
     }
+    if (weights.bounds.is_cut()) {
+      for (int j = 0; j < width; ++j) matches[j] = weights.in_band(matches[j], i, j);
+    }
+    if (data_.inputs.matches.taken.given()) mask_taken(i, matches);
     if (data_.pairs.rules.border == 0) return;
     for (int j = 0; j < (i == 0 ? width : 1); ++j) matches[j] = weights.on_border(matches[j], i, j);
+  }
+
+  SOFTSW_OUTLINE void mask_taken(int i, Number* matches) const {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Rectangle& place = rows_.places()[lane];
+      data_.inputs.matches.taken.each_in_row(
+          place.pair, place.first_row + i, [&](std::int64_t column) {
+            const std::int64_t j = column - place.first_column;
+            if (j >= 0 && j < place.columns) set_single(matches[j], lane, Number::Single::zero());
+          });
+    }
   }
 
   /// In a short loop of their own, the processor overlaps many exponentials, and meanwhile fetches

@@ -60,8 +60,8 @@ class BackwardTile {
   /// The links out of the nth panel to its left. There are none where they would hold only zeros,
   /// or where nothing reads them.
   [[nodiscard]] SOFTSW_INLINE Edge* edge(int nth) const {
-    const bool is_outer = (nth == 0 && tile_.across == 0 && !counts_) ||
-                          (nth == forward_.panels.count() && tile_.ends_columns);
+    const bool is_outer = (nth == 0 && !tile_.has_left && !counts_) ||
+                          (nth == forward_.panels.count() && !tile_.has_right);
     return is_outer ? nullptr : edges_ + nth % 2 * tile_.rows;
   }
 
@@ -95,9 +95,9 @@ class BackwardTile {
       if (!is_held(end_weight().weight)) return false;
       const auto is_wild = [](const StoredNode& node) { return !Scale::is_tame(node.total()); };
       if (Scale::drifts &&
-          (Warp::any_of(tile_.ends_rows ? 0 : tile_.columns,
+          (Warp::any_of(tile_.has_below ? tile_.columns : 0,
                         [&](int j) { return is_wild(stored.below<StoredNode>(tile_, j)); }) ||
-           Warp::any_of(tile_.ends_columns ? 0 : tile_.rows, [&](int i) {
+           Warp::any_of(tile_.has_right ? tile_.rows : 0, [&](int i) {
              return is_wild(stored.right_of<StoredRow>(tile_, i).from_right);
            })))
         return false;
@@ -125,7 +125,7 @@ class BackwardTile {
       if constexpr (Counts) {
         if (counts_) put_back(row_counts(i), link.counts);
       }
-      if (tile_.across == 0) return;
+      if (!tile_.has_left) return;
       auto& row = data_.gradients.edges.left_of<StoredRow>(tile_, i);
       for (int s = 0; s < states; ++s)
         row.from_right.state[s] = restored(link.scale, link.row.from_right.state[s]);
@@ -170,7 +170,7 @@ class BackwardTile {
       lane.below[k] = Kind::Cell::all(Number::zero());
       lane.counts[k] = GapCounts<typename Kind::Values>{};
     });
-    if (!tile_.ends_rows || ends_in_corner) {
+    if (tile_.has_below || (ends_in_corner && tile_.ends_rows)) {
       each_node(panel.steps() - 1, [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
         // As if the row below gave the pair's last node its weight of ending.
         if (tile_.ends_rows && !(tile_.ends_columns && j + 1 == tile_.columns)) return;
@@ -187,11 +187,11 @@ class BackwardTile {
     Sweep(data_, forward_.weights, cells, table, lane, scratch_)
         .run(edge(nth + 1), edge(nth), forward_.edge(nth), spread<EndWeight<Number>>(end));
 
-    if (tile_.down == 0 && !counts_columns_) return;
+    if (!tile_.has_above && !counts_columns_) return;
     each_node(-1, [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
       if (counts_columns_)
         put_back(column_counts(j), single_of<GapCounts<Real>>(lane.counts[k], own));
-      for (int s = 0; tile_.down > 0 && s < states; ++s) {
+      for (int s = 0; tile_.has_above && s < states; ++s) {
         stored.above<StoredNode>(tile_, j).state[s] =
             restored(scale, single_of<Single>(lane.below[k].state[s], own));
       }

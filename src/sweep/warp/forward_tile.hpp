@@ -44,7 +44,7 @@ class ForwardTile {
         total_(scratch.take<Stored>(1)),
         edges_(scratch.take<Edge>((panels.count() + 1) * tile_.rows)) {
     scratch.take<StoredNode>(tile_.columns);
-    if (tile_.across > 0) Warp::each(tile_.rows, [&](int i) { assign(edges_[i], left_edge(i)); });
+    if (tile_.has_left) Warp::each(tile_.rows, [&](int i) { assign(edges_[i], left_edge(i)); });
   }
 
   /// What the constructor and a sweep take.
@@ -58,9 +58,9 @@ class ForwardTile {
            256;
   }
 
-  /// The links into the nth panel, or null at the pair's left edge.
+  /// The links into the nth panel, or null if no tile lies to the left.
   [[nodiscard]] SOFTSW_INLINE Edge* edge(int nth) const {
-    return nth == 0 && tile_.across == 0 ? nullptr : edges_ + nth * tile_.rows;
+    return nth == 0 && !tile_.has_left ? nullptr : edges_ + nth * tile_.rows;
   }
 
   /// Returns false if the panel needs wider numbers. Its sum counts unless it `repeats`.
@@ -68,17 +68,19 @@ class ForwardTile {
                             bool repeats = false) {
     const PanelCells cells(panels[nth], tile_, data_.pairs.rules.border);
     const bool is_last = nth + 1 == panels.count();
+    // The links to the right are those of a lane's last column.
+    assert(!cells.panel.has_padding() || (is_last && !tile_.has_right));
     LaneNodes<Kind> lane;
     enter(cells.panel, lane);
     ForwardPanel<Kind> panel(data_, weights, cells, table, lane, scratch);
-    const bool needs_right = !is_fast<Number> || !is_last || !tile_.ends_columns;
+    const bool needs_right = !is_fast<Number> || !is_last || tile_.has_right;
     if (!panel.run(edge(nth), needs_right ? edge(nth + 1) : nullptr, tile_.down == 0)) return false;
     if (repeats) return true;
     if constexpr (is_fast<Number>) {
       Warp::each(1,
                  [&](int /*once*/) { *total_ = nth == 0 ? panel.total : *total_ + panel.total; });
     }
-    if (!tile_.ends_rows || data_.pairs.rules.ending == Ending::corner)
+    if (tile_.has_below || data_.pairs.rules.ending == Ending::corner)
       leave_bottom(cells.panel, lane);
     if constexpr (is_plain<Number> && !is_fast<Number>) {
       if (is_last &&
@@ -91,11 +93,13 @@ class ForwardTile {
   /// After all panels. Only now does the tile change anything.
   SOFTSW_INLINE void leave() const {
     const TileEdges stored = data_.forward.edges;
-    // A local path's end is found by the rows' sums.
-    if (!tile_.ends_columns || data_.how.traces()) {
+    if constexpr (is_max_plus<Number>) {
+      if (data_.forward.changes.given()) note_changes();
+    }
+    if (data_.keeps_right_edge(tile_)) {
       Warp::each(tile_.rows, [&](int i) { stored.right_of<StoredRow>(tile_, i) = right_edge(i); });
     }
-    if (!tile_.ends_rows) {
+    if (tile_.has_below) {
       Warp::each(tile_.columns, [&](int j) { stored.below<StoredNode>(tile_, j) = bottom()[j]; });
     }
     collect_sums<Pass::forward>();
@@ -126,12 +130,28 @@ class ForwardTile {
       return j < 0 && tile_.across == 0 && data_.pairs.rules.border > 0 ? Stored::one()
                                                                         : Stored::zero();
     }
-    if (j >= 0) return data_.forward.edges.above<StoredNode>(tile_, j).total();
-    return tile_.across > 0 ? data_.forward.edges.left_of<StoredRow>(tile_, 0).diagonal
-                            : Stored::zero();
+    if (j >= 0) return node_above(j).total();
+    return tile_.has_left ? data_.forward.edges.left_of<StoredRow>(tile_, 0).diagonal
+                          : Stored::zero();
   }
 
  private:
+  [[nodiscard]] SOFTSW_INLINE StoredNode node_above(int j) const {
+    if (Kind::serves == Serves::all && !tile_.has_above) return StoredNode::all(Stored::zero());
+    return data_.forward.edges.above<StoredNode>(tile_, j);
+  }
+
+  SOFTSW_INLINE void note_changes() const {
+    const TileEdges stored = data_.forward.edges;
+    const bool in_bottom = Warp::any_of(tile_.has_below ? tile_.columns : 0, [&](int j) {
+      return TileChanges::differ(bottom()[j], stored.below<StoredNode>(tile_, j));
+    });
+    const bool in_right = Warp::any_of(tile_.has_right ? tile_.rows : 0, [&](int i) {
+      return TileChanges::differ(right_edge(i), stored.right_of<StoredRow>(tile_, i));
+    });
+    Warp::each(1, [&](int /*once*/) { data_.forward.changes.note(tile_, in_bottom, in_right); });
+  }
+
   /// The last row waits there until all panels have succeeded.
   [[nodiscard]] SOFTSW_INLINE StoredNode* bottom() const {
     return reinterpret_cast<StoredNode*>(edges_ + (panels.count() + 1) * tile_.rows);
@@ -177,9 +197,8 @@ class ForwardTile {
     for (int own = 0; own < Number::lanes && Warp::lane(own) < panel.lanes; ++own) {
       const int first = panel.first + Warp::lane(own) * panel.per_lane;
       // Padding repeats the last column, so that it needs no range of its own.
-      const auto above = [&](auto k) -> const StoredNode& {
-        return data_.forward.edges.above<StoredNode>(tile_,
-                                                     smaller(first + int(k), tile_.columns - 1));
+      const auto above = [&](auto k) {
+        return node_above(smaller(first + int(k), tile_.columns - 1));
       };
       const Stored diagonal = total_above(first - 1).normalised();
       typename Scale::Chooser chooser;

@@ -126,11 +126,12 @@ class Ladder {
   static constexpr int doubles = OnGpu ? 1 : register_lanes<double>;
 
   /// More columns spread a step's fixed cost, but take a GPU's registers and a lane's range. On a
-  /// CPU, one is to spare for the border.
+  /// CPU, one is to spare for the border, if panels then are still multiples of four columns.
   template <class Number, Job What, Serves Which = Serves::all>
   static constexpr auto rung() {
     constexpr bool is_cheap = is_plain<Number> || is_max_plus<Number>;
-    constexpr int on_cpu = !is_cheap ? 4 : Number::is_dual ? 9 : 17;
+    constexpr int spare = Number::lanes % least_lane_columns == 0 ? 1 : 0;
+    constexpr int on_cpu = !is_cheap ? 4 : (Number::is_dual ? 8 : 16) + spare;
     constexpr int on_gpu = Which == Serves::sequences && is_fast<Number> ? 8
                            : Which != Serves::all                        ? 4
                            : is_plain<Number>                            ? 2
@@ -145,7 +146,8 @@ class Ladder {
   static Serves serves(const ForwardData& data) {
     const Inputs& in = data.inputs;
     if (in.open.varies() || in.extend.varies() || in.direction.open.varies() ||
-        in.direction.extend.varies() || data.pairs.rules.frees_rows)
+        in.direction.extend.varies() || data.pairs.rules.has_free_ends ||
+        data.pairs.rules.band.is_bounded() || in.matches.taken.given())
       return Serves::all;
     if (!in.matches.letters.given()) {
       return lies_in_rows(in.matches.array, data) && lies_in_rows(in.direction.match, data)

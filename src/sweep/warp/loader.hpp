@@ -80,7 +80,8 @@ class WarpLoader {
                   {data.inputs.direction.extend, cells, scratch}},
         letters_(data.inputs.matches.letters, weights.table, cells),
         gaps_vary_(may_vary && weights.gaps_vary(data)),
-        is_even_(!may_vary || (may_be_even && !gaps_vary_ && !data.pairs.rules.frees_rows)),
+        is_even_(!may_vary || (may_be_even && !gaps_vary_ && !data.pairs.rules.has_free_ends &&
+                               !weights.bounds.is_cut())),
         touches_border_(Warp::kept(cells.first_row < 0 || cells.first_column < 0)) {
     if constexpr (is_plain<Number>)
       fit_square_ = Warp::kept(weights.temperature().template fit_square<Number>());
@@ -133,6 +134,10 @@ class WarpLoader {
     } else {
       weigh_matches<Way>(step, matches);
     }
+    if constexpr (may_vary) {
+      if (weights_.bounds.is_cut() || data_.inputs.matches.taken.given())
+        mask_matches(step, matches);
+    }
     if (!touches_border_) return;
     const auto put_on_border = [&](auto k) SOFTSW_LAMBDA {
       matches[k] = weights_.on_border(matches[k], places_.row(step), places_.first_column + int(k));
@@ -148,8 +153,13 @@ class WarpLoader {
     if constexpr (may_vary) {
       // A lane's first and last rows may be free.
       const bool is_near_edge = step <= cells_.panel.lanes || step >= cells_.panel.rows - 2;
-      if (gaps_by_row_ || (data_.pairs.rules.frees_rows && is_near_edge))
+      const bool is_cut = weights_.bounds.is_cut();
+      if (gaps_by_row_ || (data_.pairs.rules.has_free_ends && is_near_edge) ||
+          (is_cut && (Kind::in_registers || step + 1 == cells_.panel.steps()))) {
         load_uneven_gaps<Way>(step);
+      } else if constexpr (!Kind::in_registers) {
+        if (is_cut) follow_band<Way>(step);
+      }
     }
   }
 
@@ -314,19 +324,52 @@ class WarpLoader {
     each_gap_array([&](const ArrayRef& array, auto& rows, Values* values) SOFTSW_LAMBDA {
       if (array.strides.rows != 0) rows.template read_nearest<Way>(step, values);
     });
-    const bool may_be_free = data_.pairs.rules.frees_rows;
-    Kind::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA {
-      Gap gap = even_gap_;
-      if (gaps_vary_) {
-        ByKind<Values> direction{};
-        if constexpr (Number::is_dual)
-          direction = {Values{}, direction_.open[k], direction_.extend[k]};
-        gap = weigh_gap({Values{}, scores_.open[k], scores_.extend[k]}, direction);
-      }
-      gaps_[k] = may_be_free
-                     ? weights_.gap_steps(gap, places_.row(step), places_.first_column + int(k))
-                     : weights_.gap_steps(gap);
+    Kind::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA { load_gaps_of(step, k); });
+  }
+
+  SOFTSW_INLINE void load_gaps_of(int step, std::ptrdiff_t k) {
+    Gap gap = even_gap_;
+    if (gaps_vary_) {
+      ByKind<Values> direction{};
+      if constexpr (Number::is_dual)
+        direction = {Values{}, direction_.open[k], direction_.extend[k]};
+      gap = weigh_gap({Values{}, scores_.open[k], scores_.extend[k]}, direction);
+    }
+    gaps_[k] = data_.pairs.rules.has_free_ends || weights_.bounds.is_cut()
+                   ? weights_.gap_steps(gap, places_.row(step), places_.first_column + int(k))
+                   : weights_.gap_steps(gap);
+  }
+
+  /// From one step to the next, only one node of all lanes crosses each edge of the band.
+  template <Pass Way>
+  SOFTSW_OUTLINE void follow_band(int step) {
+    const Panel& panel = cells_.panel;
+    const Band band = weights_.bounds.band();
+    for (const std::int64_t edge : {band.lowest - 1, band.highest}) {
+      // The kth node of a lane is on the diagonal first + lane * (per_lane + 1) + k - step.
+      const int place = int(edge) + (Way == Pass::backward ? 1 : 0) + step - panel.first;
+      if (place < 0 || place >= panel.lanes * (panel.per_lane + 1)) continue;
+      const int k = place % (panel.per_lane + 1);
+      if (k < panel.per_lane) load_gaps_of(step, k);
+    }
+  }
+
+  SOFTSW_OUTLINE void mask_matches(int step, Number* matches) const {
+    const Panel& panel = cells_.panel;
+    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      matches[k] = weights_.in_band(matches[k], places_.row(step), places_.first_column + int(k));
     });
+    const TakenCells& taken = data_.inputs.matches.taken;
+    for (int own = 0; taken.given() && own < Number::lanes; ++own) {
+      const int lane = Warp::lane(own);
+      const auto mask = [&](std::int64_t column) SOFTSW_LAMBDA {
+        Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+          if (cells_.first_column + lane * panel.per_lane + k == column)
+            set_single(matches[k], own, Kind::Single::zero());
+        });
+      };
+      taken.each_in_row(cells_.pair, cells_.first_row + step - lane, mask);
+    }
   }
 
   const ForwardData& data_;

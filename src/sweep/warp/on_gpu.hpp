@@ -36,11 +36,12 @@ struct WarpKernel {
 
  private:
   [[nodiscard]] SOFTSW_INLINE bool run(int pair, int nth, const Scratch& memory) const {
-    if (!diagonal.has(nth, data.pairs.nodes[pair])) return true;
+    const Band band = Rung::Kind::serves == Serves::all ? data.pairs.band(pair) : Band();
+    if (!diagonal.has(nth, data.pairs.nodes[pair], band)) return true;
     // Were it in registers, so would be each address that follows from it, all through the sweep.
     Tile& tile = *Warp<1>::on_chip<Tile, 1, -2>();
-    WarpOf<1>::each(1,
-                    [&](int /*once*/) { tile = diagonal.tile(nth, pair, data.pairs.nodes[pair]); });
+    WarpOf<1>::each(
+        1, [&](int /*once*/) { tile = diagonal.tile(nth, pair, data.pairs.nodes[pair], band); });
     return !has_work(data, tile) || Rung::run(data, tile, memory);
   }
 };

@@ -19,7 +19,8 @@ namespace softsw::detail {
 
 /// The calls that a kernel serves. On a GPU, each case that it leaves out spares registers.
 enum class Serves {
-  /// Rows are contiguous, gap scores are the same all over a pair, and no gradient is probed.
+  /// Rows are contiguous, gap scores are the same all over a pair, there is no band, and no
+  /// gradient is probed.
   matrices,
   /// Likewise, and the table has fewer than `max_cached_letters`.
   sequences,

@@ -1,0 +1,291 @@
+// Waterman and Eggert's method: trace the best path, mask its matches, and compute again only the
+// tiles that this changes. Each hit's confidence is then taken from a window around it.
+
+#include <softsw/calls.hpp>
+
+#include "model/cigar.hpp"
+#include "plan/arguments.hpp"
+#include "plan/chance.hpp"
+#include "plan/hit_list.hpp"
+#include "plan/readiness.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace softsw::detail {
+namespace {
+
+/// A list in the memory of the kernels. Each copy waits for them.
+template <class T, class ExecutionSpace>
+class KernelList {
+  using Bytes = Kokkos::View<char*, typename ExecutionSpace::memory_space>;
+  using HostBytes = Kokkos::View<char*, Kokkos::HostSpace>;
+
+ public:
+  T* send(std::vector<T> values) {
+    bytes_ = new_result<char*, ExecutionSpace>("softsw::hits", values.size() * sizeof(T));
+    Kokkos::deep_copy(bytes_, HostBytes(reinterpret_cast<char*>(values.data()), bytes_.size()));
+    return reinterpret_cast<T*>(bytes_.data());
+  }
+
+  static std::vector<T> fetch(const T* first, std::int64_t count) {
+    std::vector<T> values(count);
+    const std::size_t bytes = values.size() * sizeof(T);
+    Kokkos::deep_copy(HostBytes(reinterpret_cast<char*>(values.data()), bytes),
+                      Bytes(reinterpret_cast<char*>(const_cast<T*>(first)), bytes));
+    return values;
+  }
+
+ private:
+  Bytes bytes_;
+};
+
+template <class ExecutionSpace>
+class HitFinder {
+  template <class T>
+  using List = KernelList<T, ExecutionSpace>;
+
+ public:
+  HitFinder(const ExecutionSpace& instance, const Request& request, const Capacity& capacity,
+            const Options& options, const HitLimits& limits)
+      : instance_(instance),
+        request_(request),
+        capacity_(capacity),
+        options_(options),
+        limits_(limits),
+        lists_(capacity.pairs) {}
+
+  std::vector<Hit> run() {
+    find_paths();
+    add_confidence();
+    std::vector<Hit> all;
+    for (HitList& list : lists_)
+      std::move(list.hits.begin(), list.hits.end(), std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  [[nodiscard]] Engine<ExecutionSpace> engine_for(const Capacity& capacity, const Options& options,
+                                                  Operations operations) const {
+    const Strategy strategy = checked_strategy<ExecutionSpace>(capacity, options);
+    const PlanSize size =
+        size_plan(strategy, capacity, options, operations, request_.data.how.has_doubles);
+    return {instance_, capacity, options.model, strategy, size, operations};
+  }
+
+  void find_paths() {
+    auto engine = engine_for(capacity_, options_, Operations::paths);
+    const std::int64_t room = capacity_.rows + capacity_.columns;
+    const auto paths = new_result<Path**, ExecutionSpace>("softsw::paths", capacity_.pairs, 1);
+    const auto steps = new_result<char*, ExecutionSpace>("softsw::steps", capacity_.pairs * room);
+    Request request = request_;
+    request.data.how.goal = Goal::best_path;
+    request.data.tracebacks.paths = {paths.data(), {1, 0, 0}};
+    request.data.tracebacks.steps = {steps.data(), {room, 0, 1}};
+    request.repeats = [this](BackwardData& piece) { return take_paths(piece); };
+    engine.run(request);
+  }
+
+  /// Adds the paths that have been traced, and readies the piece for the next ones, if any.
+  bool take_paths(BackwardData& piece) {
+    const std::int64_t pairs = piece.pairs.shape.pairs;
+    const std::int64_t first = piece.tracebacks.first_pair;
+    const std::int64_t round = piece.inputs.matches.taken.hits;
+    if (round == 0) begin(piece);
+    instance_.fence();
+    const std::vector<Path> paths = List<Path>::fetch(piece.tracebacks.paths.data, pairs);
+    bool goes_on = false;
+    for (std::int64_t pair = 0; pair < pairs; ++pair) {
+      if (round > 0 && paths[pair].steps == 0) least_[pair] = Format<double>::infinity;
+      if (round > 0 && least_[pair] == Format<double>::infinity) continue;
+      const std::vector<char> steps = List<char>::fetch(
+          piece.tracebacks.steps.data + pair * piece.tracebacks.steps.strides.pairs,
+          paths[pair].steps);
+      const Hit hit{
+          {paths[pair], to_cigar({steps.data(), steps.size()})}, first + pair, 0, {}, least_[pair]};
+      const bool has_matches = lists_[first + pair].add(hit);
+      if (!has_matches) least_[pair] = Format<double>::infinity;
+      goes_on |= has_matches && round + 1 < limits_.most;
+    }
+    if (!goes_on) return false;
+    piece.inputs.matches.taken = send_taken(first, pairs);
+    piece.inputs.matches.taken.hits = round + 1;
+    piece.tracebacks.least_score = {sent_least_.send(least_), {1, 0, 0}};
+    // Tiles of one node would take as many flags as there are cells.
+    if (piece.pairs.tiling.size().columns > 1) mark_tiles(piece, round);
+    return true;
+  }
+
+  void begin(const BackwardData& piece) {
+    const std::int64_t pairs = piece.pairs.shape.pairs;
+    least_.assign(pairs, limits_.least_score.value_or(0));
+    double* chance = sent_least_.send(least_);
+    if (!limits_.least_score)
+      launch_items(instance_, "softsw::find_chance_scores",
+                   FindChanceScores{piece.pairs, piece.inputs.matches, chance});
+    instance_.fence();
+    least_ = List<double>::fetch(chance, pairs);
+    const int border = piece.pairs.rules.border;
+    std::int64_t pair = piece.tracebacks.first_pair;
+    for (const auto& [rows, columns] : List<PairLengths>::fetch(piece.pairs.nodes, pairs))
+      lists_[pair++].lengths = {rows - border, columns - border};
+  }
+
+  TakenCells send_taken(std::int64_t first, std::int64_t pairs) {
+    std::vector<TakenCell> cells;
+    std::vector<std::int64_t> firsts{0};
+    for (std::int64_t pair = first; pair < first + pairs; ++pair) {
+      cells.insert(cells.end(), lists_[pair].taken.begin(), lists_[pair].taken.end());
+      firsts.push_back(std::int64_t(cells.size()));
+    }
+    return {cells_.send(std::move(cells)), firsts_.send(std::move(firsts))};
+  }
+
+  void mark_tiles(BackwardData& piece, std::int64_t hit) {
+    const Tiling& tiling = piece.pairs.tiling;
+    const std::int64_t each = tiling.down() * tiling.across();
+    const int border = piece.pairs.rules.border;
+    std::vector<std::byte> flags(piece.pairs.shape.pairs * each);
+    for (std::int64_t pair = 0; pair < piece.pairs.shape.pairs; ++pair) {
+      for (const TakenCell& cell : lists_[piece.tracebacks.first_pair + pair].taken) {
+        if (cell.hit == hit)
+          flags[pair * each + tiling.key_at(cell.row + border, cell.column + border)] =
+              std::byte{TileChanges::in_cells};
+      }
+    }
+    piece.forward.changes = {{flags_.send(std::move(flags)), each, tiling.across(), 1}};
+  }
+
+  void add_confidence() {
+    struct Item {
+      Hit* hit;
+      std::int64_t nth;
+      Window window;
+      /// Of its rows, among those of all windows.
+      std::int64_t first;
+    };
+    std::vector<Item> items;
+    std::vector<std::int64_t> columns;
+    Capacity largest = capacity_;
+    largest.pairs = 1;
+    largest.rows = largest.columns = largest.length_difference = 0;
+    Options options = options_;
+    options.model.band = 0;
+    for (HitList& list : lists_) {
+      for (std::size_t nth = 0; nth < list.hits.size() && !list.taken.empty(); ++nth) {
+        const Window window(list.hits[nth], request_.data.pairs.rules, list.lengths);
+        const auto first = std::int64_t(columns.size());
+        items.push_back({&list.hits[nth], std::int64_t(nth), window, first});
+        columns.resize(first + window.lengths.rows, -1);
+        for_each_step(list.hits[nth], [&](char step, std::int64_t row, std::int64_t column) {
+          if (step == 'M')
+            columns[first + row - window.origin.rows] = column - window.origin.columns;
+        });
+        largest.rows = bigger(largest.rows, window.lengths.rows);
+        largest.columns = bigger(largest.columns, window.lengths.columns);
+        largest.length_difference =
+            bigger(largest.length_difference,
+                   length_difference({}, {1, window.lengths.rows, window.lengths.columns}));
+        options.model.band =
+            std::max({*options.model.band, -window.band.lowest, window.band.highest});
+      }
+    }
+    if (items.empty()) return;
+
+    List<std::int64_t> sent_columns;
+    List<float> sent_posteriors;
+    const std::int64_t* probed = sent_columns.send(columns);
+    float* results = sent_posteriors.send(std::vector<float>(columns.size()));
+    const TakenCells taken = send_taken(0, capacity_.pairs);
+    auto engine = engine_for(largest, options, Operations::gradients);
+    for (const auto& [hit, nth, window, first] : items) {
+      run_window(engine, hit->pair, window,
+                 {taken.cells, taken.firsts + hit->pair, nth, window.origin},
+                 {{probed + first, {0, 1, 0}}, {results + first, {0, 1, 0}, 0, false}});
+    }
+    instance_.fence();
+    const auto posteriors = List<float>::fetch(results, std::int64_t(columns.size()));
+    for (const auto& [hit, nth, window, first] : items) {
+      const auto own = posteriors.begin() + first;
+      const auto unmatched =
+          std::count(columns.begin() + first, columns.begin() + first + window.lengths.rows, -1);
+      hit->confidence = std::accumulate(own, own + window.lengths.rows, 0.0) /
+                        double(window.lengths.rows - unmatched);
+      hit->match_posteriors.resize(hit->row_end - hit->row_begin);
+      for (auto row = bigger(hit->row_begin, window.origin.rows);
+           row < smaller(hit->row_end, window.origin.rows + window.lengths.rows); ++row)
+        hit->match_posteriors[row - hit->row_begin] = own[row - window.origin.rows];
+    }
+  }
+
+  void run_window(Engine<ExecutionSpace>& engine, std::int64_t pair, const Window& window,
+                  const TakenCells& taken, const ProbedCells& probes) const {
+    const auto [row, column] = window.origin;
+    Request request = request_;
+    BackwardData& data = request.data;
+    data.how.goal = Goal::gradients;
+    data.pairs.shape = {1, window.lengths.rows, window.lengths.columns};
+    data.pairs.rules.band = window.band;
+    data.pairs.stored_lengths = {};
+    request.lengths = {};
+    data.inputs.matches.taken = taken;
+    data.gradients.matches.probes = probes;
+    data.inputs.open.skip(pair, row, column);
+    data.inputs.extend.skip(pair, row, column);
+    request.factors.queries.skip(pair, row);
+    request.factors.targets.skip(pair, column);
+    if (!data.inputs.matches.letters.given()) {
+      data.inputs.matches.array.skip(pair, row, column);
+      return engine.run(request);
+    }
+    const auto [query, target] = request_.pairing.starts(pair);
+    const std::array queries{query + row, query + row + window.lengths.rows};
+    const std::array targets{target + column, target + column + window.lengths.columns};
+    request.pairing = {queries, targets, {}};
+    engine.run(request);
+  }
+
+  const ExecutionSpace& instance_;
+  const Request& request_;
+  const Capacity& capacity_;
+  const Options& options_;
+  const HitLimits& limits_;
+  std::vector<HitList> lists_;
+  /// For each pair of the piece: what its next hit must exceed.
+  std::vector<double> least_;
+  List<double> sent_least_;
+  List<TakenCell> cells_;
+  List<std::int64_t> firsts_;
+  List<std::byte> flags_;
+};
+
+}  // namespace
+
+template <class Real, class ExecutionSpace>
+std::vector<Hit> find_hits(const ExecutionSpace& instance,
+                           const typename Plan<Real, ExecutionSpace>::Source& source,
+                           const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
+                           const Options& options, const HitLimits& limits) {
+  if (limits.most < 1) refuse("the number of hits must be at least 1, not ", limits.most);
+  if (is_nan(limits.least_score.value_or(0))) refuse("the least score of a hit cannot be NaN");
+  Capacity capacity = source.capacity();
+  checked_strategy<ExecutionSpace>(capacity, options);
+  const OnGpuOf<ExecutionSpace> on_gpu(instance);
+  check_ready(instance);
+  const Arguments<Real, typename ExecutionSpace::memory_space> arguments(options.model, capacity,
+                                                                         source, parameters);
+  capacity.length_difference = arguments.length_difference();
+  return HitFinder<ExecutionSpace>(instance, arguments.request(), capacity, options, limits).run();
+}
+
+#define SOFTSW_INSTANTIATE_FOR(Real, Space)                                                       \
+  template std::vector<Hit> find_hits<Real>(const Space&, const Plan<Real, Space>::Source&,       \
+                                            const Plan<Real, Space>::Parameters&, const Options&, \
+                                            const HitLimits&);
+#define SOFTSW_INSTANTIATE(Space, name) \
+  SOFTSW_INSTANTIATE_FOR(float, Space)  \
+  SOFTSW_INSTANTIATE_FOR(double, Space)
+SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+
+}  // namespace softsw::detail
