@@ -126,11 +126,13 @@ struct LaneScale<Number, true> {
       if (weight.exponent > most_.exponent) most_ = weight;
     }
 
+    [[nodiscard]] SOFTSW_INLINE bool is_empty() const { return least_ > most_.exponent; }
+
     [[nodiscard]] SOFTSW_INLINE LaneScale scale() const {
       LaneScale result{};
       const std::int64_t centre = (least_ + most_.exponent) / 2;
       constexpr std::int64_t carried = ExponentLimits<Integer>::carried;
-      if (least_ > most_.exponent || centre > carried || centre < -carried) return result;
+      if (is_empty() || centre > carried || centre < -carried) return result;
       result.exponent = Integer(centre) - middle;
       if constexpr (drifts) result.drift = Real(most_.mantissa.slope) / Real(most_.mantissa.value);
       return result;

@@ -46,4 +46,13 @@ Window::Window(const Hit& hit, const Rules& rules, const PairLengths& whole) {
           smaller(near.highest, allowed.highest) - bigger(first, last)};
 }
 
+bool Window::meets(const HitList& list, std::int64_t hits) const {
+  return std::any_of(list.taken.begin(), list.taken.end(), [&](const TakenCell& cell) {
+    const std::int64_t row = cell.row - origin.rows;
+    const std::int64_t column = cell.column - origin.columns;
+    return cell.hit < hits && row >= 0 && row < lengths.rows && column >= 0 &&
+           column < lengths.columns;
+  });
+}
+
 }  // namespace softsw::detail

@@ -31,6 +31,9 @@ struct Window {
   Band band;
 
   Window(const Hit& hit, const Rules& rules, const PairLengths& whole);
+
+  /// Whether so many of the list's first hits have a match in it.
+  [[nodiscard]] bool meets(const HitList& list, std::int64_t hits) const;
 };
 
 }  // namespace softsw::detail

@@ -160,7 +160,8 @@ class HitFinder {
   void add_confidence() {
     struct Item {
       Hit* hit;
-      std::int64_t nth;
+      /// The earlier hits, if any of them reaches into the window.
+      std::int64_t rivals;
       Window window;
       /// Of its rows, among those of all windows.
       std::int64_t first;
@@ -176,7 +177,9 @@ class HitFinder {
       for (std::size_t nth = 0; nth < list.hits.size() && !list.taken.empty(); ++nth) {
         const Window window(list.hits[nth], request_.data.pairs.rules, list.lengths);
         const auto first = std::int64_t(columns.size());
-        items.push_back({&list.hits[nth], std::int64_t(nth), window, first});
+        items.push_back({&list.hits[nth],
+                         window.meets(list, std::int64_t(nth)) ? std::int64_t(nth) : 0, window,
+                         first});
         columns.resize(first + window.lengths.rows, -1);
         for_each_step(list.hits[nth], [&](char step, std::int64_t row, std::int64_t column) {
           if (step == 'M')
@@ -199,14 +202,14 @@ class HitFinder {
     float* results = sent_posteriors.send(std::vector<float>(columns.size()));
     const TakenCells taken = send_taken(0, capacity_.pairs);
     auto engine = engine_for(largest, options, Operations::gradients);
-    for (const auto& [hit, nth, window, first] : items) {
+    for (const auto& [hit, rivals, window, first] : items) {
       run_window(engine, hit->pair, window,
-                 {taken.cells, taken.firsts + hit->pair, nth, window.origin},
+                 {taken.cells, taken.firsts + hit->pair, rivals, window.origin},
                  {{probed + first, {0, 1, 0}}, {results + first, {0, 1, 0}, 0, false}});
     }
     instance_.fence();
     const auto posteriors = List<float>::fetch(results, std::int64_t(columns.size()));
-    for (const auto& [hit, nth, window, first] : items) {
+    for (const auto& [hit, rivals, window, first] : items) {
       const auto own = posteriors.begin() + first;
       const auto unmatched =
           std::count(columns.begin() + first, columns.begin() + first + window.lengths.rows, -1);

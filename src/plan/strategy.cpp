@@ -121,6 +121,8 @@ TileSize preferred_tile(const Strategy& strategy, const Task& task, const Length
   }
   if (!strategy.fits_tiles) return best;
   if (has_warps(task.method)) return preferred_warp_tile(strategy, task, lengths);
+  // A narrow band has too few tiles on a diagonal to fill lanes, so each gets a warp.
+  if (task.band.is_bounded() && task.max_pairs < strategy.threads) return best;
   const std::int64_t lanes = strategy.threads * TilesInLanes::tiles_at_once(task.computation());
   if (task.max_pairs >= lanes * 3 / 4) {
     return suits_whole_pairs(strategy, task, bytes) ? square(max_tile_side) : best;

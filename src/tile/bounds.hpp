@@ -77,9 +77,9 @@ class TileBounds {
   [[nodiscard]] SOFTSW_INLINE auto is_in_band(I i, J j) const {
     return (lowest_ <= j - i) & (highest_ >= j - i);
   }
-  /// Of the first lane, in its tile.
-  [[nodiscard]] SOFTSW_INLINE Band band() const {
-    return {lane_of(lowest_, 0), lane_of(highest_, 0)};
+  /// In the lane's tile.
+  [[nodiscard]] SOFTSW_INLINE Band band(int lane = 0) const {
+    return {lane_of(lowest_, lane), lane_of(highest_, lane)};
   }
 
  private:

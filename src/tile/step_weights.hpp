@@ -12,6 +12,12 @@ template <class Number, int States>
 struct GapSteps {
   Node<Number, States> down;
   Node<Number, States> across;
+
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.down...);
+    visit(self.across...);
+  }
 };
 
 /// Turns scores into the weights of steps. Here the model's options become data.

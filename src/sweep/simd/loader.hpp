@@ -3,6 +3,9 @@
 #include "sources/lane_scores.hpp"
 #include "tile/step_weights.hpp"
 
+#include <cstdlib>
+#include <utility>
+
 namespace softsw::detail {
 
 /// Gives a sweep the steps of several tiles, a row at a time, and takes their derivatives.
@@ -189,10 +192,25 @@ class SimdLoader {
   }
 
   SOFTSW_OUTLINE void weigh_gaps(int i) const {
-    if (gaps_vary_) read_gaps(i);
-    for (int j = 0; j < rows_.width(); ++j) {
+    const auto& bounds = weights.bounds;
+    const int last = std::exchange(row_of_gaps_, i);
+    const int width = rows_.width();
+    const auto weigh = [&](int j) SOFTSW_LAMBDA {
       const auto gap = gaps_vary_ ? weights.gap(at(scores_, j), direction_at(j)) : gap_;
-      row_gaps_[j] = weights.gap_steps(gap, i, j);
+      assign(row_gaps_[j], weights.gap_steps(gap, i, j));
+    };
+    if (gaps_vary_) read_gaps(i);
+    if (gaps_vary_ || std::abs(i - last) > 1 ||
+        any_lane(bounds.is_free_row(i) | bounds.is_free_row(last))) {
+      for (int j = 0; j < width; ++j) weigh(j);
+      return;
+    }
+    // From one row to the next, only one column of each lane crosses each edge of the band.
+    for (int side = 0; bounds.is_cut() && side < 2 * lanes; ++side) {
+      const Band band = bounds.band(side / 2);
+      const std::int64_t j =
+          side % 2 == 0 ? smaller(i, last) + band.lowest : bigger(i, last) + band.highest;
+      if (j >= 0 && j < width) weigh(int(j));
     }
   }
 
@@ -216,6 +234,7 @@ class SimdLoader {
   int first_kept_ = 0;
   int kept_stride_ = 0;
   GapSteps<Number, States>* row_gaps_;
+  mutable int row_of_gaps_ = -2;
   ByKind<Values*> scores_;
   ByKind<Values*> direction_;
   ByKind<Values*> gradients_;

@@ -36,8 +36,8 @@ struct VectorWarp {
   static void run(const ForwardData& data, const Tile* tile, int count, const Scratch& scratch);
   static void run(const BackwardData& data, const Tile* tile, int count, const Scratch& scratch);
 
-  /// In the exact precision's cheapest numbers. Returns false, having changed nothing, if they or
-  /// the scratch are too small.
+  /// In the exact precision's cheapest numbers, or in max-plus. Returns false, having changed
+  /// nothing, if they or the scratch are too small.
   static bool try_plain(const ForwardData& data, const Tile& tile, const Scratch& scratch);
   static bool try_plain(const BackwardData& data, const Tile& tile, const Scratch& scratch);
 };

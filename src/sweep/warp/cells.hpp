@@ -34,8 +34,8 @@ struct PanelCells {
 };
 
 /// Gives each lane its columns of the row that it is on, or takes them. Memory is best read along
-/// rows, so the cells wait in between. thread_rows.hpp does it for a GPU, vector_rows.hpp for a
-/// CPU.
+/// rows, so the cells wait in between. thread_rows.hpp does it for a GPU, and the files
+/// named vector_ for a CPU.
 template <class Kind, int Name, bool = Kind::in_registers>
 class SkewedRows;
 

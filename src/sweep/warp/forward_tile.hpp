@@ -161,6 +161,14 @@ class ForwardTile {
     const StoredRow row = data_.forward.edges.left_of<StoredRow>(tile_, i);
     typename Scale::Chooser chooser;
     for (const Stored& state : row.left.state) chooser.admit(state);
+    // Where masks or a band begin, the node on the diagonal must still cross in this scale.
+    if constexpr (is_plain<Number>) {
+      if (chooser.is_empty()) {
+        chooser.admit((i == 0 ? row.diagonal
+                              : data_.forward.edges.left_of<StoredRow>(tile_, i - 1).left.total())
+                          .normalised());
+      }
+    }
     Edge link{{}, chooser.scale(), {}};
     for (int s = 0; s < states; ++s) link.node.state[s] = link.scale.remove(row.left.state[s]);
     if constexpr (!is_fast<Number>) {

@@ -4,6 +4,7 @@
 #include "tile/step_weights.hpp"
 
 #ifndef __CUDACC__
+#include "sweep/warp/vector_letters.hpp"
 #include "sweep/warp/vector_rows.hpp"
 #endif
 
@@ -78,7 +79,7 @@ class WarpLoader {
                   {data.inputs.extend, cells, scratch},
                   {data.inputs.direction.open, cells, scratch},
                   {data.inputs.direction.extend, cells, scratch}},
-        letters_(data.inputs.matches.letters, weights.table, cells),
+        letters_(data.inputs.matches.letters, weights.table, cells, scratch),
         gaps_vary_(may_vary && weights.gaps_vary(data)),
         is_even_(!may_vary || (may_be_even && !gaps_vary_ && !data.pairs.rules.has_free_ends &&
                                !weights.bounds.is_cut())),
@@ -104,15 +105,18 @@ class WarpLoader {
   WarpLoader& operator=(const WarpLoader&) = delete;
 
   SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() {
-    return 6 * SkewedRows<Kind, 0>::scratch_bytes();
+    return 6 * SkewedRows<Kind, 0>::scratch_bytes() + SkewedLetters<Kind>::scratch_bytes();
   }
 
   template <Pass Way>
   SOFTSW_INLINE void start(bool loads_matches = true) {
-    if constexpr (weighs_rows<Way>) {
-      rows_.template start<Way>(data_.inputs.matches.letters.given() ? 0 : 1);
-    } else if (loads_matches && Kind::serves != Serves::sequences) {
-      rows_.template start<Way>();
+    if (loads_matches && Kind::serves != Serves::sequences &&
+        (Kind::in_registers || weights_.table == nullptr)) {
+      if constexpr (weighs_rows<Way>) {
+        rows_.template start<Way>(data_.inputs.matches.letters.given() ? 0 : 1);
+      } else {
+        rows_.template start<Way>();
+      }
     }
     if (loads_matches && Number::is_dual) direction_rows_.template start<Way>();
     if constexpr (may_vary) {
@@ -124,7 +128,7 @@ class WarpLoader {
   SOFTSW_INLINE void load_matches(int step, Number* matches) {
     if (Kind::serves == Serves::sequences || (!Kind::in_registers && weights_.is_weighed)) {
       if constexpr (is_plain<Number> && !Number::is_dual) {
-        letters_.template read<Way>(step, reinterpret_cast<Values*>(matches), rows_);
+        letters_.template read<Way>(step, reinterpret_cast<Values*>(matches));
       }
     } else if (weighs_rows<Way> && !data_.inputs.matches.letters.given()) {
       if constexpr (weighs_rows<Way>) {
@@ -193,7 +197,7 @@ class WarpLoader {
     if (Kind::serves == Serves::matrices || !source.letters.given()) {
       rows_.template read<Way>(step, scores_.match);
     } else if (!Kind::in_registers && weights_.table != nullptr) {
-      letters_.template read<Way>(step, scores_.match, rows_);
+      letters_.template read<Way>(step, scores_.match);
     } else {
       rows_.template read_cells<Way>(step, scores_.match, [&](std::int64_t i, std::int64_t j) {
         return i < 0 || j < 0 ? 0 : source.at<Real>(cells_.pair, i, j);
@@ -335,9 +339,11 @@ class WarpLoader {
         direction = {Values{}, direction_.open[k], direction_.extend[k]};
       gap = weigh_gap({Values{}, scores_.open[k], scores_.extend[k]}, direction);
     }
-    gaps_[k] = data_.pairs.rules.has_free_ends || weights_.bounds.is_cut()
-                   ? weights_.gap_steps(gap, places_.row(step), places_.first_column + int(k))
-                   : weights_.gap_steps(gap);
+    if (data_.pairs.rules.has_free_ends || weights_.bounds.is_cut()) {
+      assign(gaps_[k], weights_.gap_steps(gap, places_.row(step), places_.first_column + int(k)));
+    } else {
+      assign(gaps_[k], weights_.gap_steps(gap));
+    }
   }
 
   /// From one step to the next, only one node of all lanes crosses each edge of the band.
@@ -356,16 +362,20 @@ class WarpLoader {
 
   SOFTSW_OUTLINE void mask_matches(int step, Number* matches) const {
     const Panel& panel = cells_.panel;
-    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-      matches[k] = weights_.in_band(matches[k], places_.row(step), places_.first_column + int(k));
-    });
+    if (weights_.bounds.is_cut()) {
+      const Integers diagonal = places_.first_column - places_.row(step);
+      Kind::each_column(panel, [&, own = weights_.bounds](auto k) SOFTSW_LAMBDA {
+        matches[k] = matches[k].where(own.is_in_band(0, diagonal + int(k)), Number::zero());
+      });
+    }
     const TakenCells& taken = data_.inputs.matches.taken;
     for (int own = 0; taken.given() && own < Number::lanes; ++own) {
       const int lane = Warp::lane(own);
       const auto mask = [&](std::int64_t column) SOFTSW_LAMBDA {
+        const std::int64_t place = column - cells_.first_column - lane * panel.per_lane;
+        if (place < 0 || place >= panel.per_lane) return;
         Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-          if (cells_.first_column + lane * panel.per_lane + k == column)
-            set_single(matches[k], own, Kind::Single::zero());
+          if (k == place) set_single(matches[k], own, Kind::Single::zero());
         });
       };
       taken.each_in_row(cells_.pair, cells_.first_row + step - lane, mask);

@@ -14,12 +14,12 @@ bool climb(const Data& data, const Tile& tile, const Scratch& scratch) {
   bool is_done = false;
   const auto try_rung = [&](auto rung) {
     using Number = typename decltype(rung)::Kind::Number;
-    if constexpr (Which == (is_fast<Number>    ? Tier::fast
-                            : is_plain<Number> ? Tier::plain
-                                               : Tier::wide)) {
+    if constexpr (Which == (is_fast<Number>                           ? Tier::fast
+                            : is_plain<Number> || is_max_plus<Number> ? Tier::plain
+                                                                      : Tier::wide)) {
       if (is_done || !rung.suits(data.how)) return;
-      const bool has_room = !rung.may_fail || rung.scratch({tile.rows, tile.columns}).least <=
-                                                  scratch.room_for<std::byte>();
+      const bool has_room = Which == Tier::wide || rung.scratch({tile.rows, tile.columns}).least <=
+                                                       scratch.room_for<std::byte>();
       is_done = has_room && rung.run(data, tile, scratch);
     }
   };

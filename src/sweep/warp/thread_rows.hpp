@@ -207,7 +207,10 @@ class SkewedLetters<Kind, true> {
     return Warp::template on_chip<Real, max_cached_letters * max_cached_letters, -1>();
   }
 
-  SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells)
+  SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() { return 0; }
+
+  SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells,
+                              Scratch& /*scratch*/)
       : count_(letters.count), table_(table) {
     if (table == nullptr) return;
     const int skipped = cells.first_row < 0 ? 1 : 0;
@@ -224,8 +227,8 @@ class SkewedLetters<Kind, true> {
   }
 
   /// For the forward pass.
-  template <Pass Way, class Rows>
-  SOFTSW_INLINE void read(int step, Real* values, Rows& /*rows*/) {
+  template <Pass Way>
+  SOFTSW_INLINE void read(int step, Real* values) {
     const auto* row =
         reinterpret_cast<const std::byte*>(table_ + smaller(ahead_, count_) * max_cached_letters);
     fetch(step + 1);

@@ -3,8 +3,8 @@
 // How a CPU's lanes get their rows of an array. Each row is copied whole into a ring, and stays
 // there until the last lane has had it. Lanes' columns are then transposed into vectors.
 
-#include "base/blocks.hpp"
 #include "sweep/warp/cells.hpp"
+#include "sweep/warp/lane_columns.hpp"
 
 #include <algorithm>
 
@@ -17,9 +17,6 @@ class SkewedRows<Kind, Name, false> {
   using Warp = typename Kind::Warp;
   static constexpr int width = Warp::width;
   static constexpr int pitch = Kind::panel_width;
-  /// The side of the squares that a processor transposes within 16 bytes.
-  static constexpr int side = std::min(width, int(16 / sizeof(Real)));
-  using Block = Lanes<Real, side>;
   using Offsets = Lanes<std::uint32_t, width>;
 
  public:
@@ -129,7 +126,10 @@ class SkewedRows<Kind, Name, false> {
     constexpr int onward = Way == Pass::forward ? 1 : -1;
     const int i = Way == Pass::forward ? step : step - (cells_.panel.lanes - 1);
     if (i == (Way == Pass::forward ? 0 : cells_.panel.rows - 1)) fill(i, row(i));
-    gather(step, values, lines_of(i + onward * rows_ahead), then);
+    columns_at(step).gather(
+        values,
+        [lines = lines_of(i + onward * rows_ahead)](int k) SOFTSW_LAMBDA { prefetch(lines, k); },
+        then);
     if (cells_.has(i + onward, 0)) fill(i + onward, row(i + onward));
   }
 
@@ -198,49 +198,14 @@ class SkewedRows<Kind, Name, false> {
                                           : read_as(static_cast<const float*>(array_.data));
   }
 
-  /// Calls `move(k, where)` for each `side` columns from k, with where each lane has them.
-  template <class Move>
-  SOFTSW_INLINE void each_square(int step, std::uintptr_t lines, Move move) const {
-    const int per_lane = cells_.panel.per_lane;
-    const auto* offsets = reinterpret_cast<const std::uint32_t*>(places_ + (step & (width - 1)));
-    for (int first = 0; first < per_lane; first += side) {
-      asm("" : "+r"(offsets));  // There are too few registers to keep them in.
-      const int k = std::min(first, per_lane - side);
-      SOFTSW_UNROLL
-      for (int nth = 0; nth < side; ++nth) prefetch(lines, k + nth);
-      move(k, [&, columns = ring_ + k](int each) SOFTSW_LAMBDA { return columns + offsets[each]; });
-    }
-  }
-
-  template <class Then>
-  SOFTSW_INLINE void gather(int step, Values* values, std::uintptr_t lines,
-                            [[maybe_unused]] Then then) const {
-    each_square(step, lines, [&](int k, auto where) SOFTSW_LAMBDA {
-      Values square[side];
-      SOFTSW_UNROLL
-      for (int nth = 0; nth < side; ++nth) {
-        square[nth] = load_blocks<Values, Block>(
-            [&](int block) SOFTSW_LAMBDA { return where(block * side + nth); });
-      }
-      transpose<width, side>(square);
-      SOFTSW_UNROLL
-      for (int nth = 0; nth < side; ++nth) values[k + nth] = square[nth];
-      if constexpr (!std::is_same_v<Then, Nothing>) then(k, square);
-    });
+  [[nodiscard]] SOFTSW_INLINE LaneColumnsAt<Kind> columns_at(int step) const {
+    return {ring_, reinterpret_cast<const std::uint32_t*>(places_ + (step & (width - 1))),
+            cells_.panel.per_lane};
   }
 
   SOFTSW_OUTLINE void scatter(int step, const Values* values) const {
-    each_square(step, lines_of(step - rows_ahead), [=](int k, auto where) SOFTSW_LAMBDA {
-      Values square[side];
-      SOFTSW_UNROLL
-      for (int nth = 0; nth < side; ++nth) square[nth] = values[k + nth];
-      transpose<width, side>(square);
-      SOFTSW_UNROLL
-      for (int nth = 0; nth < side; ++nth) {
-        store_blocks<Block>(square[nth],
-                            [&](int block) SOFTSW_LAMBDA { return where(block * side + nth); });
-      }
-    });
+    columns_at(step).scatter(
+        values, [lines = lines_of(step - rows_ahead)](int k) SOFTSW_LAMBDA { prefetch(lines, k); });
   }
 
   /// `take(row, first, cells)` gets the row that the last lane of the pass has finished.
@@ -256,46 +221,6 @@ class SkewedRows<Kind, Name, false> {
   Real* ring_;
   /// For each step, where each lane's columns lie in the ring.
   Offsets* places_;
-};
-
-/// A row's entries are looked up together, and then go through a ring.
-template <class Kind>
-class SkewedLetters<Kind, false> {
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
-  static constexpr int width = Kind::Warp::width;
-
- public:
-  SOFTSW_INLINE static Real* table(Scratch& scratch) {
-    return reinterpret_cast<Real*>(
-        scratch.take<Values>(max_cached_letters * max_cached_letters / width));
-  }
-
-  SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells)
-      : letters_(letters), table_(table), cells_(cells) {
-    for (int j = 0; table != nullptr && j < cells.panel.per_lane * width; ++j) {
-      columns_[j / width][j % width] = cells.letter_of_column(letters, j);
-    }
-  }
-
-  template <Pass Way, class Rows>
-  SOFTSW_OUTLINE void read(int step, Values* values, const Rows& rows) const {
-    rows.template read_rows<Way>(step, values, [&](int i, Real* to) SOFTSW_LAMBDA {
-      const std::int64_t row = cells_.first_row + i;
-      const int letter = row < 0 ? 0 : letters_.of_row(cells_.pair, row);
-      const auto* entries =
-          reinterpret_cast<const Values*>(table_ + std::ptrdiff_t{letter} * max_cached_letters);
-      for (int k = 0; k < cells_.panel.per_lane; ++k) {
-        reinterpret_cast<Values*>(to)[k] = look_up_32(entries, columns_[k]);
-      }
-    });
-  }
-
- private:
-  const Letters& letters_;
-  const Real* table_;
-  const PanelCells& cells_;
-  typename Kind::Integers columns_[Kind::max_columns];
 };
 
 }  // namespace softsw::detail

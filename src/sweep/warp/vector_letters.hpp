@@ -1,0 +1,87 @@
+#pragma once
+
+#include "sweep/warp/cells.hpp"
+#include "sweep/warp/lane_columns.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace softsw::detail {
+
+/// The panel's entries are looked up once for each letter of the query, as a profile. Lanes take
+/// their columns straight from those, with no ring between.
+template <class Kind>
+class SkewedLetters<Kind, false> {
+  using Real = typename Kind::Real;
+  using Values = typename Kind::Values;
+  using Warp = typename Kind::Warp;
+  static constexpr int width = Warp::width;
+  using Offsets = Lanes<std::uint32_t, width>;
+
+ public:
+  SOFTSW_INLINE static Real* table(Scratch& scratch) {
+    return reinterpret_cast<Real*>(
+        scratch.take<Values>(max_cached_letters * max_cached_letters / width));
+  }
+
+  SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() {
+    return (max_cached_letters * Kind::max_columns + 1) * sizeof(Values);
+  }
+
+  SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells,
+                              Scratch& scratch)
+      : panel_(cells.panel) {
+    if (table != nullptr) make_profiles(letters, table, cells, scratch);
+  }
+
+  template <Pass Way>
+  SOFTSW_OUTLINE void read(int step, Values* values) const {
+    Offsets offsets;
+    std::memcpy(&offsets, starts_ + place_of(step), sizeof offsets);
+    offsets += Warp::template lanes<Offsets>() * panel_.per_lane;
+    std::uint32_t each[width];
+    std::memcpy(each, &offsets, sizeof each);
+    const LaneColumnsAt<Kind> columns{profiles_, each, panel_.per_lane};
+    columns.gather(
+        values, [](int /*k*/) {}, Nothing());
+  }
+
+ private:
+  /// The rows lie from the last to the first, as the lanes have them.
+  [[nodiscard]] SOFTSW_INLINE int place_of(int i) const { return panel_.rows + width - 1 - i; }
+
+  SOFTSW_OUTLINE void make_profiles(const Letters& letters, const Real* table,
+                                    const PanelCells& cells, Scratch& scratch) {
+    const int vectors = panel_.per_lane;
+    typename Kind::Integers columns[Kind::max_columns];
+    for (int j = 0; j < vectors * width; ++j)
+      columns[j / width][j % width] = cells.letter_of_column(letters, j);
+    auto* profiles = scratch.take<Values>(max_cached_letters * vectors);
+    profiles_ = reinterpret_cast<Real*>(profiles);
+
+    int number_of[max_cached_letters];
+    std::fill_n(number_of, max_cached_letters, -1);
+    int made = 0;
+    // Beyond the panel, a lane has the first profile.
+    std::fill_n(starts_, panel_.rows + 2 * width, 0);
+    for (int i = 0; i < panel_.rows; ++i) {
+      const std::int64_t row = cells.first_row + i;
+      const int letter = row < 0 ? 0 : letters.of_row(cells.pair, row);
+      if (number_of[letter] < 0) {
+        const auto* entries =
+            reinterpret_cast<const Values*>(table + std::ptrdiff_t{letter} * max_cached_letters);
+        for (int k = 0; k < vectors; ++k)
+          profiles[made * vectors + k] = look_up_32(entries, columns[k]);
+        number_of[letter] = made++;
+      }
+      starts_[place_of(i)] = number_of[letter] * vectors * width;
+    }
+  }
+
+  const Panel& panel_;
+  Real* profiles_ = nullptr;
+  /// Of each row's profile.
+  std::uint32_t starts_[2 * (max_unchecked_steps + width)];
+};
+
+}  // namespace softsw::detail
