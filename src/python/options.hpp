@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "model/names.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <sstream>
 
@@ -18,12 +19,14 @@ inline std::size_t to_bytes(const std::string& word) {
   return bytes;
 }
 
-/// Reads "name=value" pairs, with a semicolon after each, in the order of `option_names`.
+/// Reads "name=value" pairs, with a comma after each, in the order of `option_names`. A list has
+/// `+` between its items. Programs that PyTorch or JAX has exported hold this text.
 inline Options parse_options(std::string_view text) {
   Options options;
   Model& model = options.model;
   std::istringstream pairs{std::string(text)};
-  for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ';');) {
+  for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ',');) {
+    if (name == "free_ends") std::replace(word.begin(), word.end(), '+', ',');
     if (name == "preset") model = preset(word);
     detail::for_each_model_option([&](const auto& option) {
       if (name == option.name_with('_')) option.set(model, word, '_');

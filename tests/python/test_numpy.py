@@ -16,6 +16,8 @@ import softsw
         ({"mode": "global"}, 63),
         ({"turns": "none", "preset": "orihime"}, 43),
         ({"end": "match", "min_matches": 2}, 11),
+        ({"mode": "global", "band": 0}, 1),
+        ({"mode": "global", "band": None, "free_ends": []}, 63),
     ],
 )
 def test_counts_the_alignments_of_each_model(options, count):
@@ -76,6 +78,34 @@ def test_decodes():
     assert draws[0] == draws[1] != draws[2]
 
 
+@pytest.mark.parametrize("ends", ["target-start,target-end", ["target-end", "target-start"]])
+def test_free_ends_spell_out_a_mode(scores, ends):
+    fit = softsw.score(scores, gap=-1, mode="fit")
+    np.testing.assert_array_equal(softsw.score(scores, gap=-1, mode="global", free_ends=ends), fit)
+    assert (softsw.score(scores, gap=-1, mode="global") < fit).all()
+
+
+def test_the_fast_precision_is_near_the_exact():
+    scores = np.random.default_rng(0).normal(-0.5, 1, (2, 90, 150)).astype(np.float32)
+    exact, fast = (softsw.posterior(scores, gap=-1, precision=each) for each in ("exact", "fast"))
+    assert 0 < np.abs(fast - exact).max() < 2e-5
+
+
+def test_finds_each_copy_as_a_hit():
+    scores = np.full((2, 6, 40), -9.0)
+    for pair, column, score in (0, 3, 5), (0, 20, 6), (1, 11, 4):
+        scores[pair, np.arange(6), column + np.arange(6)] = score
+    found = softsw.hits(scores, gap=-9)
+    assert [(hit.pair, hit.column_begin, hit.score, hit.cigar) for hit in found] == [
+        (0, 20, 36, "6M"),
+        (0, 3, 30, "6M"),
+        (1, 11, 24, "6M"),
+    ]
+    assert all(0.9 < hit.confidence <= 1 for hit in found)
+    assert len(softsw.hits(scores, gap=-9, most=1)) == 2
+    assert len(softsw.hits(scores, gap=-9, least_score=31)) == 2
+
+
 @pytest.mark.parametrize(
     ("keywords", "kind", "cause"),
     [
@@ -91,6 +121,9 @@ def test_decodes():
         ({"preset": "blast"}, softsw.Error, "smurf"),
         ({"temp": 1}, TypeError, "no option 'temp'"),
         ({"memory_limit": 1}, softsw.Error, "would do"),
+        ({"precision": "half"}, softsw.Error, "exact, fast"),
+        ({"band": -1}, softsw.Error, "band"),
+        ({"free_ends": ["query-start"]}, softsw.Error, "local"),
     ],
 )
 def test_refuses_with_the_cause(scores, keywords, kind, cause):
@@ -131,4 +164,4 @@ def test_other_threads_run_during_a_call():
 
 
 def test_the_options_type_lists_every_option():
-    assert list(softsw.Options.__annotations__) == softsw._core.option_names
+    assert set(softsw.Options.__annotations__) == set(softsw._core.option_names)

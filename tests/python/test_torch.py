@@ -19,7 +19,14 @@ def affine(function, lengths, **options):
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
-@pytest.mark.parametrize("options", [{"preset": "dedal"}, {"mode": "fit"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"preset": "dedal"},
+        {"mode": "fit"},
+        {"mode": "global", "free_ends": ["query-end"], "band": 1},
+    ],
+)
 def test_gives_numpys_values_and_passes_gradcheck(scores, lengths, function, options):
     values = (scores, -np.arange(5.0), -0.5, 0.7)
     layer = affine(function, torch.tensor(lengths), **options)

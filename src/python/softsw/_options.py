@@ -35,13 +35,15 @@ def options_text(options: Mapping[str, object]) -> str:
     for name in options:
         if name not in NAMES:
             raise TypeError(f"there is no option '{name}'. There are: {', '.join(NAMES)}")
-    return "".join([f"{name}={_text(name, options[name])};" for name in NAMES if name in options])
+    return "".join([f"{name}={_text(name, options[name])}," for name in NAMES if name in options])
 
 
 def _text(name: str, value: object) -> object:
+    if value is None and name in ("free_ends", "band"):
+        return "none"
     if name == "free_ends" and isinstance(value, (list, tuple, set, frozenset)):
-        return ",".join(sorted(value))
-    return "none" if value is None and name in ("free_ends", "band") else value
+        return "+".join(sorted(value)) or "none"
+    return value.replace(",", "+") if isinstance(value, str) else value
 
 
 def gap_scores(
