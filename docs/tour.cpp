@@ -23,8 +23,10 @@ void call_once(const Space& instance, const View<float***>& scores,
   auto p = softsw::posterior(instance, scores, lengths, {{-3, -1}}, {softsw::preset("dedal")});
   auto best = softsw::decode(instance, scores, lengths, {-1});
   auto ten = softsw::decode(instance, scores, lengths, {-1}, {}, {softsw::Decoder::sample, 7}, 10);
+  auto copies = softsw::hits(instance, scores, lengths, {-1}, {}, {/*most*/ 5});
 
   std::cout << v(0) << ' ' << p(0, 0, 0) << ' ' << best[0].cigar << ' ' << ten[9].cigar << '\n';
+  std::cout << copies[0].confidence << '\n';
 }
 
 void use_a_plan(const Space& instance, const View<float***>& scores,

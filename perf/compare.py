@@ -41,12 +41,14 @@ BATCHED: dict[str, Prepare] = {
     "softsw.torch": layers.prepare_torch,
     "softsw.jax": layers.prepare_jax,
 }
-SCHEDULES = ("diagonal", "graph", "tiled", "auto")
-OURS = {"yardstick": YARDSTICK} | {schedule: f"softsw {schedule}" for schedule in SCHEDULES}
+FLAGS = {each: f"--schedule={each}" for each in ("diagonal", "graph", "tiled", "auto")} | {
+    "fast": "--precision=fast"
+}
+OURS = {"yardstick": YARDSTICK} | {method: f"softsw {method}" for method in FLAGS}
 
 
-def softsw_scores(build: Path, scores: Path, lengths: Path, schedule: str) -> Scores:
-    flags = [f"--gap={GAP}", f"--temperature={TEMPERATURE}", f"--schedule={schedule}"]
+def softsw_scores(build: Path, scores: Path, lengths: Path, method: str) -> Scores:
+    flags = [f"--gap={GAP}", f"--temperature={TEMPERATURE}", FLAGS[method]]
     command: list[str | Path] = [build / "bin" / "softsw", "matrix", scores, "--lengths", lengths]
     table = subprocess.check_output([*command, *flags], text=True)
     return np.loadtxt(io.StringIO(table), np.float32, skiprows=1, usecols=1)
@@ -78,7 +80,7 @@ def compare(
         np.save(lengths, workload.lengths)
         # These first calls also compile. softsw_bench checks the yardstick itself.
         results = {name: contender() for name, contender in contenders.items()}
-        results |= {OURS[s]: softsw_scores(options.build, scores, lengths, s) for s in SCHEDULES}
+        results |= {OURS[m]: softsw_scores(options.build, scores, lengths, m) for m in FLAGS}
         difference = check_agreement(results)
 
         # Taking turns spreads a noisy spell over all of them.

@@ -13,13 +13,16 @@ from measuring import figure, milliseconds, print_table, run_bench
 Row = list[str]
 
 HOST_TESTS = "*/openmp_*:*/serial_*:Lanes.*:Large.*:Products.*"
-# Only the team sweep has shared memory and barriers.
+# Only the warps have shared memory and barriers.
 TESTS_OF_TOOL = {
     "memcheck": "*/cuda_tiled:PlanOf.*",
     "racecheck": "Score.*/cuda_tiled:Decoded.*/cuda_tiled:Derivatives.*/cuda_tiled",
     "synccheck": "*/cuda_tiled",
 }
-BENCHMARKS = "^(score|posterior|vjp)/.*/auto$|^score/linear/reference/(diagonal|graph)$"
+BENCHMARKS = (
+    "^(score|posterior|vjp)/[a-z]+/[a-z]+/(auto|fast)$|^score/affine/(training|large)/sequences-fast$"
+    "|^score/linear/reference/(diagonal|graph)$"
+)
 RIVALS = {
     "JAX, jit": ("jax_scan", "prepare"),
     "PyTorch, batch innermost + JIT": ("torch_diagonals", "prepare_jit"),
@@ -45,7 +48,9 @@ def check(name: str, command: list[str | Path], build: Path, seconds: float | No
 
 def benchmarks(build: Path, is_card: bool) -> list[Row]:
     print("running benchmarks", file=sys.stderr)
-    chosen, least = (BENCHMARKS, 0.2) if is_card else ("^(score|posterior).*reference/auto$", 1e-3)
+    chosen, least = (
+        (BENCHMARKS, 0.2) if is_card else ("^(score|posterior).*reference/(auto|fast)$", 1e-3)
+    )
     flags = (f"--benchmark_filter={chosen}", f"--benchmark_min_time={least}")
     try:
         timings = run_bench(build, *flags, seconds=SECONDS["benchmarks"])

@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -23,6 +24,8 @@ from matplotlib.figure import Figure
 from measuring import Timing, figure, milliseconds, print_table, run_bench
 
 OPERATIONS = ("score/linear", "posterior/linear", "posterior/affine", "vjp/affine")
+# Each precision, and its method in softsw_bench.
+METHODS = {"exact": "auto", "fast": "fast"}
 Rates = dict[str, float]
 MIN_TIME = "--benchmark_min_time=0.3"
 
@@ -40,7 +43,7 @@ def save(workload: Workload, folder: Path) -> tuple[Path, Path]:
 
 
 def check_agreement(
-    name: str, theirs: Scores, workload: Workload, build: Path, folder: Path
+    name: str, precision: str, theirs: Scores, workload: Workload, build: Path, folder: Path
 ) -> None:
     """The bound is that of JAX's log space in float."""
     operation, gaps = name.split("/")
@@ -62,6 +65,7 @@ def check_agreement(
         scores,
         "--lengths",
         lengths,
+        f"--precision={precision}",
         *flags,
     ]
     table = subprocess.check_output(command, cwd=folder, text=True).splitlines()
@@ -74,28 +78,35 @@ def check_agreement(
         raise SystemExit(f"JAX and softsw differ in {name}")
 
 
-def against_jax(options: argparse.Namespace, folder: Path) -> dict[str, float]:
-    rows = [["operation", "workload", "JAX, ms", "softsw, ms", "GCUPS", "x JAX"]]
+def bench_milliseconds(
+    options: argparse.Namespace, name: str, precision: str, files: tuple[Path, Path]
+) -> float:
+    chosen = f"--benchmark_filter=^{name}/file/{METHODS[precision]}$"
+    return run_bench(options.build, chosen, MIN_TIME, *files)[0].milliseconds
+
+
+def against_jax(options: argparse.Namespace, folder: Path) -> dict[str, list[float]]:
+    rows = [["operation", "workload", "JAX, ms"]]
+    rows[0] += [title for each in METHODS for title in (f"`{each}`, GCUPS", "x JAX")]
     ratios = {}
     for title, workload in ("reference", make_workload()), ("training", normal(128, 256)):
         for name in OPERATIONS:
             contender = jax_training.prepare(name, workload, options.device)
-            check_agreement(name, contender(), workload, options.build, folder)
-            flags = (f"--benchmark_filter=^{name}/file/auto", MIN_TIME, *save(workload, folder))
+            for precision in METHODS:
+                check_agreement(name, precision, contender(), workload, options.build, folder)
+            files = save(workload, folder)
             turns = [
-                (milliseconds(contender), run_bench(options.build, *flags)[0].milliseconds)
+                (
+                    milliseconds(contender),
+                    *(bench_milliseconds(options, name, p, files) for p in METHODS),
+                )
                 for _ in range(options.rounds)
             ]
-            jax, ours = map(median, zip(*turns, strict=True))
+            jax, *ours = map(median, zip(*turns, strict=True))
             cells = workload.lengths.prod(axis=1).sum()
-            rows.append(
-                [
-                    f"`{name}`",
-                    f"`{title}`",
-                    *map(figure, (jax, ours, cells / ours / 1e6, jax / ours)),
-                ]
-            )
-            ratios[f"{name}, {title}"] = jax / ours
+            figures = [figure(each) for ms in ours for each in (cells / ms / 1e6, jax / ms)]
+            rows.append([f"`{name}`", f"`{title}`", figure(jax), *figures])
+            ratios[f"{name}, {title}"] = [jax / ms for ms in ours]
     print_table(rows)
     return ratios
 
@@ -113,65 +124,87 @@ def medians(options: argparse.Namespace, *runs: Callable[[], list[Timing]]) -> l
 def linear_scores(
     options: argparse.Namespace, names: str, *files: Path, threads: int | None = None
 ) -> Callable[[], list[Timing]]:
-    flags = (f"--benchmark_filter=^score/linear/({names})", "--benchmark_min_time=0.15")
+    flags = (f"--benchmark_filter=^score/linear/({names})$", "--benchmark_min_time=0.15")
     return lambda: run_bench(options.build, *flags, *files, threads=threads)
 
 
 def against_yardstick(options: argparse.Namespace) -> None:
     rows = [
-        ["`score/linear`", "GCUPS", "x yardstick", "in double", "x one thread", "of the roofline"]
+        ["`score/linear`", "precision", "GCUPS", "x yardstick", "x one thread", "of the roofline"]
     ]
     for title in "reference", "training", "ragged", "long":
         rates, alone = medians(
             options,
-            linear_scores(options, f"{title}/(auto|double|reading)|reference/yardstick"),
-            linear_scores(options, f"{title}/auto", threads=1),
+            linear_scores(options, f"{title}/(auto|fast|double|reading)|reference/yardstick"),
+            linear_scores(options, f"{title}/(auto|fast|double)", threads=1),
         )
-        ours, yardstick = rates[f"{title}/auto"], rates["reference/yardstick"]
-        figures = (
-            ours,
-            ours / yardstick,
-            rates[f"{title}/double"] / yardstick,
-            ours / alone[f"{title}/auto"],
-        )
-        rows.append(
-            [f"`{title}`", *map(figure, figures), f"{ours / rates[f'{title}/reading']:.0%}"]
-        )
+        for precision, method in (METHODS | {"double": "double"}).items():
+            ours = rates[f"{title}/{method}"]
+            figures = (ours, ours / rates["reference/yardstick"], ours / alone[f"{title}/{method}"])
+            share = ours / rates[f"{title}/reading"]
+            rows.append([f"`{title}`", precision, *map(figure, figures), f"{share:.0%}"])
     print_table(rows)
 
 
 def scaling(options: argparse.Namespace, folder: Path) -> None:
-    rows = [["`score/linear`, time", "ten times the pairs", "ten times the cells"]]
+    rows = [["`score/linear`, time", "precision", "ten times the pairs", "ten times the cells"]]
     for title, workloads in (
         ("reference", [make_workload(), make_workload(pairs=640), make_workload(stretch=10**0.5)]),
         ("training", [normal(128, 256), normal(1280, 256), normal(128, 810)]),
     ):
         runs = [
-            linear_scores(options, "file/auto", *save(each, folder / str(nth)))
+            linear_scores(options, "file/(auto|fast)", *save(each, folder / str(nth)))
             for nth, each in enumerate(workloads)
         ]
-        base, *larger = (rates["file/auto"] for rates in medians(options, *runs))
-        rows.append([f"`{title}`", *(figure(10 * base / rate) + "x" for rate in larger)])
+        found = medians(options, *runs)
+        for precision, method in METHODS.items():
+            base, *larger = (rates[f"file/{method}"] for rates in found)
+            rows.append(
+                [f"`{title}`", precision, *(figure(10 * base / rate) + "x" for rate in larger)]
+            )
+    print_table(rows)
+
+
+def cliffs(options: argparse.Namespace) -> None:
+    """Each case's rate, as a share of that on `training`."""
+    chosen = "--benchmark_filter=/cliff-|^(score|posterior)/affine/training/(auto|fast)$"
+    best: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for _ in range(options.rounds):
+        for timing in run_bench(options.build, chosen, "--benchmark_min_time=0.1"):
+            operation, _, case, method = timing.name.split("/")
+            rates = best[case.removeprefix("cliff-")]
+            rates[f"{operation}/{method}"] = max(timing.gcups, rates[f"{operation}/{method}"])
+    columns = {
+        f"{o}, `{p}`": f"{o}/{m}" for o in ("score", "posterior") for p, m in METHODS.items()
+    }
+    usual = best.pop("training")
+    rows = [
+        ["affine gaps", *columns],
+        ["`training`, GCUPS", *(figure(usual[c]) for c in columns.values())],
+    ]
+    for case, rates in best.items():
+        rows.append([f"`{case}`", *(f"{rates[c] / usual[c]:.2f}" for c in columns.values())])
     print_table(rows)
 
 
 def through_layers(options: argparse.Namespace, folder: Path) -> None:
-    rows = [["on `training`", "C++, ms", "`softsw.torch`", "`softsw.jax`"]]
+    rows = [["on `training`", "precision", "C++, ms", "`softsw.torch`", "`softsw.jax`"]]
     workload = normal(128, 256)
-    for name in "score/linear", "posterior/affine":
-        flags = (f"--benchmark_filter=^{name}/file/auto", MIN_TIME, *save(workload, folder))
+    files = save(workload, folder)
+    for name, precision in product(("score/linear", "posterior/affine"), METHODS):
         calls = [
-            each(workload, options.device, name)
+            each(workload, options.device, name, precision)
             for each in (layers.prepare_torch, layers.prepare_jax)
         ]
         for call in calls:
             call()
         turns = [
-            [run_bench(options.build, *flags)[0].milliseconds, *map(milliseconds, calls)]
+            [bench_milliseconds(options, name, precision, files), *map(milliseconds, calls)]
             for _ in range(3 * options.rounds)
         ]
         plain, *layered = map(median, zip(*turns, strict=True))
-        rows.append([f"`{name}`", figure(plain), *(figure(each / plain) + "x" for each in layered)])
+        ratios = (figure(each / plain) + "x" for each in layered)
+        rows.append([f"`{name}`", precision, figure(plain), *ratios])
     print_table(rows)
 
 
@@ -179,7 +212,7 @@ def against_matmul(options: argparse.Namespace) -> None:
     """Embeddings of 512 features, against NumPy's product and then our matrix path."""
     queries, targets = np.random.default_rng(0).random((2, 128, 256, 512), np.float32)
     products = np.empty((128, 256, 256), np.float32)
-    flags = ("--benchmark_filter=^score/affine/training/(auto|embeddings)", MIN_TIME)
+    flags = ("--benchmark_filter=^score/affine/training/(auto|embeddings)$", MIN_TIME)
     turns = [
         [
             milliseconds(lambda: np.matmul(queries, targets.mT, out=products)),
@@ -203,12 +236,16 @@ def against_matmul(options: argparse.Namespace) -> None:
     )
 
 
-def draw(ratios: dict[str, float], path: Path) -> None:
-    chart = Figure(figsize=(7, 3.2), layout="constrained")
+def draw(ratios: dict[str, list[float]], path: Path) -> None:
+    chart = Figure(figsize=(7, 4.2), layout="constrained")
     axes = chart.subplots()
-    axes.bar_label(
-        axes.barh(list(ratios), list(ratios.values()), color="#2a6ca6"), fmt="%.0fx", padding=3
-    )
+    places = np.arange(len(ratios))
+    for nth, (precision, colour) in enumerate(zip(METHODS, ("#9db8d2", "#2a6ca6"), strict=True)):
+        lengths = [each[nth] for each in ratios.values()]
+        bars = axes.barh(places + 0.4 * nth - 0.2, lengths, 0.4, color=colour, label=precision)
+        axes.bar_label(bars, fmt="%.0fx", padding=3)
+    axes.set_yticks(places, list(ratios))
+    chart.legend(loc="outside upper right", ncols=2, frameon=False)
     axes.invert_yaxis()
     axes.margins(x=0.1)
     axes.set_xlabel("times as fast as JAX (jit), computing the same")
@@ -230,6 +267,8 @@ def main() -> None:
         against_yardstick(options)
         print()
         scaling(options, Path(folder))
+        print()
+        cliffs(options)
         print()
         through_layers(options, Path(folder))
         print()

@@ -59,6 +59,8 @@ TEST_F(Manual, ItsCommandsRun) {
   folder_.write("lengths.npy", npy("<i4", "(2, 2)", bytes_of<int>({3, 3, 1, 2})));
   folder_.write("packed.npy", npy("<f4", "(6, 4)", bytes_of(values)));
   folder_.write("packed-lengths.npy", npy("<i4", "(2,)", bytes_of<int>({2, 4})));
+  folder_.write("reads.fa", ">read\nTTGCAGGTCATCGA\n");
+  folder_.write("amplicons.fa", ">amplicon\nAATCGATGACCTGCAACC\n");
   // Stand-ins for a cluster's commands, and for ./run.
   const std::string setup =
       "set -e; cp -r '" SOFTSW_SOURCE_DIR
