@@ -12,6 +12,9 @@ using profiling::count_events;
 
 bool runs_on_host() { return jobs::backend_names().front() != "cuda"; }
 
+/// On a GPU, tiles that are too hard for the first number have a launch of their own.
+int launches_a_diagonal() { return runs_on_host() ? 1 : 2; }
+
 profiling::ToolEvents events_of_call(const jobs::Job<float>& job) {
   jobs::Runner<float> runner(job);
   // Kokkos makes its scratch memory at a process's first team launch.
@@ -38,23 +41,25 @@ TEST(Launches, GraphTakesOneForItsArgumentsAndAReplayFor256Diagonals) {
 }
 
 TEST(Launches, TiledTakesOneForEachDiagonalOfTiles) {
-  EXPECT_EQ(events_of_call(workloads::reference(), Schedule::tiled).launches, 1);
-  EXPECT_EQ(events_of_call(noise<float>({{129, 257}}), Schedule::tiled).launches, 2 + 3 - 1);
+  EXPECT_EQ(events_of_call(workloads::reference(), Schedule::tiled).launches,
+            launches_a_diagonal());
+  EXPECT_EQ(events_of_call(noise<float>({{129, 257}}), Schedule::tiled).launches,
+            (2 + 3 - 1) * launches_a_diagonal());
 }
 
-TEST(Launches, AutoFusesAFullBatchAndOnACpuSplitsALonePairAcrossLanes) {
-  const std::vector<PairLengths> full(
-      std::size_t(runs_on_host() ? 16 : 0) * jobs::backend_threads(jobs::backend_names().front()) +
-          1,
-      {70, 70});
-  EXPECT_EQ(events_of_call(noise<float>(full), Schedule::automatic).launches, 1);
-  const auto lone = events_of_call(noise<float>({{512, 512}}), Schedule::automatic).launches;
-  EXPECT_EQ(lone > 4 + 4 - 1, runs_on_host()) << lone;
+TEST(Launches, AutoFusesAFullBatchAndSplitsALonePair) {
+  const int threads = jobs::backend_threads(jobs::backend_names().front());
+  const std::vector<PairLengths> full(runs_on_host() ? 16 * threads + 1 : threads / 128, {70, 70});
+  EXPECT_EQ(events_of_call(noise<float>(full), Schedule::automatic).launches,
+            launches_a_diagonal());
+  EXPECT_GT(events_of_call(noise<float>({{512, 512}}), Schedule::automatic).launches,
+            (4 + 4 - 1) * launches_a_diagonal());
 }
 
 TEST(Launches, APosteriorTakesTwoPassesAndOneToClearItsPadding) {
   const jobs::Inputs<float> inputs{workloads::reference()};
-  EXPECT_EQ(events_of_call({&inputs, {{}, Schedule::tiled}, {}, {inputs.batch.shape}}).launches, 3);
+  EXPECT_EQ(events_of_call({&inputs, {{}, Schedule::tiled}, {}, {inputs.batch.shape}}).launches,
+            2 * launches_a_diagonal() + 1);
 }
 
 TEST(Launches, OnACpuTheDerivativesOfLocalPairsUpTo256ASideAreOneTile) {

@@ -9,8 +9,9 @@
 namespace softsw::detail {
 
 inline constexpr int max_tile_side = 256;
-/// No tile that touches a band has a cell further outside it than this.
-inline constexpr int band_margin = 2 * (max_tile_side + 1);
+/// No tile that touches a band has a cell further outside it than this, nor has a GPU's block of
+/// products that touches such a tile.
+inline constexpr int band_margin = 2 * (max_tile_side + 1) + 8;
 
 struct TileSize {
   int rows = 1;

@@ -16,6 +16,8 @@ struct LaneLimits {
   using Integer = typename Format<Real>::Bits;
   static constexpr bool is_single = sizeof(Real) == 4;
   static constexpr bool takes_masks = true;
+  /// A warp finds NaN and overflow in its lanes' states.
+  static constexpr bool is_watched_by_sums = false;
 
   static constexpr Integer step = is_single ? 25 : 160;
   // Slopes need room on both sides of their values.

@@ -26,6 +26,7 @@ struct PlainLimits<float> {
   static constexpr std::int32_t floor = -100;
   static constexpr std::int32_t entry = -85;
   static constexpr bool takes_masks = false;
+  static constexpr bool is_watched_by_sums = true;
 };
 
 /// It has the range to spare for masks and for the backward pass.
@@ -40,6 +41,7 @@ struct PlainLimits<double> {
   /// it alone it is below the floor without being 0.
   static constexpr std::int64_t least_start = floor - 2 * step - 54;
   static constexpr bool takes_masks = true;
+  static constexpr bool is_watched_by_sums = true;
 };
 
 template <class RealType, int Count, bool IsDual = false, class LimitsType = PlainLimits<RealType>>
@@ -92,7 +94,8 @@ struct Plain {
   [[nodiscard]] SOFTSW_INLINE Mantissa unscaled() const { return mantissa; }
 
   [[nodiscard]] SOFTSW_INLINE Plain spoiled_by(Plain other) const {
-    return {multiply_add(other.mantissa, Values{}, mantissa)};
+    return Limits::is_watched_by_sums ? Plain{multiply_add(other.mantissa, Values{}, mantissa)}
+                                      : *this;
   }
 
   template <class Condition>

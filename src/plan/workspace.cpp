@@ -64,7 +64,11 @@ void Workspace::take_scratch(const Task& task, TileSize tile, std::int64_t execu
 #ifdef SOFTSW_HAS_GPU
   if (task.method == Method::gpu_warps) {
     const auto [least, usual] = scratch_of_gpu_warp(need);
-    each = least + (std::exchange(executors, 1) - 1) * (usual + 2 * alignment);
+    // A long pair's checkpoints take enough.
+    const bool is_long = task.tiling(tile).longest_diagonal() > 8;
+    const std::int64_t further = is_long ? smaller<std::int64_t>(usual, 768 << 10) : usual;
+    each = divide_up(least + (executors - 1) * further, bigger<std::int64_t>(executors, 1)) +
+           2 * alignment;
   }
 #endif
   each = divide_up(each, alignment) * alignment;

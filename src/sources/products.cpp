@@ -207,7 +207,7 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
     // A GPU's fast exponential is chosen by all that a tile reads, so none of that may be left
     // unset.
     if (!on_host && products.depth == Axis::feature)
-      blocks.extents.band = extents.band.widened(band_margin - block.rows);
+      blocks.extents.band = extents.band.widened(band_margin - block.rows - block.columns);
     launch_blocks(instance, blocks);
   }
 }

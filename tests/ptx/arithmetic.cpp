@@ -208,6 +208,23 @@ Operation conversion(Opcode& opcode) {
   }
 }
 
+/// Between one register and its two halves.
+template <int Half>
+Operation packing_of(bool unpacks) {
+  static constexpr Bits low_half = (Bits{1} << Half) - 1;
+  if (!unpacks) {
+    return lanewise<Bits, Bits>(
+        [](Bits low, Bits high) { return high << Half | (low & low_half); });
+  }
+  return [](const Instruction& instruction, Warp& warp, Mask active) {
+    for_each_lane(active, [&](int lane) {
+      const Bits both = warp.operand(instruction, 2)[lane];
+      warp.operand(instruction, 0)[lane] = both & low_half;
+      warp.operand(instruction, 1)[lane] = both >> Half & low_half;
+    });
+  };
+}
+
 }  // namespace
 
 Operation arithmetic_operation(Opcode& opcode, Instruction& instruction) {
@@ -236,17 +253,8 @@ Operation arithmetic_operation(Opcode& opcode, Instruction& instruction) {
 }
 
 Operation packing_operation(const Opcode& opcode, bool unpacks) {
-  if (opcode.types[0] != "b64") return nullptr;
-  if (!unpacks) {
-    return lanewise<Bits32, Bits32>([](Bits32 low, Bits32 high) { return Bits{high} << 32 | low; });
-  }
-  return [](const Instruction& instruction, Warp& warp, Mask active) {
-    for_each_lane(active, [&](int lane) {
-      const Bits both = warp.operand(instruction, 2)[lane];
-      warp.operand(instruction, 0)[lane] = both;
-      warp.operand(instruction, 1)[lane] = both >> 32;
-    });
-  };
+  if (opcode.types[0] == "b64") return packing_of<32>(unpacks);
+  return opcode.types[0] == "b32" ? packing_of<16>(unpacks) : nullptr;
 }
 
 }  // namespace ptx

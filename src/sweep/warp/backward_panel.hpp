@@ -75,6 +75,7 @@ class BackwardPanel {
     const int last = Warp::kept(panel_.lanes - 1);
     InLanes out{{Cell::all(Number::zero()), Number::zero()}, {}, {}};
     Scale scale = table_.scale(panel_.steps() - 1).load();
+    int change = table_.last_change(panel_.steps() - 1);
     // What takes the right neighbour's numbers to this scale changes for two steps after a scale
     // has.
     Scale right_scale = scale;
@@ -98,9 +99,11 @@ class BackwardPanel {
     loader_.template start<Pass::backward>(!has_weights);
 
     const int first_linked = Warp::kept(right != nullptr ? last : panel_.steps());
+    // A GPU's idle lanes hold zeros, so the last may take its neighbour's, if it has one.
+    const bool clears_last =
+        !Kind::in_registers || Warp::kept(right == nullptr && last + 1 == Warp::width);
     const int end_passed = Warp::kept(left != nullptr ? panel_.rows : 0);
     for (int step = panel_.steps() - 1; step >= 0; --step) {
-      const Scale earlier = table_.scale(step - 1).load();
       if constexpr (!Counts && Kind::in_registers) {
         // Early, so that memory has time to answer.
         Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
@@ -112,8 +115,11 @@ class BackwardPanel {
 
       InLanes in{Warp::template from_lane<1>(out.row), right_scale,
                  Warp::template from_lane<1>(out.counts)};
-      in = either(is_last, InLanes{{Cell::all(Number::zero()), Number::zero()}, right_scale, {}},
-                  in);
+      if (clears_last) {
+        in = either(is_last, InLanes{{Cell::all(Number::zero()), Number::zero()}, right_scale, {}},
+                    in);
+        Warp::keep_branch();
+      }
       if (is_plain<Number> && step >= settled) {
         in.scale = right_scale = Warp::template from_lane<1>(out.scale);
         if constexpr (is_plain<Number>) factor = scale.over(in.scale);
@@ -123,11 +129,10 @@ class BackwardPanel {
         if constexpr (is_plain<Number>) factor = scale.over(in.scale);
       }
       Number rescaled = Number::one();
-      bool rescales = false;
+      const bool rescales = is_plain<Number> && step == change;
       if constexpr (is_plain<Number>) {
         in.row = {in.row.from_right * Cell::all(factor), in.row.from_diagonal * factor};
-        rescaled = earlier.over(scale);
-        rescales = Warp::any(earlier.differs_from(scale));
+        if (Counts && rescales) rescaled = table_.scale(step - 1).load().over(scale);
       }
       Cell entering = entering_node(step, forward);
 
@@ -147,10 +152,13 @@ class BackwardPanel {
       write(step);
 
       if (!rescales) continue;
+      const Scale earlier = table_.scale(step - 1).load();
+      if constexpr (is_plain<Number>) rescaled = earlier.over(scale);
       Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
         lane_.below[k] = trimmed(lane_.below[k]) * Cell::all(rescaled);
       });
       scale = earlier;
+      change = table_.last_change(step - 1);
       settled = step - 2;
       follow_scale();
     }

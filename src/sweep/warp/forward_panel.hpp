@@ -65,6 +65,8 @@ class ForwardPanel {
       }
     };
     follow_scale();
+    int last_change = -1;
+    table_.keep_scale(-1, lane_.scale, last_change);
     keep_nodes(-1);
     loader_.template start<Pass::forward>();
 
@@ -85,19 +87,33 @@ class ForwardPanel {
       if constexpr (!is_fast<Number>) {
         in.sum = in.sum.where(has_left & (ending_ != Ending::corner), Unshared<Number>::zero());
       }
-      Cell entering = either(has_left, in.node, Cell::all(Number::zero()));
-      if constexpr (is_plain<Number>) {
-        const Cell given = entering;
+      const auto given = [&]() SOFTSW_LAMBDA {
+        return either(has_left, in.node, Cell::all(Number::zero()));
+      };
+      Cell entering;
+      if constexpr (!is_plain<Number>) {
+        entering = given();
+      } else {
         entering = in.node * Cell::all(factor);
+        // Scores that are too large give NaN, which need not wait for the last row.
+        if (!Kind::in_registers && step % 8 == 2 &&
+            Warp::any(is_active & is_nan(value_of(out.node.total().mantissa))))
+          return false;
         if (!loader_.has_even_gaps()) low = Range::low_beside(loader_.least_opening());
-        const auto is_strained = glance.is_strained(entering, if_none, low);
-        if (Warp::any(is_active & is_strained) || (Scale::drifts && step % drifting_steps == 0)) {
-          in.node = given;
-          const Scale earlier = lane_.scale;
-          if (!rescale(in, matches, is_active, has_left)) return false;
-          if (Kind::in_registers || Warp::any(earlier.differs_from(lane_.scale)))
-            sums_.rescale(earlier, lane_.scale);
-          entering = given * Cell::all(in.scale.over(lane_.scale));
+        const bool is_strained = Warp::any(is_active & glance.is_strained(entering, if_none, low));
+        if (is_strained || (Scale::drifts && step % drifting_steps == 0)) {
+          in.node = given();
+          in.scale = either(has_left, in.scale, lane_.scale);
+          Scale scale = lane_.scale;
+          if (is_strained && !choose_scale(scale, in, matches, is_active)) return false;
+          // Lanes that are not on a row keep theirs.
+          scale = either(is_active, Range::centred(scale, lane_, in), lane_.scale);
+          if (Kind::in_registers || Warp::any(scale.differs_from(lane_.scale))) {
+            table_.keep_scale(step - 1, lane_.scale, last_change);
+            last_change = step;
+            rescale(scale);
+          }
+          entering = in.node * Cell::all(in.scale.over(lane_.scale));
           follow_scale();
         }
       }
@@ -120,6 +136,7 @@ class ForwardPanel {
       keep_nodes(step);
       if (step >= first_passed) Warp::copy_lane(right[step - first_passed], out, first_passed);
     }
+    table_.keep_scale(steps - 1, lane_.scale, last_change);
     Warp::sync();
     if constexpr (is_fast<Number>) {
       total = sums_.total(lane_.scale);
@@ -179,11 +196,10 @@ class ForwardPanel {
     }
   }
 
-  /// Lanes that are not on a row keep their scale.
+  /// Returns false if some lane has none that would do.
   template <class Condition>
-  SOFTSW_OUTLINE bool rescale(InLanes in, const Number* matches, Condition is_active,
-                              Condition has_left) {
-    in.scale = either(has_left, in.scale, lane_.scale);
+  SOFTSW_OUTLINE bool choose_scale(Scale& scale, const InLanes& in, const Number* matches,
+                                   Condition is_active) const {
     Condition needs_start{};
     if (ending_ != Ending::corner) {
       Number diagonal = lane_.diagonal;
@@ -194,22 +210,20 @@ class ForwardPanel {
       });
     }
     Condition has_failed;
-    const Scale chosen = Range::choose(panel_, lane_, in, needs_start, has_failed);
-    if (Warp::any(is_active & has_failed)) return false;
+    scale = Range::choose(panel_, lane_, in, needs_start, has_failed);
+    return !Warp::any(is_active & has_failed);
+  }
 
-    const Scale scale = either(is_active, chosen, lane_.scale);
-    if (!Kind::in_registers && !Warp::any(scale.differs_from(lane_.scale))) return true;
+  SOFTSW_OUTLINE void rescale(const Scale& scale) {
+    sums_.rescale(lane_.scale, scale);
     const Number factor = lane_.scale.over(scale);
     Kind::each_column(
         panel_, [&](auto k) SOFTSW_LAMBDA { lane_.above[k] = lane_.above[k] * Cell::all(factor); });
     lane_.diagonal = lane_.diagonal * factor;
     lane_.scale = scale;
-    return true;
   }
 
   SOFTSW_INLINE void keep_nodes(int step) const {
-    if (table_.keeps() == Keep::nothing) return;
-    table_.scale(step).store(lane_.scale);
     if (table_.keeps() != Keep::nodes) return;
     const auto kept = table_.nodes(step);
     Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA { kept[k].store(lane_.above[k]); });

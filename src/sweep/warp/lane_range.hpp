@@ -107,14 +107,20 @@ class LaneRange {
     admit(needs_start, -lane.scale.exponent, -lane.scale.exponent);
 
     Scale scale = lane.scale;
-    // A mask alone is no reason to move.
-    const auto is_near_limits = (least < Limits::low + Limits::step) | (most >= Limits::high);
-    scale.exponent += select(is_near_limits, ((least + most) >> 1) - Scale::middle, Exponent{});
+    // A mask alone is no reason to move. When one lane must, all do, so that none must soon after.
+    if (Warp::any((least < Limits::low + Limits::step) | (most >= Limits::high)))
+      scale.exponent += select(least <= most, ((least + most) >> 1) - Scale::middle, Exponent{});
     // The backward pass crosses the same two ratios, the second also for the diagonal.
     has_failed = own.is_beyond() | left.is_beyond() |
                  (most - least >= Limits::ceiling - Limits::floor - 1) |
                  (own.has_any() & !lane.scale.is_near(scale)) |
                  ((left.has_any() | (bits_of(lane.diagonal) != 0)) & !in.scale.is_near(scale));
+    return scale;
+  }
+
+  /// That scale, with the drift that takes the lane's slopes near 0.
+  SOFTSW_INLINE static Scale centred(Scale scale, [[maybe_unused]] const LaneNodes<Kind>& lane,
+                                     [[maybe_unused]] const Link<Number, Kind::states>& in) {
     if constexpr (Scale::drifts) {
       const auto [value, slope] =
           (lane.above[0].total() * lane.scale.over(scale) + in.node.total() * in.scale.over(scale))

@@ -110,8 +110,12 @@ class WarpLoader {
 
   template <Pass Way>
   SOFTSW_INLINE void start(bool loads_matches = true) {
-    if (loads_matches && Kind::serves != Serves::sequences &&
-        (Kind::in_registers || weights_.table == nullptr)) {
+    // A CPU's letters go through the ring, unless their table is at hand.
+    const bool uses_rows = Kind::in_registers
+                               ? Kind::serves == Serves::matrices ||
+                                     (may_vary && !data_.inputs.matches.letters.given())
+                               : weights_.table == nullptr;
+    if (loads_matches && uses_rows) {
       if constexpr (weighs_rows<Way>) {
         rows_.template start<Way>(data_.inputs.matches.letters.given() ? 0 : 1);
       } else {

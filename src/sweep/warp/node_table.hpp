@@ -19,9 +19,11 @@ class NodeTable {
   using Cell = typename Kind::Cell;
   using Scale = typename Kind::Scale;
   using Warp = typename Kind::Warp;
+  using Integers = typename Kind::Integers;
 
   template <class T>
   static constexpr int bytes_of = std::is_empty_v<T> ? 0 : int(sizeof(T)) * Warp::threads;
+  static constexpr int scale_bytes = is_plain<Number> ? bytes_of<Scale> + bytes_of<Integers> : 0;
 
  public:
   /// Beside diagonals, a CPU keeps the match weights too. A GPU is shorter of bandwidth.
@@ -91,11 +93,27 @@ class NodeTable {
     }
   };
 
+  /// Scales seldom change, so they are kept only for step -1, the last step, and each step before
+  /// a change. `change` is the latest step so far that began with one, or -1.
+  SOFTSW_INLINE void keep_scale([[maybe_unused]] int step, [[maybe_unused]] const Scale& own,
+                                [[maybe_unused]] int change) const {
+    if constexpr (is_plain<Number>) {
+      if (keep_ == Keep::nothing) return;
+      scale(step).store(own);
+      Place<Integers>{scale(step)[1].first, thread_}.store(Integers{} + change);
+    }
+  }
+
   [[nodiscard]] SOFTSW_INLINE Place<Scale> scale(int step) const { return {at(step), thread_}; }
+
+  [[nodiscard]] SOFTSW_INLINE int last_change(int step) const {
+    if constexpr (!is_plain<Number>) return -1;
+    return int(lane_of(Place<Integers>{scale(step)[1].first, thread_}.load(), 0));
+  }
 
   /// With the nodes, only that of a lane's first column is kept.
   [[nodiscard]] SOFTSW_INLINE Place<Number> diagonals(int step) const {
-    return {at(step) + bytes_of<Scale>, thread_};
+    return {at(step) + scale_bytes, thread_};
   }
 
   [[nodiscard]] SOFTSW_INLINE Place<Cell> nodes(int step) const {
@@ -116,7 +134,7 @@ class NodeTable {
     const int numbers = keep == Keep::nodes
                             ? 1 + (per_lane + (is_plain<Number> ? 1 : 0)) * Kind::states
                             : per_lane * (keeps_weights ? 2 : 1);
-    return bytes_of<Scale> + numbers * bytes_of<Number>;
+    return scale_bytes + numbers * bytes_of<Number>;
   }
 
   [[nodiscard]] SOFTSW_INLINE std::byte* at(int step) const {

@@ -39,7 +39,7 @@ struct WarpKernel {
     const Band band = Rung::Kind::serves == Serves::all ? data.pairs.band(pair) : Band();
     if (!diagonal.has(nth, data.pairs.nodes[pair], band)) return true;
     // Were it in registers, so would be each address that follows from it, all through the sweep.
-    Tile& tile = *Warp<1>::on_chip<Tile, 1, -2>();
+    Tile& tile = *reinterpret_cast<Tile*>(Warp<1>::on_chip<std::byte, sizeof(Tile), -2>());
     WarpOf<1>::each(
         1, [&](int /*once*/) { tile = diagonal.tile(nth, pair, data.pairs.nodes[pair], band); });
     return !has_work(data, tile) || Rung::run(data, tile, memory);
@@ -68,8 +68,12 @@ struct GpuSweep {
       const std::int64_t pool = scratch.executors * scratch.bytes_each;
       const WarpScratch need = rung.scratch(data.pairs.tiling.largest());
       if (need.least > pool) return;
-      const std::int64_t each = smaller(divide_up(need.usual, line_bytes) * line_bytes, pool);
-      const std::int64_t warps = smaller(pool / each, data.pairs.shape.pairs * diagonal.count);
+      // Sweeping some panels twice costs less than leaving tiles to wait for a warp.
+      const std::int64_t tiles = data.pairs.shape.pairs * diagonal.count;
+      const std::int64_t share = pool / smaller(tiles, scratch.executors) - line_bytes;
+      const std::int64_t wanted = bigger(need.least, smaller(need.usual, share));
+      const std::int64_t each = smaller(divide_up(wanted, line_bytes) * line_bytes, pool);
+      const std::int64_t warps = smaller(pool / each, tiles);
       launch(as_argument(typename Kernel::Policy(instance, int(warps), gpu_warp_width)),
              Kernel{data,
                     diagonal,

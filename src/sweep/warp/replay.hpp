@@ -11,15 +11,16 @@ namespace softsw::detail {
 template <class Kind, class Consume>
 SOFTSW_INLINE bool replay_panels(ForwardTile<Kind>& forward, Keep keep, const Scratch& for_sweeps,
                                  Scratch for_tables, Consume consume) {
-  using Block = typename Kind::Values;
+  // A GPU's stores and loads then take whole sectors.
+  struct alignas(Kind::in_registers ? 128 : sizeof(typename Kind::Values)) Block {};
   const Panels<Kind>& panels = forward.panels;
   const int count = panels.count();
   const std::int64_t bytes = NodeTable<Kind>::bytes(keep, panels[0]);
   int held = count;
   while (held > 1 && held * bytes > for_tables.room_for<Block>() * std::int64_t{sizeof(Block)})
     --held;
-  auto* memory = reinterpret_cast<std::byte*>(
-      for_tables.take<Block>(held * bytes / std::int64_t{sizeof(Block)}));
+  auto* memory =
+      reinterpret_cast<std::byte*>(for_tables.take<Block>(divide_up(held * bytes, sizeof(Block))));
 
   // One loop, so that a GPU's kernel has the sweep's code once.
   for (int turn = 0; turn < 2 * count; ++turn) {
@@ -39,7 +40,7 @@ SOFTSW_INLINE bool replay_panels(ForwardTile<Kind>& forward, Keep keep, const Sc
 /// The bytes of tables that a replay needs at least, or can use.
 template <class Kind>
 std::int64_t table_bytes(const Panels<Kind>& panels, Keep keep, bool holds_all) {
-  return NodeTable<Kind>::bytes(keep, panels[0]) * (holds_all ? panels.count() : 1) + 256;
+  return NodeTable<Kind>::bytes(keep, panels[0]) * (holds_all ? panels.count() : 1) + 512;
 }
 
 }  // namespace softsw::detail

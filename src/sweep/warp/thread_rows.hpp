@@ -38,9 +38,10 @@ class SkewedRows<Kind, Name, true> {
                            : 0);
     waiting_ = Warp::kept((lane_ / group * group_pitch + lane_ % group) * int(sizeof(Real)));
     own_ = Warp::kept((lane_ / group * group_pitch + lane_ % group * columns) * int(sizeof(Real)));
-    first_ = Warp::kept(
-        static_cast<std::byte*>(array.data) +
-        array.offset(cells.pair, cells.first_row + skipped, cells.first_column + column) * size);
+    first_ = Warp::kept(static_cast<std::byte*>(array.data) +
+                        (array.offset(cells.pair, cells.first_row + skipped, 0) +
+                         (cells.first_column + column) * stride()) *
+                            size);
     row_bytes_ = Warp::kept(array.strides.rows * size);
     is_on_border_ = Warp::kept(cells.first_column + column < 0);
     room_ = Warp::kept(cells.panel.columns - column);

@@ -19,6 +19,7 @@ struct Warp {
 
   static constexpr int thread() { return 0; }
   static constexpr void sync() {}
+  static constexpr void keep_branch() {}
 
   template <class Condition>
   SOFTSW_INLINE static bool any(Condition condition) {
@@ -80,6 +81,8 @@ struct Warp<1> {
     return index;
   }
   SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncwarp(), ); }
+  /// Within a branch that all lanes take or skip, which the compiler would turn into selects.
+  SOFTSW_INLINE static void keep_branch() { SOFTSW_ON_GPU(asm volatile(""), ); }
   SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any_sync(~0U, holds), holds); }
 
   template <int By, class T>
