@@ -1,5 +1,5 @@
 # The part of the library that is free of Kokkos, and so is never given to nvcc.
-set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp
+set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp sweep/simd/whole_pairs.cpp
                  sweep/warp/cpu_fast.cpp sweep/warp/cpu_plain.cpp sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
                  plan/checks.cpp plan/hit_list.cpp plan/strategy.cpp plan/workspace.cpp

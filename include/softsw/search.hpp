@@ -33,6 +33,9 @@ enum class HitColumns {
   blast,
   /// As with `--format paf`: minimap2's, with no header.
   paf,
+  /// As with `--format blast6`: the twelve of BLAST's `-outfmt 6`, with no header. It takes an
+  /// `evalue` of 10 if none is given, and the `best` decoder.
+  blast6,
 };
 
 /// Which strand of a query of DNA or RNA is aligned. With `both`, the better one is given.
@@ -94,6 +97,9 @@ struct Search {
   /// The most alignments of each pair that is kept. They share no matched cell, and have a row
   /// each.
   std::optional<std::int64_t> hits = {};
+  /// If it is given, the scores are balanced, hits are ranked by their E-values and kept up to this
+  /// one, and the rows have the columns `bits` and `evalue`.
+  std::optional<double> evalue = {};
 };
 
 struct RankSummary {

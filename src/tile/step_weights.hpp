@@ -20,6 +20,25 @@ struct GapSteps {
   }
 };
 
+template <class Number>
+struct GapWeights {
+  Number open;
+  Number extend;
+
+  /// Of a step down or across, from each state.
+  template <int States>
+  [[nodiscard]] SOFTSW_INLINE Node<Number, States> steps(Step step, const Rules& rules) const {
+    if constexpr (States == 1) {
+      return {{open}};
+    } else {
+      Number turn = rules.turn_opens ? open : extend;
+      if (!(step == down ? rules.turns_down : rules.turns_across)) turn = Number::zero();
+      if (step == down) return {{open, extend, turn}};
+      return {{open, turn, extend}};
+    }
+  }
+};
+
 /// Turns scores into the weights of steps. Here the model's options become data.
 template <class Number, int States>
 class StepWeights {
@@ -27,10 +46,7 @@ class StepWeights {
   using Values = typename Number::Values;
 
  public:
-  struct Gap {
-    Number open;
-    Number extend;
-  };
+  using Gap = GapWeights<Number>;
 
   const TileBounds<Real, Number::lanes> bounds;
 
@@ -102,7 +118,7 @@ class StepWeights {
 
   /// For a node in the band, and on no free edge.
   [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap) const {
-    return {steps_of(down, gap, rules_.turns_down), steps_of(across, gap, rules_.turns_across)};
+    return {gap.template steps<States>(down, rules_), gap.template steps<States>(across, rules_)};
   }
 
   template <class Index>
@@ -113,8 +129,8 @@ class StepWeights {
                     Number::one().where(is_free, gap.extend)};
       return bounds.is_cut() ? Gap{in_band(own.open, i, j), in_band(own.extend, i, j)} : own;
     };
-    return {steps_of(down, freed(bounds.is_free_column(j)), rules_.turns_down),
-            steps_of(across, freed(bounds.is_free_row(i)), rules_.turns_across)};
+    return {freed(bounds.is_free_column(j)).template steps<States>(down, rules_),
+            freed(bounds.is_free_row(i)).template steps<States>(across, rules_)};
   }
 
  private:
@@ -126,18 +142,6 @@ class StepWeights {
       }
     }
     return weight(score, direction);
-  }
-
-  [[nodiscard]] SOFTSW_INLINE Node<Number, States> steps_of(Step step, const Gap& gap,
-                                                            bool may_turn) const {
-    if constexpr (States == 1) {
-      return {{gap.open}};
-    } else {
-      Number turn = rules_.turn_opens ? gap.open : gap.extend;
-      if (!may_turn) turn = Number::zero();
-      if (step == down) return {{gap.open, gap.extend, turn}};
-      return {{gap.open, turn, gap.extend}};
-    }
   }
 
   Rules rules_;

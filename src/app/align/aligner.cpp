@@ -3,6 +3,7 @@
 #include "app/align/cigar.hpp"
 #include "app/align/long_targets.hpp"
 #include "app/align/packing.hpp"
+#include "app/align/shared_sequences.hpp"
 #include "app/align/strands.hpp"
 #include "app/call/session.hpp"
 #include "app/io/errors.hpp"
@@ -24,6 +25,7 @@ std::string text_of(const PairLengths& lengths) {
 /// The nth pair's path, with the posteriors that were probed along it.
 Hit hit_of(const jobs::Results<float>& found, std::int64_t nth) {
   Hit hit{found.alignments[nth], nth};
+  if (found.probed.values.empty()) return hit;
   const auto probed = found.probed.values.begin() + nth * found.probed.shape.rows;
   hit.match_posteriors.assign(probed + hit.row_begin, probed + hit.row_end);
   const double sum = std::accumulate(probed + hit.row_begin, probed + hit.row_end, 0.0);
@@ -104,13 +106,12 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
 }
 
 std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<RecordPair>& pairs,
+                                                          std::vector<std::size_t> order,
                                                           Detail detail) const {
   const auto order_of = [&](std::size_t pair) {
     const auto [rows, columns] = pairs[pair].lengths();
     return std::tuple(decoder_for({rows, columns}), std::ilogb(double(rows * rows) + 1), columns);
   };
-  std::vector<std::size_t> order(pairs.size());
-  std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](auto a, auto b) { return order_of(a) < order_of(b); });
 
@@ -153,7 +154,7 @@ jobs::Job<float> Aligner::job_of(const jobs::Inputs<float>& inputs, Detail detai
   if (detail == Detail::score) return job;
   job.decoding = {decoder_for(inputs.batch.lengths.front()), 0, 0, method_.span_cost, true};
   job.wanted.score = detail != Detail::path;
-  job.wanted.confidence = true;
+  job.wanted.confidence = method_.wants_confidence;
   if (detail == Detail::posterior) job.wanted.posterior = inputs.batch.shape;
   return job;
 }
@@ -167,7 +168,17 @@ std::vector<Aligned> Aligner::run(const std::vector<RecordPair>& pairs, Detail d
 std::vector<Aligned> Aligner::run_whole(const std::vector<RecordPair>& pairs, Detail detail,
                                         const std::optional<Decoding>& decoding) const {
   std::vector<Aligned> results(pairs.size());
-  for (const auto& numbers : batches_of(pairs, detail)) {
+  const auto scores =
+      detail == Detail::score ? score_where_shared(method_, pairs) : std::vector<float>();
+  std::vector<std::size_t> others;
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    if (scores.empty() || std::isnan(scores[nth])) {
+      others.push_back(nth);
+    } else {
+      results[nth].score = scores[nth];
+    }
+  }
+  for (const auto& numbers : batches_of(pairs, std::move(others), detail)) {
     std::vector<RecordPair> batch(numbers.size());
     for (std::size_t nth = 0; nth < batch.size(); ++nth) batch[nth] = pairs[numbers[nth]];
     auto found = run_batch(batch, detail, decoding);

@@ -33,6 +33,10 @@ struct Method {
   std::optional<Strand> strand = {};
   /// The most alignments of a pair.
   std::optional<std::int64_t> hits = {};
+  /// Whether each result that is printed has a Significance.
+  bool has_evalues = false;
+  /// Without it, a best path needs no posterior.
+  bool wants_confidence = true;
 };
 
 /// What is wanted of a pair: its score, its path with the confidence, both, or the posterior too.
@@ -45,6 +49,12 @@ struct StrandHit : Hit {
   bool touches_band = false;
 };
 
+struct Significance {
+  double bits;
+  /// The natural logarithm, since a strong hit's E-value is less than any double.
+  double log_evalue;
+};
+
 struct Aligned {
   /// Of the better strand.
   float score = 0;
@@ -53,6 +63,7 @@ struct Aligned {
   std::vector<StrandHit> hits = {};
   /// Rows x columns, of the sequences as they were given.
   std::vector<float> posterior = {};
+  std::optional<Significance> significance = {};
 
   [[nodiscard]] bool touches_band() const {
     return std::any_of(hits.begin(), hits.end(),
@@ -88,9 +99,9 @@ class Aligner {
   /// The cells that a pair's posterior takes in the workspace.
   [[nodiscard]] double held_cells(const PairLengths& lengths) const;
   void check_pair(const PairLengths& lengths, Detail detail) const;
-  /// The numbers of the pairs in each batch.
+  /// Sorts the numbers of some pairs into batches.
   [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(
-      const std::vector<RecordPair>& pairs, Detail detail) const;
+      const std::vector<RecordPair>& pairs, std::vector<std::size_t> order, Detail detail) const;
   [[nodiscard]] jobs::Inputs<float> inputs_of(const std::vector<RecordPair>& pairs) const;
   [[nodiscard]] jobs::Job<float> job_of(const jobs::Inputs<float>& inputs, Detail detail) const;
   [[nodiscard]] std::vector<Aligned> run_batch(const std::vector<RecordPair>& pairs, Detail detail,

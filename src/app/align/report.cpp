@@ -11,6 +11,7 @@ namespace softsw::align {
 namespace {
 
 constexpr int float_digits = std::numeric_limits<float>::max_digits10;
+constexpr int evalue_digits = 4;
 constexpr int unknown_mapping_quality = 255;
 
 /// Readers of TSV take a bare quote for the start of a field that runs on over rows.
@@ -33,10 +34,11 @@ struct Span {
 /// One line of any table.
 class Row {
  public:
-  Row(const RecordPair& pair, float score, const StrandHit& hit, std::int64_t number,
+  Row(const RecordPair& pair, const Aligned& aligned, const StrandHit& hit, std::int64_t number,
       const Counts& counts)
       : pair_(pair),
-        score_(score),
+        score_(aligned.score),
+        significance_(aligned.significance),
         hit_(hit),
         number_(number),
         counts_(counts),
@@ -48,6 +50,7 @@ class Row {
 
   void print(std::ostream& out, HitColumns columns, const Method& method) const {
     if (columns == HitColumns::paf) return print_paf(out);
+    if (columns == HitColumns::blast6) return print_blast6(out);
     print_name(out, pair_.query->name);
     print_name(out << '\t', pair_.target->name);
     if (columns == HitColumns::blast) print_blast_columns(out);
@@ -60,11 +63,27 @@ class Row {
     }
     if (method.strand) out << '\t' << strand();
     if (method.hits) out << '\t' << number_ << '\t' << float(hit_.score);
+    if (significance_) print_evalue(print_bits(out << '\t') << '\t');
     out << '\n';
   }
 
  private:
   [[nodiscard]] char strand() const { return hit_.is_reverse ? '-' : '+'; }
+
+  std::ostream& print_bits(std::ostream& out) const {
+    return out << std::fixed << std::setprecision(1) << significance_->bits << std::defaultfloat;
+  }
+
+  /// Readers may refuse a subnormal number.
+  std::ostream& print_evalue(std::ostream& out) const {
+    const double evalue = std::exp(significance_->log_evalue);
+    return out << std::setprecision(evalue_digits) << (std::isnormal(evalue) ? evalue : 0);
+  }
+
+  void print_blast6(std::ostream& out) const {
+    print_blast_columns(out << pair_.query->name << '\t' << pair_.target->name);
+    print_bits(print_evalue(out << '\t') << '\t') << '\n';
+  }
 
   /// BLAST shows the reverse strand by counting down the target.
   void print_blast_columns(std::ostream& out) const {
@@ -86,11 +105,14 @@ class Row {
     out << counts_.identical << '\t' << counts_.steps << '\t' << unknown_mapping_quality
         << "\tNM:i:" << counts_.steps - counts_.identical << "\ttp:A:" << (number_ == 1 ? 'P' : 'S')
         << std::setprecision(float_digits) << "\tsc:f:" << score_
-        << "\tcf:f:" << float(hit_.confidence) << "\tcg:Z:" << hit_.cigar << '\n';
+        << "\tcf:f:" << float(hit_.confidence) << "\tcg:Z:" << hit_.cigar;
+    if (significance_) print_evalue(print_bits(out << "\tbs:f:") << "\tev:f:");
+    out << '\n';
   }
 
   const RecordPair& pair_;
   float score_;
+  std::optional<Significance> significance_;
   const StrandHit& hit_;
   std::int64_t number_;
   Counts counts_;
@@ -101,7 +123,7 @@ class Row {
 }  // namespace
 
 void print_header(std::ostream& out, HitColumns columns, const Method& method) {
-  if (columns == HitColumns::paf) return;
+  if (columns == HitColumns::paf || columns == HitColumns::blast6) return;
   out << (columns == HitColumns::blast ? "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart"
                                          "\tqend\tsstart\tsend\tscore"
                                        : "query\ttarget\tscore");
@@ -109,14 +131,15 @@ void print_header(std::ostream& out, HitColumns columns, const Method& method) {
     out << "\tquery_start\tquery_end\ttarget_start\ttarget_end"
         << (method.scoring.table ? "\tidentity" : "") << "\tconfidence\tcigar";
   }
-  out << (method.strand ? "\tstrand" : "") << (method.hits ? "\thit\thit_score" : "") << '\n';
+  out << (method.strand ? "\tstrand" : "") << (method.hits ? "\thit\thit_score" : "")
+      << (method.has_evalues ? "\tbits\tevalue" : "") << '\n';
 }
 
 void print_rows(std::ostream& out, const RecordPair& pair, const Aligned& aligned,
                 HitColumns columns, const Method& method) {
   if (columns == HitColumns::score) {
     const StrandHit none{{}, aligned.is_reverse};
-    return Row(pair, aligned.score, none, 1, {}).print(out, columns, method);
+    return Row(pair, aligned, none, 1, {}).print(out, columns, method);
   }
   const auto& table = method.scoring.table;
   const AlignedQuery query(pair, aligned);
@@ -124,7 +147,7 @@ void print_rows(std::ostream& out, const RecordPair& pair, const Aligned& aligne
   for (const StrandHit& hit : aligned.hits) {
     const Counts counts =
         table ? counts_of(hit, query.of(hit), *pair.target, table->alphabet()) : counts_of(hit);
-    Row(pair, aligned.score, hit, ++number, counts).print(out, columns, method);
+    Row(pair, aligned, hit, ++number, counts).print(out, columns, method);
   }
 }
 

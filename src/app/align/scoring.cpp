@@ -1,10 +1,10 @@
 #include "app/align/scoring.hpp"
 
+#include "app/align/background.hpp"
 #include "app/io/errors.hpp"
 #include "plan/checks.hpp"
 #include "sources/alphabets.hpp"
 
-#include <array>
 #include <cmath>
 #include <filesystem>
 #include <iomanip>
@@ -82,36 +82,6 @@ SubstitutionTable default_table(Alphabet alphabet) {
   return alphabet == Alphabet::protein
              ? SubstitutionTable::built_in(default_matrix)
              : SubstitutionTable::match_mismatch(alphabet, default_match, default_mismatch);
-}
-
-/// The score that stands for one nat of odds: the T at which a random match weighs 1 on average.
-/// A table that is not of log-odds has none.
-std::optional<double> unit_of(const SubstitutionTable& table) {
-  constexpr std::array<double, 20> amino_acid_percents{7.8, 1.9, 5.4, 6.3, 3.9, 7.4, 2.2,
-                                                       5.1, 5.7, 9.0, 2.2, 4.5, 5.2, 4.3,
-                                                       5.1, 7.1, 5.8, 6.4, 1.3, 3.2};
-  const bool is_protein = table.alphabet() == Alphabet::protein;
-  const std::string_view letters = is_protein ? detail::amino_acids : detail::bases;
-  const auto gains_weight = [&](double temperature) {
-    double excess = 0;
-    for (std::size_t a = 0; a < letters.size(); ++a) {
-      for (std::size_t b = 0; b < letters.size(); ++b) {
-        if (table.code(letters[a]) < 0 || table.code(letters[b]) < 0) continue;
-        const double score = table.score(table.code(letters[a]), table.code(letters[b]));
-        excess += (is_protein ? amino_acid_percents[a] * amino_acid_percents[b] : 1) *
-                  std::expm1(score / temperature);
-      }
-    }
-    return excess > 0;
-  };
-  double low = 1e-6;
-  double high = 1e6;
-  if (!gains_weight(low) || gains_weight(high)) return {};
-  while (high > low * 1.000001) {
-    const double middle = std::sqrt(low * high);
-    (gains_weight(middle) ? low : high) = middle;
-  }
-  return low;
 }
 
 /// The defaults, in another table's units and to three digits.

@@ -108,6 +108,21 @@ int backend_threads(const std::string& backend) {
   refuse("this build has no back end named ", backend);
 }
 
+std::string host_backend_for(const std::string& backend) {
+  return is_gpu(backend) ? backend_names()[1] : backend;
+}
+
+void on_host_threads([[maybe_unused]] const std::string& backend, int count,
+                     const std::function<void(int)>& work) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (backend != "serial" && count > 1) {
+    const Kokkos::RangePolicy<Kokkos::OpenMP> threads(0, count, Kokkos::ChunkSize(1));
+    return Kokkos::parallel_for("softsw::whole_pairs", threads, [&](int thread) { work(thread); });
+  }
+#endif
+  for (int thread = 0; thread < count; ++thread) work(thread);
+}
+
 std::string hardware_name(const std::string& backend) {
   SOFTSW_IF_CUDA(if (backend == "cuda") return Kokkos::Cuda().cuda_device_prop().name;)
   return backend;

@@ -3,6 +3,7 @@
 #include "model/names.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,12 @@ inline bool is_gpu(const std::string& backend) {
 
 /// The threads that a back end runs at once.
 int backend_threads(const std::string& backend);
+
+/// The back end itself, or for a GPU the first that runs on the host.
+std::string host_backend_for(const std::string& backend);
+
+/// Calls `work(0)` to `work(count - 1)` on the threads of a host back end. They must not throw.
+void on_host_threads(const std::string& backend, int count, const std::function<void(int)>& work);
 
 /// A GPU's own name, or that of a host back end.
 std::string hardware_name(const std::string& backend);

@@ -3,7 +3,7 @@ find_path(SOFTSW_CAIRO_HEADERS cairo.h PATH_SUFFIXES cairo)
 find_library(SOFTSW_CAIRO_LIBRARY cairo)
 
 # All but launch.cpp, so that the tests can link the command without MPI too.
-add_library(softsw_subcommands OBJECT align.cpp main.cpp matrix.cpp reference.cpp search.cpp)
+add_library(softsw_subcommands OBJECT align.cpp fasta.cpp main.cpp matrix.cpp reference.cpp search.cpp)
 target_link_libraries(softsw_subcommands PUBLIC softsw_search softsw_tools softsw_plots CLI11::CLI11)
 target_compile_options(softsw_subcommands PUBLIC ${softsw_light_optimisation} ${softsw_host_only})
 

@@ -14,6 +14,7 @@ inline constexpr int exit_stopped = 143;
 // Each returns the exit status, or throws a refusal.
 
 int run_align(const AlignFlags& flags, const Settings& settings);
+int run_fasta(const FastaFlags& flags, const Settings& settings);
 int run_matrix(const MatrixFlags& flags, const Settings& settings);
 int run_reference(const ReferenceFlags& flags, const Settings& settings);
 int run_search(const SearchFlags& flags, const Settings& settings);

@@ -50,6 +50,11 @@ void add_reference_flags(CLI::App& reference, ReferenceFlags& flags, Settings& s
   reference.footer(reference_examples);
 }
 
+void add_fasta_flags(CLI::App& fasta, FastaFlags& flags, Settings& /*settings*/) {
+  fasta.add_option("FILE", flags.path, "Any that align reads; - for standard input")->required();
+  fasta.footer("Example:\n  softsw fasta reads.fq.gz > reads.fa");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Smooth (differentiable) Smith-Waterman alignment.", "softsw");
   app.set_version_flag("--version", jobs::version_text());
@@ -63,6 +68,9 @@ int run(int argc, char** argv) {
                   run_matrix),
       add_command(app, "embeddings", "Align the embeddings in two .npy files", add_embeddings_flags,
                   run_matrix),
+      add_command(app, "fasta",
+                  "Print sequences as they are read: a name and a line of letters each",
+                  add_fasta_flags, run_fasta),
       add_command(app, "reference", "Score and time the built-in reference workload",
                   add_reference_flags, run_reference)};
 

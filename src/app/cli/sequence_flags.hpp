@@ -91,12 +91,17 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   search.add_option("--top", request.top, "The hits to keep for each query")
       ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str();
+  add_number(search, "--evalue", request.evalue,
+             "Rank by E-value, with balanced scores, and keep hits up to this one");
   search.add_flag("--exclude-self", request.exclude_self, "For a file against itself");
   add_sequence_flags(search, flags.sequences, settings);
   add_choice<HitColumns>(
       search, "--format", request.columns,
-      {{"tsv", HitColumns::alignment}, {"blast", HitColumns::blast}, {"paf", HitColumns::paf}},
-      "The columns of align, those of BLAST that have a meaning, or minimap2's")
+      {{"tsv", HitColumns::alignment},
+       {"blast", HitColumns::blast},
+       {"paf", HitColumns::paf},
+       {"blast6", HitColumns::blast6}},
+      "The columns of align, BLAST's with the score, minimap2's, or BLAST's -outfmt 6")
       ->excludes("--score-only");
 
   search.option_defaults()->group("Embeddings");
@@ -119,8 +124,8 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   search.add_flag("--quiet", flags.is_quiet, "Print only warnings and errors");
 
   search.footer(R"(Examples:
-  softsw search queries.fa database.fa.gz --top 10 --output hits.tsv
-  mpirun -n 8 softsw search all.fa all.fa --exclude-self --format blast --output hits.tsv
+  softsw search queries.fa database.fa.gz --evalue 1e-3 --top 100 --output hits.tsv
+  mpirun -n 8 softsw search all.fa all.fa --exclude-self --evalue 1 --format blast6 --output hits.tsv
   softsw search q.npy t.npy --query-lengths ql.npy --target-lengths tl.npy --gap -1 --output hits.tsv
 
 If it is stopped or killed, the same command resumes it, on any number of ranks.)");

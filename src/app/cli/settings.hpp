@@ -95,6 +95,10 @@ struct AlignFlags {
   Text plot;
 };
 
+struct FastaFlags {
+  std::string path;
+};
+
 struct SearchFlags {
   /// But for what the other flags hold.
   Search request;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <string>
 
 namespace softsw::io {
@@ -16,34 +15,52 @@ struct LetterUse {
 enum class Oddity { no_header, unlike_pir, stray, dot };
 
 /// What a reader has seen of a sequence file, beside its records.
-class Findings {
- public:
+struct Findings {
+  struct Note {
+    std::int64_t line = 0;
+    /// Empty if there is none.
+    std::string what;
+  };
+
   std::int64_t records = 0;
+  std::int64_t unnamed = 0;
   /// A final stop sign is not counted.
   std::array<LetterUse, 256> letters{};
   /// Characters among the letters that mean nothing.
   std::int64_t strays = 0;
   /// The first of each kind.
-  std::map<Oddity, std::string> oddities;
+  std::array<Note, 4> oddities;
+  /// What all records have so far, or 0 if they differ. In A2M and A3M, the match columns are those
+  /// with upper case or a dash.
+  std::int64_t columns = 0;
+  std::int64_t match_columns = 0;
 
   void note(Oddity kind, std::int64_t line, const std::string& what) {
-    if (oddities.count(kind) == 0) oddities[kind] = "line " + std::to_string(line) + ": " + what;
+    if (oddities[int(kind)].what.empty()) oddities[int(kind)] = {line, what};
   }
 
-  /// In A2M and A3M, the match columns are those with upper case or a dash.
-  void add_record(std::int64_t columns, std::int64_t match_columns) {
-    if (records++ > 0 && columns != columns_) columns = 0;
-    if (records > 1 && match_columns != match_columns_) match_columns = 0;
-    columns_ = columns;
-    match_columns_ = match_columns;
+  void add_records(std::int64_t count, std::int64_t their_columns,
+                   std::int64_t their_match_columns) {
+    if (count == 0) return;
+    columns = records == 0 || their_columns == columns ? their_columns : 0;
+    match_columns = records == 0 || their_match_columns == match_columns ? their_match_columns : 0;
+    records += count;
   }
 
-  [[nodiscard]] bool is_alignment() const { return records > 1 && columns_ + match_columns_ > 0; }
+  /// Takes in those of the part of the file that follows so many lines.
+  void append(const Findings& next, std::int64_t lines) {
+    add_records(next.records, next.columns, next.match_columns);
+    unnamed += next.unnamed;
+    strays += next.strays;
+    for (std::size_t nth = 0; nth < letters.size(); ++nth) {
+      if (letters[nth].count == 0) letters[nth].first_line = lines + next.letters[nth].first_line;
+      letters[nth].count += next.letters[nth].count;
+    }
+    for (std::size_t nth = 0; nth < oddities.size(); ++nth)
+      note(Oddity(nth), lines + next.oddities[nth].line, next.oddities[nth].what);
+  }
 
- private:
-  // What all records have so far, or 0 if they differ.
-  std::int64_t columns_ = 0;
-  std::int64_t match_columns_ = 0;
+  [[nodiscard]] bool is_alignment() const { return records > 1 && columns + match_columns > 0; }
 };
 
 }  // namespace softsw::io

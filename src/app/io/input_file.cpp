@@ -62,6 +62,7 @@ InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard in
     const bool is_copied = is_device ? isatty(fileno(file.get())) != 0 : is_stream(path);
     return is_copied ? copy_of(file.get()) : file;
   });
+  size_ = lseek(fileno(file_.get()), 0, SEEK_END);
   about_file(name_, [&] {
     if (read(0, 2) == "\x1f\x8b") check_gzip(file_.get());
   });

@@ -17,6 +17,9 @@ class InputFile {
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
 
+  /// In bytes, when it was opened.
+  [[nodiscard]] std::int64_t size() const { return size_; }
+
   /// Up to `count` bytes: none only at the end. An Error names only the cause.
   [[nodiscard]] std::string read(std::int64_t offset, std::size_t count) const;
 
@@ -26,6 +29,12 @@ class InputFile {
  private:
   std::string name_;
   std::shared_ptr<std::FILE> file_;
+  std::int64_t size_ = 0;
+};
+
+struct ByteRange {
+  std::int64_t first;
+  std::int64_t end;
 };
 
 }  // namespace softsw::io

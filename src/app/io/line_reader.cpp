@@ -33,7 +33,10 @@ void refuse_binary(std::string_view start) {
 
 }  // namespace
 
-LineReader::LineReader(const InputFile& file) : bytes_(std::make_unique<Unpacker>(file)) {}
+LineReader::LineReader(const InputFile& file)
+    : bytes_(std::make_unique<Unpacker>(file)), file_(file) {}
+LineReader::LineReader(const InputFile& file, const ByteRange& part)
+    : file_(file), unread_(part), has_begun_(true) {}
 LineReader::LineReader(LineReader&& other) noexcept = default;
 LineReader& LineReader::operator=(LineReader&& other) noexcept = default;
 LineReader::~LineReader() = default;
@@ -68,9 +71,19 @@ std::string LineReader::from_utf16(const std::string& block) {
   return text;
 }
 
+std::string LineReader::next_block() {
+  if (bytes_) return bytes_->next();
+  // They start small, for a reader that wants one record.
+  const std::int64_t bytes =
+      std::clamp<std::int64_t>(2 * std::int64_t(text_.size()), 1024, 1 << 16);
+  std::string block = file_.read(unread_.first, std::min(bytes, unread_.end - unread_.first));
+  unread_.first += std::int64_t(block.size());
+  return block;
+}
+
 bool LineReader::refill() {
   while (position_ == text_.size()) {
-    std::string block = bytes_->next();
+    std::string block = next_block();
     if (block.empty() && !undecoded_.empty()) refuse("its UTF-16 text is cut short");
     if (block.empty()) return false;
     if (!std::exchange(has_begun_, true)) detect_encoding(block);
@@ -88,6 +101,7 @@ bool LineReader::next(std::string& line) {
     --number_;
     return false;
   }
+  first_byte_ = unread_.first - std::int64_t(text_.size() - position_);
   for (bool has_ended = false; !has_ended && refill();) {
     const auto first = text_.begin() + std::ptrdiff_t(position_);
     const auto end =

@@ -17,6 +17,8 @@ class LineReader {
   static constexpr std::int64_t max_line_bytes = 1'000'000'000;
 
   explicit LineReader(const InputFile& file);
+  /// For a part of a file that is neither packed nor in UTF-16.
+  LineReader(const InputFile& file, const ByteRange& part);
   LineReader(LineReader&& other) noexcept;
   LineReader& operator=(LineReader&& other) noexcept;
   ~LineReader();
@@ -27,12 +29,20 @@ class LineReader {
   /// Of the line that was last read, or that could not be, from 1.
   [[nodiscard]] std::int64_t number() const { return number_; }
 
+  /// In a part of a file: where the line that was last read begins.
+  [[nodiscard]] std::int64_t first_byte() const { return first_byte_; }
+
  private:
+  std::string next_block();
   bool refill();
   void detect_encoding(std::string& start);
   std::string from_utf16(const std::string& block);
 
+  /// Null for a part of a file.
   std::unique_ptr<Unpacker> bytes_;
+  InputFile file_;
+  ByteRange unread_{};
+  std::int64_t first_byte_ = 0;
   /// For UTF-16, "UTF-16LE" or "UTF-16BE".
   const char* encoding_ = nullptr;
   /// The start of a character that the last block cut in two.

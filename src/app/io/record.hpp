@@ -13,7 +13,7 @@ struct Record {
   std::string letters = {};
   std::vector<float> vectors = {};
   std::int64_t length = 0;
-  /// Where its vectors begin in their file.
+  /// Where its vectors begin in their file. For a sequence from a part of a file, its first byte.
   std::int64_t first_position = 0;
 
   [[nodiscard]] std::int64_t bytes() const {

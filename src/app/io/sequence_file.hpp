@@ -1,8 +1,6 @@
 #pragma once
 
-#include "app/io/digest.hpp"
 #include "app/io/sequence_reader.hpp"
-#include "base/text.hpp"
 
 #include <cstdint>
 #include <set>
@@ -18,17 +16,24 @@ struct Census {
   std::set<std::int64_t> lengths;
   /// Of the names, lengths and letters.
   std::uint32_t digest = 0;
+  std::int64_t digested_bytes = 0;
   std::array<LetterUse, 256> letters{};
 
-  void add(const Record& record) {
-    ++records;
-    positions += record.length;
-    lengths.insert(record.length);
-    digest =
-        io::digest(record.letters,
-                   io::digest(record.name + ' ' + std::to_string(record.length) + ' ', digest));
-  }
+  void add(const Record& record);
+  /// Takes in the digest of the records that follow.
+  void append_digest(std::uint32_t next, std::int64_t bytes);
   [[nodiscard]] std::int64_t longest() const { return lengths.empty() ? 0 : *lengths.rbegin(); }
+};
+
+/// All that a reader saw of a file, or of a part of one.
+struct Tally {
+  Census census;
+  Findings findings;
+  std::int64_t lines = 0;
+
+  static Tally of(SequenceReader reader);
+  /// Takes in the part that follows.
+  void append(const Tally& next);
 };
 
 /// A sequence file that has been read through once, so that its faults show before any work.
@@ -39,27 +44,8 @@ struct SequenceFile {
   std::vector<std::string> warnings;
 
   /// A file with no records is an Error too.
-  static SequenceFile open(const std::string& path) {
-    const InputFile file(path);
-    SequenceReader reader(file);
-    Census census;
-    while (const auto record = reader.next()) census.add(*record);
-    if (census.records == 0) refuse(file.name(), ": it holds no sequences");
-    const Findings& findings = reader.findings();
-    if (findings.strays > census.positions) {
-      refuse(file.name(), ": it has more digits and signs than letters, so it holds no sequences");
-    }
-    census.letters = findings.letters;
-    std::vector<std::string> warnings;
-    for (auto [kind, what] : findings.oddities) {
-      if (kind == Oddity::dot && findings.is_alignment()) continue;
-      if (kind == Oddity::stray && findings.strays > 1) {
-        what += ", like " + std::to_string(findings.strays - 1) + " more in the file";
-      }
-      warnings.push_back(detail::plain_text(file.name()) + ": " + what);
-    }
-    return {file, census, warnings};
-  }
+  static SequenceFile open(const std::string& path);
+  static SequenceFile of(const InputFile& file, const Tally& tally);
 };
 
 }  // namespace softsw::io

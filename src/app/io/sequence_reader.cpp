@@ -21,6 +21,9 @@ bool is_annotation(const std::string& name) {
 SequenceReader::SequenceReader(const InputFile& file)
     : file_name_(file.name()), lines_(about_file(file_name_, [&] { return LineReader(file); })) {}
 
+SequenceReader::SequenceReader(const InputFile& file, const ByteRange& part)
+    : file_name_(file.name()), lines_(file, part) {}
+
 std::optional<Record> SequenceReader::next() {
   return about_file(file_name_, [&]() -> std::optional<Record> {
     try {
@@ -81,6 +84,7 @@ bool SequenceReader::read_preamble() {
 bool SequenceReader::read_record() {
   while (std::exchange(holds_header_, false) || advance()) {
     if (!contains(">@", line_[0])) refuse("a FASTQ record must begin with '@'");
+    record_.first_position = lines_.first_byte();
     const std::size_t first = std::min(line_.find_first_not_of(blanks, 1), line_.size());
     record_.name =
         detail::plain_text(line_.substr(first, line_.find_first_of(blanks, first) - first));
@@ -144,11 +148,19 @@ void SequenceReader::read_fastq() {
 }
 
 void SequenceReader::add_letters(const std::string& line) {
-  for (std::size_t place = 0; place < line.size(); ++place) {
+  const auto is_letter = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const auto count = [this](char letter) {
+    LetterUse& use = findings_.letters[std::uint8_t(letter)];
+    if (use.count++ == 0) use.first_line = lines_.number();
+  };
+  // Most lines have nothing else.
+  const std::size_t plain = std::find_if_not(line.begin(), line.end(), is_letter) - line.begin();
+  std::for_each_n(line.begin(), plain, count);
+  record_.letters.append(line, 0, plain);
+  for (std::size_t place = plain; place < line.size(); ++place) {
     const char letter = line[place] == '?' ? 'X' : detail::to_upper(line[place]);
-    if (letter >= 'A' && letter <= 'Z') {
-      LetterUse& use = findings_.letters[std::uint8_t(letter)];
-      if (use.count++ == 0) use.first_line = lines_.number();
+    if (is_letter(letter)) {
+      count(letter);
       record_.letters += letter;
       marks_.lower_case += line[place] > 'Z' ? 1 : 0;
     } else if (!contains(" \t", letter)) {
@@ -186,9 +198,10 @@ std::string SequenceReader::name() const {
 Record SequenceReader::finished_record() {
   std::string& letters = record_.letters;
   const Marks marks = std::exchange(marks_, {});
+  findings_.unnamed += record_.name.empty() ? 1 : 0;
   record_.name = name();
   const auto filled = std::int64_t(letters.size()) + marks.dashes;
-  findings_.add_record(filled + marks.dots, filled - marks.lower_case);
+  findings_.add_records(1, filled + marks.dots, filled - marks.lower_case);
   letters.erase(letters.find_last_not_of('*') + 1);
   if (marks.dots > 0 && marks.letters_before_dot < letters.size()) {
     findings_.note(Oddity::dot, marks.first_dot_line,

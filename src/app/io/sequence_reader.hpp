@@ -17,6 +17,8 @@ class SequenceReader {
   static constexpr std::int64_t max_length = 1'000'000'000;
 
   explicit SequenceReader(const InputFile& file);
+  /// For a part of a plain file, from the start of a record.
+  SequenceReader(const InputFile& file, const ByteRange& part);
 
   /// Nothing at the end.
   std::optional<Record> next();
@@ -25,6 +27,7 @@ class SequenceReader {
   Record next_expected();
 
   [[nodiscard]] const Findings& findings() const { return findings_; }
+  [[nodiscard]] std::int64_t lines() const { return lines_.number(); }
 
  private:
   /// What a record has had beside its letters.

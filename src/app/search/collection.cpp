@@ -7,6 +7,7 @@ namespace softsw::search_detail {
 
 Collection::Collection(const Database& database, const Ranks& ranks) : database_(database) {
   std::uint64_t own_digest = 0;
+  std::optional<io::InputFile> file;
   ranks.together([&] {
     for (const std::string& path : {database.path, database.names.value_or("")}) {
       if (ranks.size() > 1 && io::InputFile::is_stream(path)) {
@@ -19,8 +20,14 @@ Collection::Collection(const Database& database, const Ranks& ranks) : database_
     }
     if (database.names)
       refuse(*database.names, ": names are for embeddings, which need lengths too");
-    sequences_ = io::SequenceFile::open(database.path);
-    census_ = sequences_->census;
+    file.emplace(database.path);
+  });
+  if (ranks.size() > 1 && !ranks.any(!file)) sequences_ = open_together(*file, ranks);
+  can_be_shared_ = sequences_.has_value();
+  ranks.together([&] {
+    if (file && !sequences_)
+      sequences_ = io::SequenceFile::of(*file, io::Tally::of(io::SequenceReader(*file)));
+    if (sequences_) census_ = sequences_->census;
   });
   for (const std::uint64_t digest : ranks.from_all(own_digest)) vectors_digest_ += digest;
 }
@@ -47,15 +54,23 @@ std::string Collection::fingerprint() const {
   return text + "checksum " + std::to_string(census_.digest + vectors_digest_);
 }
 
-Collection::Reader::Reader(const Collection& collection) : collection_(collection) {
-  if (collection.sequences_) {
+Collection::Reader::Reader(const Collection& collection, bool reads_together)
+    : collection_(collection) {
+  if (reads_together && collection.can_be_shared_) {
+    index_.emplace(*collection.sequences_);
+  } else if (collection.sequences_) {
     sequences_.emplace(collection.sequences_->file);
   } else {
     embeddings_.emplace(collection.database_, collection.names_);
   }
 }
 
+void Collection::Reader::look_ahead(std::int64_t bytes, const Ranks& ranks) {
+  if (index_) index_->look_ahead(bytes, ranks);
+}
+
 io::Record Collection::Reader::next() {
+  if (index_) return index_->next();
   auto record = sequences_ ? sequences_->next() : embeddings_->next();
   if (record) seen_.add(*record);
   const io::Census& census = collection_.census_;
@@ -66,6 +81,7 @@ io::Record Collection::Reader::next() {
 }
 
 void Collection::Reader::load(io::Record& record) {
+  if (index_) index_->load(record);
   if (embeddings_ && record.vectors.empty()) embeddings_->load(record);
 }
 

@@ -2,7 +2,7 @@
 
 #include "app/io/embedding_reader.hpp"
 #include "app/io/sequence_file.hpp"
-#include "app/search/ranks.hpp"
+#include "app/search/shared_reading.hpp"
 
 #include <softsw/search.hpp>
 
@@ -31,14 +31,19 @@ class Collection {
   /// Reads the records in order.
   class Reader {
    public:
-    explicit Reader(const Collection& collection);
+    /// If the ranks read it together, each gets the letters of only those that it loads.
+    Reader(const Collection& collection, bool reads_together);
 
-    /// Without any vectors.
+    /// Collective. Then there is a next record, unless the file has ended.
+    void look_ahead(std::int64_t bytes, const Ranks& ranks);
+    [[nodiscard]] bool has_next() const { return !index_ || index_->has_next(); }
+    /// It may be no more than its length, until it is loaded.
     io::Record next();
     void load(io::Record& record);
 
    private:
     const Collection& collection_;
+    std::optional<RecordIndex> index_;
     std::optional<io::SequenceReader> sequences_;
     std::optional<io::EmbeddingReader> embeddings_;
     io::Census seen_;
@@ -50,6 +55,7 @@ class Collection {
 
   const Database& database_;
   std::optional<io::SequenceFile> sequences_;
+  bool can_be_shared_ = false;
   std::optional<io::InputFile> names_;
   io::Census census_;
   std::int64_t features_ = 0;

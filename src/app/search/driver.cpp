@@ -72,15 +72,23 @@ class Driver {
       targets_.emplace(*queries_);
     }
     ranks.together([&] { aligner_ = aligner_for(request, *queries_, *targets_); });
+    ranks.together([&] {
+      if (const auto most = evalue_of(request))
+        evalues_.emplace(*aligner_, queries_->census(), targets_->census(), *most);
+    });
     resume();
   }
 
   SearchSummary run() {
-    const Context context{request_, ranks_, *targets_, *aligner_,
+    const Context context{request_,
+                          ranks_,
+                          *targets_,
+                          *aligner_,
+                          evalues_ ? &*evalues_ : nullptr,
                           std::min(ranks_.minimum(own_.threads), most_threads)};
     std::optional<Collection::Reader> reader;
     ranks_.together([&] {
-      reader.emplace(*queries_);
+      reader.emplace(*queries_, false);
       for (std::int64_t query = 0; query < state_.queries_done; ++query)
         positions_done_ += reader->next().length;
     });
@@ -159,8 +167,9 @@ class Driver {
   bool run_scan(const Context& context, const std::vector<io::Record>& block) {
     std::optional<TargetScan> scan;
     ranks_.together([&] { scan.emplace(context, block, state_); });
-    if (!cells_before_) cells_before_ = cells_done(*scan);
     for (bool is_done = false; !is_done;) {
+      scan->look_ahead();
+      if (!cells_before_) cells_before_ = cells_done(*scan);
       bool stops = false;
       run_round(*scan);
       ranks_.together([&] {
@@ -252,6 +261,7 @@ class Driver {
   std::optional<Collection> queries_;
   std::optional<Collection> targets_;
   std::optional<align::Aligner> aligner_;
+  std::optional<Evalues> evalues_;
   State state_;
   RankSummary own_;
   bool touches_band_ = false;

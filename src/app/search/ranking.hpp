@@ -12,6 +12,7 @@ struct Hit {
   /// Within its block of queries.
   std::int64_t query;
   std::int64_t target;
+  /// With E-values, -ln of that.
   double score;
 };
 

@@ -1,5 +1,6 @@
 #include "app/search/setup.hpp"
 
+#include "app/align/balance.hpp"
 #include "app/call/session.hpp"
 #include "app/io/digest.hpp"
 #include "base/text.hpp"
@@ -27,9 +28,28 @@ std::string model_text(const Model& model) {
   return text;
 }
 
+align::Scoring scoring_for(const Search& request, const Collection& queries,
+                           const Collection& targets) {
+  if (queries.sequences() == nullptr) return align::choose_embedding_scoring(request.scoring);
+  if (!evalue_of(request))
+    return align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences());
+  align::Scoring scoring = align::choose_balanced_scoring(
+      request.scoring, request.options.model, *queries.sequences(), *targets.sequences());
+  scoring.flags += " --evalue " + exact_text(*evalue_of(request));
+  return scoring;
+}
+
 }  // namespace
 
+std::optional<double> evalue_of(const Search& request) {
+  constexpr double blasts_default = 10;
+  if (request.columns == HitColumns::blast6) return request.evalue.value_or(blasts_default);
+  return request.evalue;
+}
+
 void check_request(const Search& request) {
+  if (!(request.evalue.value_or(1) > 0))
+    refuse("the greatest E-value must be over 0, not ", *request.evalue);
   if (request.top < 1) refuse("the number of hits to keep must be at least 1");
   if (request.output.empty()) refuse("a search needs an output file");
   if (!(request.checkpoint_every >= 0)) refuse("the time between checkpoints cannot be negative");
@@ -40,8 +60,11 @@ void check_request(const Search& request) {
         "the queries and the targets must both be sequences, or both be embeddings with lengths");
   }
   if (request.queries.lengths && request.columns >= HitColumns::blast) {
-    refuse((request.columns == HitColumns::blast ? "BLAST" : "PAF"),
+    refuse((request.columns == HitColumns::paf ? "PAF" : "BLAST"),
            "'s columns need sequences, since embeddings have no identity");
+  }
+  if (request.queries.lengths && request.evalue) {
+    refuse("E-values need sequences, since nothing says what embeddings chance would give");
   }
   if (request.hits && request.columns == HitColumns::score) {
     refuse("several hits of a pair are alignments, so they cannot go with scores alone");
@@ -60,11 +83,12 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
   // The hits must not depend on which pairs a rank happens to batch.
   Options options = request.options;
   options.precision = Precision::exact;
+  // BLAST's columns describe the best alignment.
+  const bool is_blast6 = request.columns == HitColumns::blast6;
+  const auto decoder = is_blast6 ? request.decoder.value_or(Decoder::best) : request.decoder;
   align::Aligner aligner(
-      {queries.sequences() != nullptr
-           ? align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences())
-           : align::choose_embedding_scoring(request.scoring),
-       options, request.backend, request.decoder, request.span_cost, request.strand, request.hits},
+      {scoring_for(request, queries, targets), options, request.backend, decoder, request.span_cost,
+       request.strand, request.hits, evalue_of(request).has_value(), !is_blast6},
       queries.features());
   aligner.check(
       align::LargestPairs::of(queries.census(), targets.census()),
@@ -77,7 +101,7 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
                      const Collection& queries, const Collection& targets) {
   using detail::name_of;
   const auto& table = scoring.table;
-  const std::array<const char*, 4> columns{"alignment", "score", "blast", "paf"};
+  const std::array<const char*, 5> columns{"alignment", "score", "blast", "paf", "blast6"};
   Identity identity{
       {"queries", queries.fingerprint()},
       {"targets", targets.fingerprint()},
@@ -102,6 +126,7 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
   if (request.strand)
     identity.emplace_back("strand", name_of(*request.strand, detail::strand_names));
   if (request.hits) identity.emplace_back("hits of a pair", std::to_string(*request.hits));
+  if (const auto evalue = evalue_of(request)) identity.emplace_back("E-value", exact_text(*evalue));
   return identity;
 }
 

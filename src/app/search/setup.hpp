@@ -10,6 +10,9 @@
 
 namespace softsw::search_detail {
 
+/// The greatest E-value that is kept, if the search has those.
+std::optional<double> evalue_of(const Search& request);
+
 void check_request(const Search& request);
 
 /// Refuses collections that do not go together, and a pair that would be too large.

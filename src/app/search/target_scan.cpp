@@ -24,20 +24,42 @@ std::vector<std::size_t> in_order_of_targets(const State& state) {
   return order;
 }
 
+std::vector<std::int64_t> in_order_of_length(const std::vector<io::Record>& queries) {
+  std::vector<std::int64_t> order(queries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return queries[a].length > queries[b].length; });
+  return order;
+}
+
 }  // namespace
 
 TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& queries, State& state)
     : context_(context),
       queries_(queries),
       state_(state),
+      queries_by_length_(in_order_of_length(queries)),
       hits_by_target_(in_order_of_targets(state)),
       slots_(slot_lengths()),
-      reader_(context.targets),
+      reader_(context.targets, true),
       ranking_(state.block_queries, context.request.top, state.hits),
       merged_targets_(state.targets_done) {
-  for (std::int64_t target = 0; target < state.targets_done; ++target)
-    positions_done_ += reader_.next().length;
   if (state.is_aligning) state.rows.resize(state.hits.size());
+  if (context.evalues == nullptr) return;
+  for (const io::Record& query : queries) masked_queries_.push_back(context.evalues->masked(query));
+}
+
+void TargetScan::look_ahead() {
+  reader_.look_ahead(letter_room(), context_.ranks);
+  // An earlier run has done these.
+  while (targets_read_ < state_.targets_done) {
+    context_.ranks.together([&] {
+      do {
+        positions_done_ += reader_.next().length;
+      } while (++targets_read_ < state_.targets_done && reader_.has_next());
+    });
+    reader_.look_ahead(letter_room(), context_.ranks);
+  }
 }
 
 std::pair<std::int64_t, std::int64_t> TargetScan::slots_of(std::int64_t target) const {
@@ -51,7 +73,7 @@ std::pair<std::int64_t, std::int64_t> TargetScan::slots_of(std::int64_t target) 
 }
 
 std::int64_t TargetScan::query_in(std::int64_t slot) const {
-  return state_.is_aligning ? state_.hits[hits_by_target_[slot]].query : slot;
+  return state_.is_aligning ? state_.hits[hits_by_target_[slot]].query : queries_by_length_[slot];
 }
 
 std::vector<std::int64_t> TargetScan::slot_lengths() const {
@@ -68,19 +90,25 @@ double TargetScan::quota() const {
   return context_.request.round_cells * context_.threads / effort;
 }
 
+std::int64_t TargetScan::letter_room() const {
+  return std::min(letter_bytes_per_thread * context_.threads * context_.ranks.size(),
+                  most_letter_bytes);
+}
+
 std::vector<TargetScan::Target> TargetScan::read_targets(Round& round) {
-  const std::int64_t ranks = context_.ranks.size();
-  std::int64_t letter_room =
-      std::min(letter_bytes_per_thread * context_.threads * ranks, most_letter_bytes);
-  std::int64_t vector_room = vector_bytes_per_rank * ranks;
+  std::int64_t letters_left = letter_room();
+  std::int64_t vector_room = vector_bytes_per_rank * context_.ranks.size();
   std::vector<Target> targets;
-  while (!is_done() && !round.is_full() && letter_room > 0 && vector_room > 0) {
+  const std::int64_t first_read = targets_read_;
+  while (!is_done() && !round.is_full() && letters_left > 0 && vector_room > 0 &&
+         (targets_read_ == first_read || reader_.has_next())) {
     Target target{state_.targets_done++, reader_.next()};
+    ++targets_read_;
     positions_done_ += target.record.length;
     const auto [first, end] = slots_of(target.number);
     if (first == end) continue;
     round.add(target.record.length, first, end);
-    letter_room -= target.record.bytes();
+    letters_left -= std::max(target.record.bytes(), target.record.length);
     vector_room -= target.record.length * context_.targets.features() * std::int64_t{sizeof(float)};
     targets.push_back(std::move(target));
   }
@@ -103,7 +131,8 @@ Effort TargetScan::run_round(const std::vector<double>& speeds) {
     reader_.load(target);
     effort.cost += item.cost;
     for (std::int64_t slot = item.first; slot < item.end; ++slot) {
-      const io::Record& query = queries_[query_in(slot)];
+      const io::Record& query =
+          (masked_queries_.empty() ? queries_ : masked_queries_)[query_in(slot)];
       pairs.push_back({&query, &target});
       places.push_back({slot, number});
       if (!state_.is_aligning) effort.cells += double(query.length) * double(target.length);
@@ -116,11 +145,16 @@ Effort TargetScan::run_round(const std::vector<double>& speeds) {
 
 void TargetScan::score(const std::vector<align::RecordPair>& pairs,
                        const std::vector<Place>& places) {
-  const auto results = context_.aligner.run(pairs, align::Detail::score);
+  const Evalues* evalues = context_.evalues;
+  const auto results = evalues != nullptr ? evalues->score(pairs)
+                                          : context_.aligner.run(pairs, align::Detail::score);
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    const auto [query, target] = places[nth];
+    const std::int64_t query = query_in(places[nth].slot);
+    const std::int64_t target = places[nth].target;
     if (context_.request.exclude_self && state_.queries_done + query == target) continue;
-    ranking_.offer({query, target, results[nth].score});
+    const auto& significance = results[nth].significance;
+    if (evalues == nullptr) ranking_.offer({query, target, results[nth].score});
+    if (significance) ranking_.offer({query, target, -significance->log_evalue});
   }
 }
 
@@ -129,7 +163,10 @@ void TargetScan::align(const std::vector<align::RecordPair>& pairs,
   const HitColumns columns = context_.request.columns;
   const align::Method& method = context_.aligner.method();
   std::vector<align::Aligned> results(pairs.size());
-  if (columns != HitColumns::score) {
+  if (context_.evalues != nullptr) {
+    results = context_.evalues->run(
+        pairs, columns == HitColumns::score ? align::Detail::score : align::Detail::alignment);
+  } else if (columns != HitColumns::score) {
     results = context_.aligner.run(pairs, align::Detail::path);
   } else if (method.strand) {
     results = context_.aligner.run(pairs, align::Detail::score);
@@ -138,10 +175,11 @@ void TargetScan::align(const std::vector<align::RecordPair>& pairs,
   out.imbue(std::locale::classic());
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
     const std::size_t hit = hits_by_target_[places[nth].slot];
-    results[nth].score = float(state_.hits[hit].score);
+    if (context_.evalues == nullptr) results[nth].score = float(state_.hits[hit].score);
     touches_band_ |= results[nth].touches_band();
     out.str({});
-    align::print_rows(out, pairs[nth], results[nth], columns, method);
+    const align::RecordPair unmasked{&queries_[state_.hits[hit].query], pairs[nth].target};
+    align::print_rows(out, unmasked, results[nth], columns, method);
     std::string rows = out.str();
     if (rows.empty()) continue;
     std::replace(rows.begin(), rows.end() - 1, '\n', row_separator);

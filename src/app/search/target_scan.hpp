@@ -2,6 +2,7 @@
 
 #include "app/align/aligner.hpp"
 #include "app/search/collection.hpp"
+#include "app/search/evalues.hpp"
 #include "app/search/ranks.hpp"
 #include "app/search/round.hpp"
 #include "app/search/state.hpp"
@@ -20,6 +21,8 @@ struct Context {
   const Ranks& ranks;
   const Collection& targets;
   const align::Aligner& aligner;
+  /// Null unless the search has them.
+  const Evalues* evalues;
   /// The threads of a rank, as all ranks assume them.
   int threads;
 };
@@ -37,6 +40,9 @@ class TargetScan {
   [[nodiscard]] std::int64_t positions_done() const { return positions_done_; }
   /// Whether a path that this rank has found does.
   [[nodiscard]] bool touches_band() const { return touches_band_; }
+
+  /// Collective. It comes before each round.
+  void look_ahead();
 
   /// The effort has no seconds yet, and only the cells that were scored.
   Effort run_round(const std::vector<double>& speeds);
@@ -60,6 +66,7 @@ class TargetScan {
   [[nodiscard]] std::int64_t query_in(std::int64_t slot) const;
   [[nodiscard]] std::vector<std::int64_t> slot_lengths() const;
   [[nodiscard]] double quota() const;
+  [[nodiscard]] std::int64_t letter_room() const;
   std::vector<Target> read_targets(Round& round);
   void score(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
   void align(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
@@ -68,11 +75,16 @@ class TargetScan {
 
   const Context& context_;
   const std::vector<io::Record>& queries_;
+  /// Empty without E-values.
+  std::vector<io::Record> masked_queries_;
   State& state_;
-  /// When aligning, the slots are the hits in the order of their targets.
+  /// When scoring, the slots are the queries by length, so that a range of them fills SIMD lanes.
+  std::vector<std::int64_t> queries_by_length_;
+  /// When aligning, they are the hits in the order of their targets.
   std::vector<std::size_t> hits_by_target_;
   Slots slots_;
   Collection::Reader reader_;
+  std::int64_t targets_read_ = 0;
   std::int64_t positions_done_ = 0;
 
   Ranking ranking_;

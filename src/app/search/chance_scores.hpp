@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/align/aligner.hpp"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace softsw::search_detail {
+
+/// How often two random sequences reach a smooth score, under balanced scoring.
+///
+/// It is measured once, for a grid of lengths, by importance sampling. Plant a random alignment in
+/// two random sequences: a pair with the total weight Z then comes Z / mean(Z) times as often as by
+/// chance. So a thousand such pairs show scores that chance reaches once in 10^10.
+class ChanceScores {
+ public:
+  /// It measures what pairs up to these lengths need. The result depends on the method alone.
+  ChanceScores(const align::Method& method, const PairLengths& longest);
+
+  /// -ln of the probability that chance reaches this score. It rises with the score throughout.
+  [[nodiscard]] double surprise(double score, const PairLengths& lengths) const;
+
+  /// The mean score of a match between relatives, in nats.
+  [[nodiscard]] double score_per_match() const { return score_per_match_; }
+
+  /// The surprises that are measured are 0, 1, 2 and so on.
+  static constexpr int levels = 25;
+
+  struct Level {
+    double score = 0;
+    /// ln of the mean of Z, with every Z over the level's taken as 0.
+    double bulk = 0;
+    /// The mean length of the alignments that reach it.
+    double span = 0;
+  };
+  using Curve = std::array<Level, levels>;
+
+ private:
+  /// The grid's lengths double from one to the next.
+  int sides_ = 2;
+  /// For the shorter side, and then the longer.
+  std::vector<std::vector<Curve>> curves_;
+  double score_per_match_ = 0;
+};
+
+}  // namespace softsw::search_detail
