@@ -8,13 +8,15 @@ target_link_libraries(softsw_subcommands PUBLIC softsw_search softsw_tools softs
 target_compile_options(softsw_subcommands PUBLIC ${softsw_light_optimisation} ${softsw_host_only})
 
 add_library(softsw_plots INTERFACE)
-if(SOFTSW_CAIRO_HEADERS AND SOFTSW_CAIRO_LIBRARY)
+if(SOFTSW_PLOTS AND SOFTSW_CAIRO_HEADERS AND SOFTSW_CAIRO_LIBRARY)
   target_sources(softsw_subcommands PRIVATE heat_map.cpp)
   target_include_directories(softsw_plots SYSTEM INTERFACE ${SOFTSW_CAIRO_HEADERS})
   target_link_libraries(softsw_plots INTERFACE ${SOFTSW_CAIRO_LIBRARY})
   target_compile_definitions(softsw_plots INTERFACE SOFTSW_HAS_PLOTS=true)
 else()
-  message(WARNING "Cairo was not found, so the command will refuse --plot")
+  if(SOFTSW_PLOTS)
+    message(WARNING "Cairo was not found, so the command will refuse --plot")
+  endif()
   target_compile_definitions(softsw_plots INTERFACE SOFTSW_HAS_PLOTS=false)
 endif()
 

@@ -1,0 +1,180 @@
+import csv
+import gzip
+import io
+import pickle
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import softsw
+from softsw import _command, _program
+
+DATA = Path(__file__).parents[2] / "docs" / "data"
+QUERY, TARGET = "WWWWCCCC", "WWWWAACCCC"
+HARD = {"matrix": "BLOSUM62", "gap_open": -11, "gap_extend": -1, "temperature": 0}
+
+
+def command(*arguments):
+    program = [_program.find_program(), *arguments]
+    return subprocess.run(program, capture_output=True, text=True, check=True).stdout
+
+
+def assert_same(records, table):
+    rows = list(csv.DictReader(io.StringIO(table), delimiter="\t"))
+    assert len(records) == len(rows) > 0
+    for record, row in zip(records, rows, strict=True):
+        assert list(record.columns()) == list(row)
+        assert record.columns() == {k: type(getattr(record, k))(v) for k, v in row.items()}
+
+
+@pytest.fixture
+def database(tmp_path):
+    rng = np.random.default_rng(0)
+    decoys = ["".join(rng.choice(list("ACDEFGHIKLMNPQRSTVWY"), 120)) for _ in range(30)]
+    text = "".join(f">decoy{nth}\n{letters}\n" for nth, letters in enumerate(decoys))
+    path = tmp_path / "database.fa.gz"
+    path.write_bytes(gzip.compress((text + (DATA / "myoglobin.fa").read_text()).encode()))
+    return path
+
+
+def test_aligns_two_strings():
+    [record] = softsw.align(QUERY, TARGET, **HARD)
+    assert (record.score, record.cigar) == (4 * 11 + 4 * 9 - 12, "4M2D4M")
+    assert (record.query_start, record.query_end, record.target_end) == (1, 8, 10)
+    assert record.evalue is None
+    assert pickle.loads(pickle.dumps(record)) == record
+
+
+@pytest.mark.parametrize(
+    ("options", "flags"),
+    [
+        ({}, []),
+        ({"score_only": True, "band": None, "paired": False}, ["--score-only"]),
+        ({"hits": 2, "gap_open": np.float32(-9)}, ["--hits", "2", "--gap-open", "-9"]),
+        (
+            {"mode": "global", "free_ends": ["query-start", "target-end"]},
+            ["--mode", "global", "--free-ends", "query-start,target-end"],
+        ),
+    ],
+)
+def test_align_has_the_commands_defaults_and_columns(options, flags):
+    files = DATA / "hemoglobin.fa", DATA / "myoglobin.fa"
+    assert_same(softsw.align(*files, **options), command("align", *files, *flags))
+
+
+@pytest.mark.parametrize("options", [{}, {"top": 3}, {"evalue": 0.01}])
+def test_search_has_the_commands_defaults_and_columns(database, options):
+    queries = DATA / "hemoglobin.fa"
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    hits = softsw.search(str(queries), str(database), **options)
+    assert_same(hits, command("search", queries, database, "--output", "-", *flags))
+    assert hits[0].target == "MYG_HORSE"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "left_out"),
+    [
+        ("align", _command.AlignOptions, "format plot"),
+        (
+            "search",
+            _command.SearchOptions,
+            "format output quiet round_cells query_lengths target_lengths query_names target_names",
+        ),
+    ],
+)
+def test_every_flag_is_an_option(name, options, left_out):
+    flags = re.findall(r"^  --([a-z-]+)", command(name, "--help"), re.MULTILINE)
+    names = {flag.replace("-", "_") for flag in flags}
+    assert names - set(left_out.split()) == options.__optional_keys__
+
+
+def test_names_are_the_callers_own():
+    queries = {'a "b"\tc\n>d': QUERY, "007": "wwww cccc\n", 5: "WW-WWCCCC*"}
+    records = softsw.align(queries, (letters for letters in [TARGET, ""]), **HARD)
+    assert [(r.query, r.target) for r in records] == [(q, t) for q in queries for t in (0, 1)]
+    assert [r.cigar for r in records] == ["4M2D4M", "*"] * 3
+    records = softsw.align([("x", QUERY), ("x", TARGET)], [TARGET] * 2, paired=True, **HARD)
+    assert [(r.query, r.cigar) for r in records] == [("x", "4M2D4M"), ("x", "10M")]
+
+
+def test_names_in_files_stay_text():
+    text = "".join(f">{name} more\n{QUERY}\n" for name in ("007", "nan", '"a"b', "é"))
+    assert [r.query for r in softsw.align(text, TARGET)] == ["007", "nan", '"a"b', "é"]
+
+
+def test_a_search_of_a_list_against_itself():
+    sequences = [QUERY, "HHHHHMMMM", TARGET, "HHHHMMMM"]
+    hits = softsw.search(sequences, list(sequences), exclude_self=True, top=1)
+    assert [(hit.query, hit.target) for hit in hits] == [(0, 2), (1, 3), (2, 0), (3, 1)]
+
+
+def test_strands_and_a_saved_posterior(tmp_path):
+    path = tmp_path / "p.npy"
+    [record] = softsw.align("TTGCAGGTCATCGA", "AATCGATGACCTGCAACC", strand="both", posterior=path)
+    assert (record.strand, record.cigar) == ("-", "14M")
+    assert np.load(path).shape == (1, 14, 18)
+
+
+@pytest.mark.parametrize(
+    ("queries", "options", "message"),
+    [
+        ("lost.fa", {}, r"queries is 'lost\.fa', which names no file"),
+        (Path("lost.fa"), {}, r"lost\.fa"),
+        ([QUERY, "AC\n>b\nAC"], {}, r"queries\[1\] has '>' at character 4"),
+        ([], {}, "queries is empty"),
+        (">a\nAC:DE\n", {}, "^queries: line 2: ':'"),
+        (QUERY, {"mode": "sideways"}, "^mode: sideways not in .*local"),
+        (QUERY, {"gap_open": "much"}, "^gap_open: 'much' is not a number"),
+        (QUERY, {"gap": -1, "gap_open": -2}, "^gap excludes gap_open"),
+        (QUERY, {"matrix": ""}, "matrix is an empty string"),
+        (QUERY, {"temperature": -1}, "temperature"),
+    ],
+)
+def test_refusals_are_value_errors(queries, options, message):
+    for function in (softsw.align, softsw.search):
+        with pytest.raises(ValueError, match=message):
+            function(queries, TARGET, **options)
+
+
+def test_wrong_types_and_unknown_options():
+    with pytest.raises(TypeError, match=r"no option 'top'.*gap_open"):
+        softsw.align(QUERY, TARGET, top=1)
+    with pytest.raises(TypeError, match="targets is b'AC', but must be a string"):
+        softsw.align(QUERY, b"AC")
+    with pytest.raises(TypeError, match=r"targets\[0\] is None"):
+        softsw.align(QUERY, [None])
+
+
+def test_warns_in_python_and_prints_only_when_asked(capfd, tmp_path, monkeypatch):
+    with pytest.warns(UserWarning, match="gap") as caught:
+        softsw.search(QUERY, TARGET, gap_open=1)
+    assert caught[0].filename == __file__
+    monkeypatch.chdir(tmp_path)
+    Path("reads").touch()
+    with pytest.warns(UserWarning, match="queries is taken as letters"):
+        softsw.align("reads", TARGET)
+    assert capfd.readouterr() == ("", "")
+    softsw.search(QUERY, TARGET, progress=True)
+    assert "1 hits" in capfd.readouterr().err
+
+
+def test_each_process_of_a_job_searches_alone(monkeypatch):
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
+    monkeypatch.setenv("SLURM_PROCID", "2")
+    assert softsw.search(QUERY, TARGET, **HARD)[0].score == 68
+
+
+def test_says_what_to_install_if_there_is_no_command(monkeypatch, tmp_path):
+    monkeypatch.setattr(_program, "PACKAGE", tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(RuntimeError, match="libarchive"):
+        softsw.align(QUERY, TARGET)
+
+
+def test_the_manuals_examples_run(python, monkeypatch):
+    monkeypatch.chdir(DATA.parents[1])
+    page = (DATA.parent / "python-sequences.md").read_text()
+    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    assert python("-c", example).splitlines() == re.findall(r"  # (.*)", example)

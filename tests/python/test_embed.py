@@ -1,0 +1,241 @@
+"""With a tiny ESM model of random weights, so that nothing is downloaded."""
+
+import csv
+import io
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import softsw
+import torch
+import transformers
+from softsw import _embedding, _program
+from softsw.__main__ import main
+from softsw._language_model import LanguageModel
+
+LETTERS = "LAGVSERTIDPKQNFYMHWC"
+WINDOW = 60
+
+
+def save_model(folder, seed, letters=LETTERS + "XBUZO"):
+    tokens = ["<cls>", "<pad>", "<eos>", "<unk>", *letters, "<mask>"]
+    (folder / "vocab.txt").write_text("\n".join(tokens))
+    transformers.EsmTokenizer(str(folder / "vocab.txt")).save_pretrained(folder)
+    config = transformers.EsmConfig(
+        vocab_size=len(tokens),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=WINDOW + 4,
+        position_embedding_type="rotary",
+        initializer_range=0.2,
+        token_dropout=True,
+        pad_token_id=1,
+        mask_token_id=len(tokens) - 1,
+    )
+    torch.manual_seed(seed)
+    transformers.EsmForMaskedLM(config).save_pretrained(folder)
+    return folder
+
+
+def protein(length, seed):
+    return "".join(np.random.default_rng(seed).choice(list(LETTERS), length))
+
+
+PROTEINS = {f"p{nth}": protein(30 + 3 * nth, nth) for nth in range(24)}
+# One letter is changed, and three are left out.
+RELATIVE = PROTEINS["p7"][:10] + "X" + PROTEINS["p7"][11:25] + PROTEINS["p7"][28:]
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return save_model(tmp_path_factory.mktemp("model"), 0)
+
+
+@pytest.fixture(scope="module")
+def database(model):
+    return softsw.embed(PROTEINS, model)
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch, model):
+    monkeypatch.chdir(tmp_path)
+    Path("db.fa").write_text("".join(f">{k} text\n{v}\n" for k, v in PROTEINS.items()))
+    Path("q.fa").write_text(f'>00"7\n{RELATIVE.lower()}\n>empty\n')
+    assert main(["embed", "db.fa", "--output", "db", "--model", str(model), "--quiet"]) == 0
+    return tmp_path
+
+
+def rows_of(table):
+    return list(csv.DictReader(io.StringIO(table), delimiter="\t"))
+
+
+def test_vectors_are_the_models_own_in_batches_and_in_windows(model):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    network = transformers.AutoModel.from_pretrained(model)
+
+    def states(letters):
+        output = network(**tokenizer(letters, return_tensors="pt"))
+        return output.last_hidden_state[0, 1:-1].detach().numpy()
+
+    short, long = protein(9, 0), protein(100, 1)
+    got = LanguageModel(model, "cpu", False)([short, "", long, "AJ*"])
+    np.testing.assert_allclose(got[0], states(short), atol=1e-5)
+    assert got[1].shape == (0, 32)
+    np.testing.assert_allclose(got[3], states("AXX"), atol=1e-5)
+    first, middle, last = (states(long[start : start + WINDOW]) for start in (0, 30, 40))
+    np.testing.assert_allclose(got[2][:30], first[:30], atol=1e-5)
+    np.testing.assert_allclose(got[2][90:], last[50:], atol=1e-5)
+    blend = (15 * first[45] + 16 * middle[15] + 6 * last[5]) / 37
+    np.testing.assert_allclose(got[2][45], blend, atol=1e-5)
+
+
+def test_a_match_scores_its_cosine_after_whitening(model, monkeypatch):
+    monkeypatch.setattr(_embedding, "LEAST_LETTERS", 0)
+    database = softsw.embed(PROTEINS, model)
+    raw = LanguageModel(model, "cpu", False)(list(PROTEINS.values()))
+    projected = [(each - each.mean(0)) @ database.whitening.projection for each in raw]
+    covariance = np.cov(np.concatenate(projected).T, bias=True)
+    np.testing.assert_allclose(covariance, np.eye(31), atol=1e-3)
+    a, b = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in projected[:2])
+    queries = softsw.embed(PROTEINS["p0"], database=database)
+    np.testing.assert_allclose(queries[0] @ database[1].T, 4 * a @ b.T - 0.4, atol=1e-3)
+
+
+def test_sequences_outside_the_whitenings_sample_keep_their_places(model, monkeypatch):
+    monkeypatch.setattr(_embedding, "SAMPLE_LETTERS", 500)
+    monkeypatch.setattr(_embedding, "GROUP_LETTERS", 200)
+    database = softsw.embed(PROTEINS, model)
+    again = softsw.embed(PROTEINS, database=database)
+    assert database.lengths.tolist() == [len(letters) for letters in PROTEINS.values()]
+    np.testing.assert_allclose(database.vectors[:, :-1], again.vectors[:, :-1], atol=1e-3)
+
+
+def test_hits_carry_the_letters(database):
+    hits = softsw.search({"mine": RELATIVE}, database)
+    best = hits[0]
+    assert (len(hits), best.query, best.target, best.cigar) == (10, "mine", "p7", "25M3D23M")
+    assert best.query_aligned == RELATIVE[:25] + "---" + RELATIVE[25:]
+    assert (best.target_aligned, best.identity) == (PROTEINS["p7"], 47 / 51)
+    for hit in hits:
+        span = PROTEINS[hit.target][max(hit.target_start - 1, 0) : hit.target_end]
+        assert hit.target_aligned.replace("-", "") == span
+
+
+def test_queries_always_get_the_databases_whitening(model, database):
+    wanted = softsw.search(RELATIVE, database)
+    assert softsw.search(softsw.embed(RELATIVE, database=database), database) == wanted
+    assert softsw.search(softsw.embed(RELATIVE, model), database) == wanted
+
+
+def test_align_gives_every_pair_in_order(model, database):
+    records = softsw.align(database, database, score_only=True)
+    assert [(r.query, r.target) for r in records] == [(q, t) for q in PROTEINS for t in PROTEINS]
+    few = softsw.embed([PROTEINS["p7"], "W", PROTEINS["p2"]], model)
+    records = softsw.align([RELATIVE, "W", PROTEINS["p2"]], few, paired=True, temperature=0, gap=-2)
+    assert [(r.query, r.target, r.cigar) for r in records] == [
+        (0, 0, "25M3D23M"),
+        (1, 1, "1M"),
+        (2, 2, "36M"),
+    ]
+    assert records[2].score == pytest.approx(36 * 3.6, rel=1e-5)
+
+
+def test_exclude_self_drops_only_that_hit(database):
+    with_self = softsw.search(database, database, top=11)
+    others = [hit for hit in with_self if hit.query != hit.target]
+    assert softsw.search(database, database, exclude_self=True) == others
+    assert len(others) == 10 * len(PROTEINS)
+
+
+def test_two_commands_from_fasta_to_hits(files, database, capfd):
+    assert capfd.readouterr() == ("", "")
+    assert main(["search", "q.fa", "db", "--output", "hits.tsv", "--gap-open", "-3"]) == 0
+    assert "embedding: 100%" in capfd.readouterr().err
+    wanted = softsw.search({'00"7': RELATIVE}, database, gap_open=-3)
+    assert rows_of(Path("hits.tsv").read_text()) == [
+        {name: str(value) for name, value in hit.columns().items()} for hit in wanted
+    ]
+    assert softsw.search("q.fa", "db.npy", gap_open=-3) == wanted
+
+
+def test_the_command_reads_the_arrays(files, database):
+    assert main(["embed", "q.fa", "--database", "db", "--output", "q", "--quiet"]) == 0
+    arguments = (
+        "search q.npy db.npy --query-lengths q.lengths.npy --target-lengths db.lengths.npy "
+        "--query-names q.names.txt --target-names db.names.txt --gap-open -4 --gap-extend -0.4 "
+        "--output -"
+    )
+    done = subprocess.run(
+        [_program.find_program(), *arguments.split()], capture_output=True, text=True, check=True
+    )
+    assert [(row["query"], row["target"], float(row["score"])) for row in rows_of(done.stdout)] == [
+        (hit.query, hit.target, hit.score) for hit in softsw.search("q.fa", database)
+    ]
+
+
+def test_a_result_outlives_its_files(model, database, tmp_path):
+    first = softsw.embed(PROTEINS, model, output=tmp_path / "db")
+    softsw.embed(dict(reversed(PROTEINS.items())), model, output=tmp_path / "db")
+    assert softsw.search(RELATIVE, first) == softsw.search(RELATIVE, database)
+
+
+def test_a_failed_run_leaves_the_old_files(files, model, monkeypatch, capfd):
+    Path("hits.tsv").write_text("old")
+    before = {path: path.read_bytes() for path in files.iterdir()}
+    assert main(["search", "q.fa", "db", "--output", "hits.tsv", "--top", "0", "--quiet"]) == 1
+    assert main(["search", "q.fa", "db", "--output", "q.fa"]) == 1
+    assert main(["embed", "q.fa", "--database", "db", "--output", "db"]) == 1
+    assert capfd.readouterr().err.count("which is an input") == 2
+
+    def full_disk(*_, **__):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(np, "savez", full_disk)
+    assert main(["embed", "q.fa", "--output", "db", "--model", str(model), "--quiet"]) == 1
+    assert capfd.readouterr().err == "softsw: No space left on device\n"
+    assert {path: path.read_bytes() for path in files.iterdir()} == before
+
+
+def test_a_model_may_move_but_not_change(model, database, tmp_path):
+    moved = shutil.copytree(model, tmp_path / "moved")
+    queries = softsw.embed(RELATIVE, moved, database=database)
+    assert softsw.search(queries, database)[0].target == "p7"
+    with pytest.raises(ValueError, match="must have the weights"):
+        softsw.embed(RELATIVE, save_model(moved, 1), database=database)
+
+
+def test_refusals(files, model, database):
+    (files / "other").mkdir()
+    for call, message in [
+        (lambda: softsw.embed("ACD", files / "other"), "model is .*other', which did not load"),
+        (lambda: softsw.embed("ACD", save_model(files / "other", 0, "ACGT")), "protein encoder"),
+        (lambda: softsw.embed("ACD", model, device="abacus"), "device is 'abacus'"),
+        (lambda: softsw.embed("ACD", model, output="no/db"), "output is 'no/db'"),
+        (lambda: softsw.embed("ACD", database="lost"), "database is 'lost'"),
+        (lambda: softsw.embed(["", "-"], model), "no letters"),
+        (lambda: softsw.search(database, "ACD"), "targets must be too"),
+        (lambda: softsw.search(database, database, evalue=1), "E-values need sequences"),
+        (lambda: softsw.search("ACD", database, exclude_self=True), "must be the same"),
+        (lambda: softsw.align("ACD", database, paired=True), "1 queries and 24 targets"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
+    Path("db.names.txt").write_text("one\n")
+    with pytest.raises(ValueError, match="1 names for 24 sequences"):
+        softsw.search("q.fa", "db.npy")
+    with pytest.warns(UserWarning, match="look like DNA"):
+        softsw.embed("ACGT" * 10, model)
+
+
+def test_transformers_is_optional(python, model, monkeypatch):
+    program = "import softsw.__main__, sys; print({'torch', 'transformers'} & set(sys.modules))"
+    assert python("-c", program) == "set()\n"
+    assert "--output PREFIX" in python("-m", "softsw", "embed", "--help")
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(ImportError, match=r"needs transformers.*\[embed\]"):
+        softsw.embed("ACD", model)
