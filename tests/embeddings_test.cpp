@@ -94,5 +94,41 @@ TEST_P(FromEmbeddings, NeitherPiecesNorThreadsNorAKeptPosteriorChangeABit) {
   EXPECT_TRUE(are_close(jobs::run(job), expected, 0));
 }
 
+TEST_P(FromEmbeddings, WindowsGiveTheBitsOfWholeProducts) {
+  if (GetParam().schedule == Schedule::diagonal || GetParam().schedule == Schedule::graph) return;
+  const std::int64_t rows = jobs::is_gpu(GetParam().backend) ? 270 : 600;
+  for (const auto& [mode, temperature] :
+       {std::pair(Mode::local, 1.0), std::pair(Mode::global, 1.0), std::pair(Mode::fit, 0.0)}) {
+    const jobs::Inputs<float> inputs{
+        embedded<float>({{rows, 1100}, {0, 900}, {40, 1025}}, 2, mode == Mode::global),
+        jobs::GapArrays<float>::linear(-1), temperature};
+    auto job = GetParam().derivatives_job(inputs, {mode});
+    job.wanted.posterior.reset();
+    const auto expected = jobs::run(job);
+    job.options.memory_limit = least_memory(job);
+    // So the products and the posterior cannot both be whole.
+    const jobs::Inputs<float> matrices{constant_batch<float>(inputs.batch.lengths, 0), inputs.gap,
+                                       temperature};
+    EXPECT_LT(job.options.memory_limit - least_memory(GetParam().derivatives_job(matrices, {mode})),
+              rows * 1100 * 2 * sizeof(float));
+    EXPECT_TRUE(are_close(jobs::run(job), expected, 0)) << temperature;
+    EXPECT_TRUE(are_close(GetParam().scores(inputs, {mode}), expected.score, 1e-4, 3e-6));
+  }
+}
+
+TEST(Products, TakeAWorkspaceThatIsLinearInTheLengths) {
+  const auto bytes = [](std::int64_t length, std::int64_t features, bool has_gradients) {
+    jobs::Call call;
+    call.backend = jobs::backend_names().back();
+    call.capacity = {1, length, length};
+    call.capacity.features = features;
+    if (has_gradients) call.gradients.open = jobs::Array::dense(nullptr, {1, 1, 1});
+    return double(jobs::workspace_bytes(call));
+  };
+  EXPECT_LT(bytes(60'000, 64, false), 200e6);
+  EXPECT_LT(bytes(600'000, 64, false), 10.1 * bytes(60'000, 64, false));
+  EXPECT_LT(bytes(60'000, 64, true), 1.5 * bytes(60'000, 0, true));
+}
+
 }  // namespace
 }  // namespace softsw::test

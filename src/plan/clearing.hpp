@@ -2,6 +2,9 @@
 
 // The launches that ready a call's arrays for a pass.
 
+#include "base/backends.hpp"
+#include "base/launch.hpp"
+#include "sweep/warp/call.hpp"
 #include "tile/traceback.hpp"
 
 namespace softsw::detail {
@@ -67,6 +70,12 @@ struct EachRow {
                int(item % Step), Step});
   }
 };
+
+template <class ExecutionSpace, class Job>
+void launch_rows(const ExecutionSpace& instance, const char* name, const Job& job) {
+  launch_items(instance, name, EachRow < Job,
+               runs_on_host<ExecutionSpace> ? 1 : gpu_warp_width > {job});
+}
 
 /// Clears what the backward pass will add to, or will not write. No traceback sets out on a pair
 /// that has NaN, so that is marked here.

@@ -2,9 +2,9 @@
 
 #include "base/text.hpp"
 #include "plan/clearing.hpp"
+#include "plan/factors.hpp"
 #include "plan/gains.hpp"
 #include "plan/reductions.hpp"
-#include "sources/products.hpp"
 #include "sweep/host_sweep.hpp"
 #include "sweep/simd/passes.hpp"
 #include "sweep/warp/call.hpp"
@@ -23,12 +23,6 @@ Kokkos::View<std::byte*, MemorySpace> allocate(std::size_t bytes) {
   } catch (const std::exception&) {
     refuse("not enough memory for a workspace of ", bytes, " bytes");
   }
-}
-
-template <class ExecutionSpace, class Job>
-void launch_rows(const ExecutionSpace& instance, const char* name, const Job& job) {
-  launch_items(instance, name, EachRow < Job,
-               runs_on_host<ExecutionSpace> ? 1 : gpu_warp_width > {job});
 }
 
 }  // namespace
@@ -138,6 +132,8 @@ Task Engine<ExecutionSpace>::task_of(const Request& request) const {
   task.counts_letters = request.table_gradient.has_data();
   task.holds_products = request.factors.features > 0;
   task.holds_posterior = request.factors.has_gradients() && !gradients.matches.posterior.has_data();
+  for (const ArrayRef* each : {&request.factors.query_gradient, &request.factors.target_gradient})
+    task.shares_factor_gradient |= each->has_data() && each->strides.pairs == 0;
   task.has_pairs_innermost =
       is_by_cell(task.method) && (!runs_on_host<ExecutionSpace> || task.goal != Goal::score);
   task.wants_entropy = task.goal == Goal::gradients && request.temperature_gradient.has_data();
@@ -192,38 +188,31 @@ template <class ExecutionSpace>
 void Engine<ExecutionSpace>::run_piece(const Request& piece, const PairLengths* nodes_on_host,
                                        const Workspace& workspace) const {
   const BackwardData& data = piece.data;
-  const Factors& factors = piece.factors;
-  const auto multiply_if_wanted = [&, &pairs = data.pairs](const Products& products) {
-    if (factors.features == 0 || !products.result.has_data()) return;
-    multiply(instance_, products,
-             {pairs.shape, factors.features, pairs.nodes, nodes_on_host, pairs.rules.border,
-              pairs.rules.band, pairs.is_first_piece});
-  };
-  multiply_if_wanted({factors.queries, transposed(factors.targets), data.inputs.matches.array,
-                      Axis::query, Axis::target, Axis::feature});
-  if (data.how.goal == Goal::score) return sweep<ForwardData>(data, workspace);
+  using Own = Multiplier<ExecutionSpace>;
+  const Own multiplier(instance_, piece, nodes_on_host, workspace);
+  const typename Own::template InPass<Pass::forward> forward(multiplier);
+  multiplier.before_passes();
+  if (data.how.goal == Goal::score) return sweep<ForwardData>(data, workspace, forward);
   if (data.how.goal == Goal::accurate_path) return decode_accurately(piece, workspace);
   if (data.how.decodes()) return decode(piece, data, workspace);
 
-  differentiate(data, workspace);
+  differentiate(data, workspace, forward,
+                typename Own::template InPass<Pass::backward>(multiplier));
   reduce(piece, workspace);
-  const ArrayRef& posterior = data.gradients.matches.posterior;
-  multiply_if_wanted({posterior, factors.targets, factors.query_gradient, Axis::query,
-                      Axis::feature, Axis::target});
-  multiply_if_wanted({transposed(posterior), factors.queries, factors.target_gradient, Axis::target,
-                      Axis::feature, Axis::query});
+  multiplier.after_passes();
 }
 
 template <class ExecutionSpace>
-void Engine<ExecutionSpace>::differentiate(const BackwardData& data,
-                                           const Workspace& workspace) const {
-  sweep<ForwardData>(data, workspace);
+void Engine<ExecutionSpace>::differentiate(const BackwardData& data, const Workspace& workspace,
+                                           const AroundDiagonals& forward,
+                                           const AroundDiagonals& backward) const {
+  sweep<ForwardData>(data, workspace, forward);
   launch_rows(instance_, "softsw::clear_outputs",
               ClearGradients{data.how, data.pairs, data.gradients, data.forward.totals});
   if (data.how.temperature.has_data() || data.how.traces()) {
     launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, data.tracebacks});
   }
-  sweep(data, workspace);
+  sweep(data, workspace, backward);
 }
 
 template <class ExecutionSpace>
@@ -301,20 +290,25 @@ void Engine<ExecutionSpace>::decode(const Request& piece, BackwardData data,
 
 template <class ExecutionSpace>
 template <class Data>
-void Engine<ExecutionSpace>::sweep(const Data& data, const Workspace& workspace) const {
+void Engine<ExecutionSpace>::sweep(const Data& data, const Workspace& workspace,
+                                   const AroundDiagonals& around) const {
   if (is_by_cell(strategy_.method)) {
     cells_.run(data);
   } else if constexpr (!runs_on_host<ExecutionSpace>) {
     (data.pairs.rules.states == 1
          ? sweep_with_gpu_warps<1, ExecutionSpace, Data>
          : sweep_with_gpu_warps<3, ExecutionSpace, Data>)(instance_, data, workspace.scratch,
-                                                          workspace.is_done);
+                                                          workspace.is_done, around);
   } else if (workspace.method == Method::simd) {
-    run_wavefront(data, HostSweep<ExecutionSpace, Data, TilesInLanes>(
-                            instance_, data, workspace.scratch, workspace.tiles));
+    run_wavefront(data,
+                  HostSweep<ExecutionSpace, Data, TilesInLanes>(instance_, data, workspace.scratch,
+                                                                workspace.tiles),
+                  around);
   } else {
-    run_wavefront(data, HostSweep<ExecutionSpace, Data, VectorWarp>(
-                            instance_, data, workspace.scratch, workspace.tiles));
+    run_wavefront(data,
+                  HostSweep<ExecutionSpace, Data, VectorWarp>(instance_, data, workspace.scratch,
+                                                              workspace.tiles),
+                  around);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "plan/mirrored_list.hpp"
 #include "plan/strategy.hpp"
 #include "sources/pairing.hpp"
+#include "sweep/around_diagonals.hpp"
 #include "sweep/cell/cell_sweep.hpp"
 
 #include <Kokkos_Core.hpp>
@@ -75,13 +76,16 @@ class Engine {
   void clear_sums(const Request& request) const;
   void run_piece(const Request& piece, const PairLengths* nodes_on_host,
                  const Workspace& workspace) const;
-  void differentiate(const BackwardData& data, const Workspace& workspace) const;
+  void differentiate(const BackwardData& data, const Workspace& workspace,
+                     const AroundDiagonals& forward = {},
+                     const AroundDiagonals& backward = {}) const;
   void reduce(const Request& piece, const Workspace& workspace) const;
   void decode_accurately(const Request& piece, const Workspace& workspace) const;
   void decode(const Request& piece, BackwardData data, const Workspace& workspace) const;
 
   template <class Data>
-  void sweep(const Data& data, const Workspace& workspace) const;
+  void sweep(const Data& data, const Workspace& workspace,
+             const AroundDiagonals& around = {}) const;
 
   ExecutionSpace instance_;
   Capacity capacity_;

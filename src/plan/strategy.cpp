@@ -171,6 +171,22 @@ Cut cut_for(const Strategy& strategy, const Task& task, const Lengths& lengths, 
   return cut;
 }
 
+/// Windows cost a gradient one more product, so a small pair does without them if it fits.
+void choose_windows(const Strategy& strategy, Task& task, std::size_t bytes) {
+  constexpr double most_whole_cells = 1 << 22;
+  task.has_windows = false;
+  if (!task.holds_products || is_by_cell(task.method) || task.band.is_bounded() ||
+      task.computation().decodes()) {
+    return;
+  }
+  const TileSize tile = square(usual_side);
+  task.has_windows = task.goal == Goal::score ||
+                     double(task.shape.rows) * double(task.shape.columns) > most_whole_cells ||
+                     bytes_of(task, {tile, 1, useful_executors(strategy, task, tile, 1)}) > bytes;
+  // Pairs that add to the same gradient take turns, so that the sum has one order.
+  if (task.has_windows && task.shares_factor_gradient) task.max_pairs = 1;
+}
+
 /// The same task in the fast precision, if that is asked for and can serve it.
 std::optional<Task> fast_task(const Strategy& strategy, Task task) {
   if (strategy.precision != Precision::fast || is_by_cell(task.method) || task.is_double ||
@@ -222,6 +238,7 @@ Strategy choose_strategy(const Options& options, bool on_host, std::int64_t thre
 
 Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, const Lengths& lengths,
                std::size_t bytes) {
+  choose_windows(strategy, task, bytes);
   if (const auto fast = fast_task(strategy, task); fast && gains_from_warps(strategy, task, how)) {
     const Cut cut = cut_for(strategy, *fast, lengths, bytes);
     if (bytes_of(*fast, cut) <= bytes) {
@@ -268,6 +285,7 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
     task.counts_letters = task.counts_gaps && task.letters > 0;
     task.holds_posterior = task.counts_gaps && task.holds_products;
     task.tracebacks = goal == Goal::samples || goal == Goal::accurate_path ? max_tracebacks : 1;
+    choose_windows(strategy, task, options.memory_limit);
     const auto make_room_for = [&](const Task& each, bool is_optional) {
       std::size_t bytes = options.memory_limit;
       if (bytes == std::numeric_limits<std::size_t>::max()) {

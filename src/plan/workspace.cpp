@@ -1,5 +1,6 @@
 #include "plan/workspace.hpp"
 
+#include "sources/front.hpp"
 #include "sweep/simd/passes.hpp"
 #include "sweep/warp/call.hpp"
 #include "tile/traceback.hpp"
@@ -33,6 +34,7 @@ constexpr std::int64_t alignment = 64;
 
 Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const BackwardData& given)
     : method(task.method),
+      has_windows(task.has_windows && task.shape.columns > window_pitch(cut.tile)),
       data(given),
       memory_(memory),
       pairs_(cut.pairs),
@@ -47,8 +49,8 @@ Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const 
     tiles = take<Tile>(pairs_, tiling.longest_diagonal());
   }
   if (!is_by_cell(task.method)) take_scratch(task, tiling.largest(), cut.executors);
-  if (task.holds_products) products = take_matrices(task, task.is_double);
-  if (task.holds_posterior) posterior = take_matrices(task, task.is_double);
+  if (task.holds_products) products = take_matrices(task, cut.tile, task.is_double);
+  if (task.holds_posterior) posterior = take_matrices(task, cut.tile, task.is_double);
   take_forward(task, tiling);
   if (task.goal != Goal::score) take_backward(task, tiling);
 }
@@ -118,14 +120,15 @@ void Workspace::take_backward(const Task& task, const Tiling& tiling) {
     running_letters = take<double>(task.letters, task.letters);
   }
   if (task.goal != Goal::accurate_path) return;
-  gains = take_matrices(task, true);
+  gains = take_matrices(task, tiling.size(), true);
   peaks = take_slots(1 + shape.rows, sizeof(double));
 }
 
-ArrayRef Workspace::take_matrices(const Task& task, bool is_double) {
+ArrayRef Workspace::take_matrices(const Task& task, TileSize tile, bool is_double) {
   const auto [pairs, rows, columns] = task.shape;
   if (rows == 0 || columns == 0) return {nullptr, {}, 0, is_double};
-  const std::int64_t pitch = smaller(columns, task.band_width + 1 + 2 * band_margin);
+  const std::int64_t pitch =
+      has_windows ? window_pitch(tile) : smaller(columns, task.band_width + 1 + 2 * band_margin);
   const std::int64_t cells = (rows - 1) * pitch + columns;
   return {take(pairs_, cells, is_double ? 8 : 4), {cells, pitch, 1}, 0, is_double};
 }

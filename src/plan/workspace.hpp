@@ -42,6 +42,9 @@ struct Task {
   /// For embeddings: whether the workspace holds their products, and a posterior.
   bool holds_products = false;
   bool holds_posterior = false;
+  /// Whether it holds those in windows, and whether pairs add to the gradient of one embedding.
+  bool has_windows = false;
+  bool shares_factor_gradient = false;
   /// For neighbouring threads of a GPU that take the same node of neighbouring pairs.
   bool has_pairs_innermost = false;
   bool is_fast = false;
@@ -76,6 +79,7 @@ class Workspace {
   static constexpr std::int64_t too_many_bytes = std::int64_t{1} << 60;
 
   Method method;
+  bool has_windows;
 
   // These three come first, so they lie in the same place for every call.
   PairLengths* nodes = nullptr;
@@ -110,7 +114,7 @@ class Workspace {
                    std::int64_t pitch = INT64_MAX);
 
   /// Their rows overlap likewise.
-  ArrayRef take_matrices(const Task& task, bool is_double);
+  ArrayRef take_matrices(const Task& task, TileSize tile, bool is_double);
   void take_scratch(const Task& task, TileSize tile, std::int64_t executors);
   void take_forward(const Task& task, const Tiling& tiling);
   void take_backward(const Task& task, const Tiling& tiling);

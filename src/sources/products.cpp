@@ -2,20 +2,20 @@
 
 #include "base/backends.hpp"
 #include "base/launch.hpp"
-#include "base/tiling.hpp"
 #include "sources/gemm.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
+#include <functional>
 #include <string>
 
 namespace softsw::detail {
 namespace {
 
-/// Cuts each result into blocks, one for a thread. Their size is fixed, so the shapes that a BLAS
-/// sees, and with them a pair's bits, depend on that pair alone.
+/// Cuts each result into blocks, one for a thread. A gradient's block adds up the posterior's from
+/// the last to the first, as the backward pass gives them.
 template <class Real, class Multiply>
 struct EachBlock {
   Products products;
@@ -23,7 +23,45 @@ struct EachBlock {
   PairLengths block;
   Multiply multiply;
 
+  [[nodiscard]] std::int64_t items() const {
+    return (is_shared() ? 1 : extents.shape.pairs) * down() * across();
+  }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    if (is_gradient() && extents.front.is_last_diagonal) clear(place_of(item));
+    each_gemm(item, extents.nodes, multiply);
+  }
+
+  template <class Visit>
+  SOFTSW_INLINE void each_gemm(std::int64_t item, const PairLengths* nodes, Visit visit) const {
+    const Place place = place_of(item);
+    const bool is_turned = products.rows == Axis::target;
+    const Front front = is_turned ? extents.front.transposed() : extents.front;
+    for (auto pair = place.pair; pair < (is_shared() ? extents.shape.pairs : place.pair + 1);
+         ++pair) {
+      const PairLengths lengths = lengths_of(nodes[pair]);
+      auto [first, end] = front.blocks_of(place.row, is_turned ? lengths.rows : lengths.columns);
+      if (!is_gradient() && !front.given()) end = first + 1;
+      while (end-- > first) {
+        const Gemm<Real> gemm = part({pair, place.row, place.column}, lengths, end * product_block);
+        if (gemm.result.rows > 0) visit(gemm);
+      }
+    }
+  }
+
+ private:
+  struct Place {
+    std::int64_t pair;
+    std::int64_t row;
+    std::int64_t column;
+  };
+
+  [[nodiscard]] SOFTSW_INLINE bool is_gradient() const { return products.columns == Axis::feature; }
   [[nodiscard]] SOFTSW_INLINE bool is_shared() const { return products.result.strides.pairs == 0; }
+
+  [[nodiscard]] SOFTSW_INLINE PairLengths lengths_of(const PairLengths& nodes) const {
+    return {nodes.rows - extents.border, nodes.columns - extents.border};
+  }
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t extent(Axis axis, const PairLengths& lengths) const {
     if (axis == Axis::feature) return extents.features;
@@ -34,62 +72,65 @@ struct EachBlock {
     return extent(axis, {extents.shape.rows, extents.shape.columns});
   }
 
-  [[nodiscard]] std::int64_t items() const {
-    return (is_shared() ? 1 : extents.shape.pairs) * divide_up(padded(products.rows), block.rows) *
-           divide_up(padded(products.columns), block.columns);
+  [[nodiscard]] SOFTSW_INLINE std::int64_t down() const {
+    return divide_up(padded(products.rows), block.rows);
   }
 
-  /// The part of a pair's product that falls in the block at (row, column).
-  [[nodiscard]] SOFTSW_INLINE Gemm<Real> part(std::int64_t pair, const PairLengths& nodes,
-                                              std::int64_t row, std::int64_t column) const {
-    const PairLengths lengths{nodes.rows - extents.border, nodes.columns - extents.border};
-    std::int64_t depth = extent(products.depth, lengths);
+  /// On a front, an item has the same part of each block of its rows.
+  [[nodiscard]] SOFTSW_INLINE std::int64_t across() const {
+    const bool is_on_front = extents.front.given() && !is_gradient();
+    return divide_up(is_on_front ? product_block : padded(products.columns), block.columns);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Place place_of(std::int64_t item) const {
+    return {item / across() / down(), item / across() % down() * block.rows,
+            item % across() * block.columns};
+  }
+
+  /// `offset` is along the scores' columns, or along the depth of a gradient.
+  [[nodiscard]] SOFTSW_INLINE Gemm<Real> part(const Place& place, const PairLengths& lengths,
+                                              std::int64_t offset) const {
+    const std::int64_t row = place.row;
+    const std::int64_t column = place.column + (is_gradient() ? 0 : offset);
     const auto columns = smaller(extent(products.columns, lengths) - column, block.columns);
     const auto rows = smaller(extent(products.rows, lengths) - row, block.rows);
-    if (rows <= 0 || columns <= 0 || depth == 0) return {};
+    if (rows <= 0 || columns <= 0) return {};
     Band band = extents.band.around(lengths);
     if (products.rows == Axis::target) band = band.transposed();
     const std::int64_t first = band.first_column(row);
     const std::int64_t end = band.end_column(row + rows - 1, INT64_MAX);
     if (!is_gradient() && (column >= end || column + columns <= first)) return {};
-    const std::int64_t skipped = is_gradient() ? first : 0;
-    if (is_gradient()) depth = smaller(depth, end) - first;
-    const auto matrix = [pair](const ArrayRef& array, std::int64_t i, std::int64_t j,
-                               std::int64_t height, std::int64_t width) {
-      return Matrix<Real>{static_cast<Real*>(array.data) + array.offset(pair, i, j), height, width,
-                          array.strides.rows, array.strides.columns};
+
+    std::int64_t skipped = 0;
+    std::int64_t depth = extent(products.depth, lengths);
+    bool adds = false;
+    if (is_gradient()) {
+      const std::int64_t last = smaller(depth, end);
+      skipped = bigger(first, offset);
+      depth = smaller(last, offset + product_block) - skipped;
+      adds = is_shared() || skipped + depth < last;
+    }
+    if (depth <= 0) return {};
+    const auto matrix = [&](const ArrayRef& array, std::int64_t i, std::int64_t j,
+                            std::int64_t height, std::int64_t width) {
+      return Matrix<Real>{static_cast<Real*>(array.data) + array.offset(place.pair, i, j), height,
+                          width, array.strides.rows, array.strides.columns};
     };
     return {matrix(products.left, row, skipped, rows, depth),
             matrix(products.right, skipped, column, depth, columns),
-            matrix(products.result, row, column, rows, columns), adds()};
+            matrix(products.result, row, column, rows, columns), adds};
   }
 
-  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
-    const std::int64_t across = divide_up(padded(products.columns), block.columns);
-    const std::int64_t down = divide_up(padded(products.rows), block.rows);
-    const std::int64_t column = item % across * block.columns;
-    const std::int64_t row = item / across % down * block.rows;
-    const std::int64_t first = item / across / down;
-    for (auto pair = first; pair < (is_shared() ? extents.shape.pairs : first + 1); ++pair) {
-      const Gemm<Real> gemm = part(pair, extents.nodes[pair], row, column);
-      if (is_gradient() && (!adds() || (pair == 0 && extents.is_first_piece))) {
-        clear(pair, adds() ? row : row + gemm.result.rows, row + block.rows, column);
-      }
-      if (gemm.result.rows > 0) multiply(gemm);
-    }
-  }
-
- private:
-  [[nodiscard]] SOFTSW_INLINE bool is_gradient() const { return products.columns == Axis::feature; }
-  [[nodiscard]] SOFTSW_INLINE bool adds() const { return is_gradient() && is_shared(); }
-
-  SOFTSW_INLINE void clear(std::int64_t pair, std::int64_t row, std::int64_t end,
-                           std::int64_t column) const {
-    for (; row < smaller(end, padded(products.rows)); ++row) {
-      for (auto j = column; j < smaller(column + block.columns, extents.features); ++j) {
-        products.result.write(pair, row, j, 0);
-      }
-    }
+  /// The rows of a gradient that no product will write, or all if pairs add to them.
+  SOFTSW_INLINE void clear(const Place& place) const {
+    if (is_shared() && !extents.is_first_piece) return;
+    const PairLengths lengths = lengths_of(extents.nodes[place.pair]);
+    const bool is_written = !is_shared() && extent(products.depth, lengths) > 0;
+    const std::int64_t first = bigger(place.row, is_written ? extent(products.rows, lengths) : 0);
+    products.result.fill(place.pair, {first, place.column},
+                         {smaller(place.row + block.rows, padded(products.rows)),
+                          smaller(place.column + block.columns, extents.features)},
+                         1, 0);
   }
 };
 
@@ -120,33 +161,35 @@ struct NotAtAll {
   SOFTSW_INLINE void operator()(const Gemm<Real>& /*gemm*/) const {}
 };
 
-/// Each thread calls the BLAS for itself. One that used threads of its own would round differently
-/// for each count of them.
-template <class ExecutionSpace>
-struct InHostBlas {
-  const ExecutionSpace* instance;
+template <class Real>
+using Work = std::function<void(const Gemm<Real>&)>;
 
-  /// nvcc compiles each block's loop for the device too, where this is never run.
-  template <class Real>
+/// nvcc compiles each block's loop for the device too, where this is never run.
+template <class Real>
+struct OnHost {
+  const Work<Real>* work;
+
   SOFTSW_FUNCTION void operator()([[maybe_unused]] const Gemm<Real>& gemm) const {
 #ifndef __CUDA_ARCH__
-    multiply(gemm);
-#endif
-  }
-
-  template <class Real>
-  void multiply(const Gemm<Real>& gemm) const {
-    if (!gemm.suits_blas() || gemm.gives_one_column()) return gemm.run_natively();
-#ifdef _OPENMP
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);
-    gemm.run_in_blas(*instance);
-    omp_set_num_threads(threads);
-#else
-    gemm.run_in_blas(*instance);
+    (*work)(gemm);
 #endif
   }
 };
+
+/// Each thread calls the BLAS for itself. One that used threads of its own would round differently
+/// for each count of them.
+template <class Real, class ExecutionSpace>
+void multiply_in_host_blas(const ExecutionSpace& instance, const Gemm<Real>& gemm) {
+  if (!gemm.suits_blas() || gemm.gives_one_column()) return gemm.run_natively();
+#ifdef _OPENMP
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  gemm.run_in_blas(instance);
+  omp_set_num_threads(threads);
+#else
+  gemm.run_in_blas(instance);
+#endif
+}
 
 template <class ExecutionSpace, class Kernel>
 void launch_blocks(const ExecutionSpace& instance, const Kernel& kernel) {
@@ -162,27 +205,24 @@ template <class Real, class ExecutionSpace>
 bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& products,
                              const ProductExtents& extents) {
   if (extents.nodes_on_host == nullptr || extents.band.is_bounded()) return false;
-  const EachBlock<Real, NotAtAll> whole{products, extents, {INT_MAX, INT_MAX}, {}};
-  const auto gemm_of = [&](std::int64_t pair) {
-    return whole.part(pair, extents.nodes_on_host[pair], 0, 0);
+  const std::int64_t side = extents.front.given() ? product_block : INT_MAX;
+  const EachBlock<Real, NotAtAll> blocks{products, extents, {side, side}, {}};
+  const auto each_gemm = [&](const Work<Real>& work) {
+    for (std::int64_t item = 0; item < blocks.items(); ++item)
+      blocks.each_gemm(item, extents.nodes_on_host, OnHost<Real>{&work});
   };
-  for (std::int64_t pair = 0; pair < extents.shape.pairs; ++pair) {
-    if (gemm_of(pair).result.rows > 0 && !gemm_of(pair).suits_blas()) return false;
-  }
+  bool suits_blas = true;
+  each_gemm([&](const Gemm<Real>& gemm) { suits_blas &= gemm.suits_blas(); });
+  if (!suits_blas) return false;
   launch_blocks(instance, EachBlock<Real, NotAtAll>{products, extents, {4, 4}, {}});
   // Before 3.6, it runs on the default instance.
   constexpr bool takes_instance = KOKKOS_VERSION >= 30600;
   if (!takes_instance) instance.fence();
-  for (std::int64_t pair = 0; pair < extents.shape.pairs; ++pair) {
-    const Gemm<Real> gemm = gemm_of(pair);
-    if (gemm.result.rows == 0) continue;
-    if (gemm.gives_one_column()) {
-      launch_items(takes_instance ? instance : ExecutionSpace(), "softsw::thin_product",
-                   EachRowNatively<Real>{gemm});
-    } else {
-      gemm.run_in_blas(instance);
-    }
-  }
+  each_gemm([&](const Gemm<Real>& gemm) {
+    if (!gemm.gives_one_column()) return gemm.run_in_blas(instance);
+    launch_items(takes_instance ? instance : ExecutionSpace(), "softsw::thin_product",
+                 EachRowNatively<Real>{gemm});
+  });
   if (!takes_instance) ExecutionSpace().fence();
   check_launched<ExecutionSpace>("cuBLAS");
   return true;
@@ -193,9 +233,12 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
                  const ProductExtents& extents) {
   constexpr bool on_host = runs_on_host<ExecutionSpace>;
   constexpr bool in_blas = has_blas<typename ExecutionSpace::memory_space>;
-  const PairLengths block = on_host ? PairLengths{256, 256} : PairLengths{4, 4};
+  const PairLengths block = on_host ? PairLengths{product_block, product_block} : PairLengths{4, 4};
   if constexpr (on_host && in_blas) {
-    const EachBlock<Real, InHostBlas<ExecutionSpace>> blocks{products, extents, block, {&instance}};
+    const Work<Real> work = [&instance](const Gemm<Real>& gemm) {
+      multiply_in_host_blas(instance, gemm);
+    };
+    const EachBlock<Real, OnHost<Real>> blocks{products, extents, block, {&work}};
     if (!Kokkos::Profiling::profileLibraryLoaded()) return launch_blocks(instance, blocks);
     // Each gemm reports to the profiler, which may fence: within a launch, that would deadlock.
     for (std::int64_t item = 0; item < blocks.items(); ++item) blocks(item);

@@ -3,7 +3,7 @@
 // The matrix products that turn embeddings into scores, and a posterior into their gradients.
 
 #include "base/array_ref.hpp"
-#include "base/band.hpp"
+#include "sources/front.hpp"
 
 #include <cstdint>
 
@@ -35,6 +35,8 @@ struct ProductExtents {
   /// Of a square pair. Scores outside it are not needed, and a posterior is 0 there.
   Band band;
   bool is_first_piece;
+  /// The blocks of scores to make, or of a posterior to add in.
+  Front front;
 };
 
 inline ArrayRef transposed(ArrayRef array) {

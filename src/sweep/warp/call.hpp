@@ -3,6 +3,7 @@
 // What the rest of the library knows of the warp's sweep.
 
 #include "base/scratch.hpp"
+#include "sweep/around_diagonals.hpp"
 #include "tile/data.hpp"
 
 namespace softsw::detail {
@@ -46,6 +47,7 @@ struct VectorWarp {
 /// `is_done` has room for the longest diagonal of every pair.
 template <int States, class ExecutionSpace, class Data>
 void sweep_with_gpu_warps(const ExecutionSpace& instance, const Data& data,
-                          const ExecutorScratch& scratch, bool* is_done);
+                          const ExecutorScratch& scratch, bool* is_done,
+                          const AroundDiagonals& around);
 
 }  // namespace softsw::detail

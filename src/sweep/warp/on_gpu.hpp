@@ -89,8 +89,10 @@ struct GpuSweep {
 
 template <int States, class ExecutionSpace, class Data>
 void sweep_with_gpu_warps(const ExecutionSpace& instance, const Data& data,
-                          const ExecutorScratch& scratch, bool* is_done) {
-  run_wavefront(data, GpuSweep<ExecutionSpace, Data, States>{instance, data, scratch, is_done});
+                          const ExecutorScratch& scratch, bool* is_done,
+                          const AroundDiagonals& around) {
+  run_wavefront(data, GpuSweep<ExecutionSpace, Data, States>{instance, data, scratch, is_done},
+                around);
 }
 
 }  // namespace softsw::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+// When embeddings are multiplied: all at once beside the passes, or in windows as those go.
+
+#include "base/backends.hpp"
+#include "plan/clearing.hpp"
+#include "plan/engine.hpp"
+#include "sources/products.hpp"
+#include "sweep/around_diagonals.hpp"
+
+namespace softsw::detail {
+
+/// A traceback writes only its matches, so the tiles of a window are cleared as it comes to them.
+struct ClearWindow {
+  Computation how;
+  Pairs pairs;
+  ArrayRef posterior;
+  Slots totals;
+  std::int64_t diagonal;
+
+  SOFTSW_INLINE void cells(const RowShare& share) const {
+    if (!how.traces()) return;
+    const PairLengths lengths = pairs.lengths(share.pair);
+    const TileSize tile = pairs.tiling.size();
+    const double blank = is_nan(totals.at<MaxPlus<>>(share.pair).score) ? Format<double>::nan : 0;
+    for (std::int64_t row = share.top; row < smaller(share.end, lengths.rows); ++row) {
+      const std::int64_t first =
+          (diagonal - (row + pairs.rules.border) / tile.rows) * tile.columns - pairs.rules.border;
+      posterior.fill(share.pair, {row, bigger<std::int64_t>(first, 0) + share.first},
+                     {row + 1, smaller(first + tile.columns, lengths.columns)}, share.step, blank);
+    }
+  }
+};
+
+/// For one piece. With no embeddings, it does nothing.
+template <class ExecutionSpace>
+class Multiplier {
+ public:
+  Multiplier(const ExecutionSpace& instance, const Request& piece, const PairLengths* nodes_on_host,
+             const Workspace& workspace)
+      : instance_(instance),
+        data_(piece.data),
+        factors_(piece.factors),
+        nodes_on_host_(nodes_on_host),
+        has_windows_(workspace.has_windows),
+        windows_posterior_(workspace.has_windows && workspace.posterior.has_data()) {}
+
+  void before_passes() const {
+    if (!has_windows_) make_scores({});
+  }
+
+  void after_passes() const {
+    if (!windows_posterior_) add_gradients({});
+  }
+
+  template <Pass Which>
+  struct InPass : AroundDiagonals {
+    const Multiplier& owner;
+
+    explicit InPass(const Multiplier& of) : owner(of) {}
+
+    void before(std::int64_t diagonal) const override {
+      if (owner.has_windows_) owner.make_scores(owner.front(diagonal, Which == Pass::backward));
+      if (owner.windows_posterior_ && Which == Pass::backward) owner.clear_window(diagonal);
+    }
+
+    void after(std::int64_t diagonal) const override {
+      if (owner.windows_posterior_ && Which == Pass::backward)
+        owner.add_gradients(owner.front(diagonal, false));
+    }
+  };
+
+ private:
+  [[nodiscard]] Front front(std::int64_t diagonal, bool goes_by_last_cell) const {
+    const Tiling& tiling = data_.pairs.tiling;
+    return {tiling.size(), data_.pairs.rules.border, diagonal, goes_by_last_cell,
+            diagonal == tiling.diagonals() - 1};
+  }
+
+  void make_scores(const Front& front) const {
+    run({factors_.queries, transposed(factors_.targets), data_.inputs.matches.array, Axis::query,
+         Axis::target, Axis::feature},
+        front);
+  }
+
+  void add_gradients(const Front& front) const {
+    const ArrayRef& posterior = data_.gradients.matches.posterior;
+    run({posterior, factors_.targets, factors_.query_gradient, Axis::query, Axis::feature,
+         Axis::target},
+        front);
+    run({transposed(posterior), factors_.queries, factors_.target_gradient, Axis::target,
+         Axis::feature, Axis::query},
+        front);
+  }
+
+  void clear_window(std::int64_t diagonal) const {
+    if (!data_.how.temperature.has_data() && !data_.how.traces()) return;
+    launch_rows(instance_, "softsw::clear_window",
+                ClearWindow{data_.how, data_.pairs, data_.gradients.matches.posterior,
+                            data_.forward.totals, diagonal});
+  }
+
+  void run(const Products& products, const Front& front) const {
+    if (factors_.features == 0 || !products.result.has_data()) return;
+    const Pairs& pairs = data_.pairs;
+    multiply(instance_, products,
+             {pairs.shape, factors_.features, pairs.nodes, nodes_on_host_, pairs.rules.border,
+              pairs.rules.band, pairs.is_first_piece, front});
+  }
+
+  const ExecutionSpace& instance_;
+  const BackwardData& data_;
+  const Factors& factors_;
+  const PairLengths* nodes_on_host_;
+  bool has_windows_;
+  bool windows_posterior_;
+};
+
+}  // namespace softsw::detail
