@@ -41,7 +41,7 @@ add_executable(softsw_tests)
 target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
-  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp
+  target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp evalues_test.cpp
                  hardship_test.cpp manual_test.cpp reads_test.cpp search_test.cpp)
   target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
 

@@ -7,6 +7,13 @@ namespace softsw::detail {
 /// The steps of an alignment, in the order in which they win ties.
 enum Step : int { match, down, across };
 
+/// The weights of a step across that may not follow one down. Its type spares a product with 0.
+template <class Number>
+struct NoTurn {
+  Number open;
+  Number extend;
+};
+
 /// A weight for each kind of last step. With one state, the kinds are not told apart.
 template <class Number, int States>
 struct Node {
@@ -54,6 +61,10 @@ struct Node {
     return sum;
   }
 
+  [[nodiscard]] SOFTSW_INLINE Number weighed(const NoTurn<Number>& weights) const {
+    return multiply_add(weights.extend, after(across), weights.open * after(match));
+  }
+
   /// State by state.
   SOFTSW_INLINE friend Node operator*(const Node& a, const Node& b) {
     Node product;
@@ -69,11 +80,11 @@ SOFTSW_INLINE void zip(Node<A, States>& a, const Node<B, States>& b, Visit visit
 }
 
 /// Something for each step into a node. A gap step has one for each state that it may leave.
-template <class Number, int States>
+template <class Number, int States, class Across = Node<Number, States>>
 struct Steps {
   Number match;
   Node<Number, States> down;
-  Node<Number, States> across;
+  Across across;
 };
 
 }  // namespace softsw::detail

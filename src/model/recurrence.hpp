@@ -32,7 +32,8 @@ struct Row {
     visit(self.sum...);
   }
 
-  [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States>& steps,
+  template <class Across = Cell>
+  [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States, Across>& steps,
                                                        const Cell& above,
                                                        const Number& start) const {
     // In this order, a node can take the registers of the one above it.
@@ -41,8 +42,8 @@ struct Row {
   }
 
   /// Moves to the next node, and returns it. `is_inside` is false in lanes that are in padding.
-  template <class Condition>
-  SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
+  template <class Condition, class Across = Cell>
+  SOFTSW_INLINE Cell advance(const Steps<Number, States, Across>& steps, const Cell& above,
                              const Number& start, Ending ending, Condition is_inside) {
     const Number next_diagonal = above.total();
     const Node<Number, 3> arrived = arrivals(steps, above, start);

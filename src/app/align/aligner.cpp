@@ -117,9 +117,12 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
 
   // Roughly, in numbers of 8 bytes.
   const bool holds_cells = detail != Detail::score || features_ > 0;
+  // A best path alone needs only the tiles' edges.
+  const bool is_light =
+      method_.decoder == Decoder::best && !method_.wants_confidence && features_ == 0;
   const auto size_of = [&](const PairLengths& lengths) {
     return std::int64_t(detail == Detail::posterior ? detail::Band().cells(lengths)
-                        : holds_cells               ? held_cells(lengths)
+                        : holds_cells               ? held_cells(lengths) / (is_light ? 8 : 1)
                                                     : 0) +
            (lengths.rows + lengths.columns + 1) * (8 + features_ / 2);
   };

@@ -54,8 +54,8 @@ std::optional<std::string> RepeatMasker::masked(const std::string& letters) cons
   for (std::size_t i = 0; i < codes.size(); ++i) {
     const ByPeriod odds = odds_at(i);
     growths[i] = 1 - start_probability +
-                 end_probability * std::accumulate(states.begin(), states.end(), 0.0F);
-    for (int k = 0; k < longest_period; ++k)
+                 end_probability * std::accumulate(states.begin(), states.begin() + periods, 0.0F);
+    for (std::size_t k = 0; k < periods; ++k)
       states[k] = (starts[k] + states[k] * (1 - end_probability)) * odds[k] / growths[i];
   }
 
@@ -69,8 +69,9 @@ std::optional<std::string> RepeatMasker::masked(const std::string& letters) cons
     }
     const ByPeriod odds = odds_at(i);
     float growth = 1 - start_probability;
-    for (int k = 0; k < longest_period; ++k) growth += starts[k] * (states[k] *= odds[k]);
-    for (float& state : states) state = (end_probability + state * (1 - end_probability)) / growth;
+    for (std::size_t k = 0; k < periods; ++k) growth += starts[k] * (states[k] *= odds[k]);
+    for (std::size_t k = 0; k < periods; ++k)
+      states[k] = (end_probability + states[k] * (1 - end_probability)) / growth;
     log_random += std::log(double(growth) / growths[i]);
   }
   return result;

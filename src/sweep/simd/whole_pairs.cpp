@@ -24,8 +24,9 @@ using Integers = Lanes<std::int32_t, vector_lanes>;
 /// No product is less than the start times two steps, and that is still a normal float.
 constexpr int start_exponent = 2 * Unwatched::step + 2 - Format<float>::bias;
 
-/// Each row that joins a sweep spares the loads and stores of a row of nodes.
-constexpr int rows_at_once = 2;
+/// Each row that joins a sweep spares the loads and stores of a row of nodes. AVX-512 has the
+/// registers for four.
+constexpr int rows_at_once = vector_lanes == 16 ? 4 : 2;
 
 /// It leaves them unset, so that only the pages that are used cost memory.
 template <class T>
@@ -110,12 +111,17 @@ class WholePairs::Sweep {
   template <int States>
   void sweep_by_ending() {
     const Ending ending = scoring_.rules.ending;
+    if constexpr (States == 3) {
+      // The model of a search.
+      if (ending == Ending::match && !scoring_.rules.turns_across)
+        return sweep<States, Ending::match, NoTurn<Number>>();
+    }
     if (ending == Ending::any) return sweep<States, Ending::any>();
     ending == Ending::match ? sweep<States, Ending::match>() : sweep<States, Ending::later_match>();
   }
 
   /// One sum block after the other, so that the nodes above a row stay in the nearest cache.
-  template <int States, Ending End>
+  template <int States, Ending End, class Across = Node<Number, States>>
   SOFTSW_OUTLINE void sweep() {
     using Cell = Node<Number, States>;
     const std::int64_t height = has_queries_ ? longest_ : shared_.length;
@@ -123,8 +129,13 @@ class WholePairs::Sweep {
     const Integers heights = has_queries_ ? lengths_ : splat<Integers>(int(height));
     const GapWeights<Number> gap{weight_of(scoring_, splat<Values>(scoring_.open)),
                                  weight_of(scoring_, splat<Values>(scoring_.extend))};
-    const GapSteps<Number, States> gaps{gap.steps<States>(down, scoring_.rules),
-                                        gap.steps<States>(across, scoring_.rules)};
+    Steps<Number, States, Across> steps;
+    assign(steps.down, gap.steps<States>(down, scoring_.rules));
+    if constexpr (std::is_same_v<Across, Cell>) {
+      assign(steps.across, gap.steps<States>(across, scoring_.rules));
+    } else {
+      steps.across = {gap.open, gap.extend};
+    }
     const Number start{splat<Values>(power_of_two<float>(start_exponent))};
     const Cell nothing = Cell::all(Number::zero());
     auto* edge = reinterpret_cast<Row<Number, States>*>(rows_.get());
@@ -157,8 +168,8 @@ class WholePairs::Sweep {
           assign(node, above[j]);
           SOFTSW_UNROLL
           for (int k = 0; k < rows_at_once; ++k) {
-            const Number match = *reinterpret_cast<const Number*>(weights[k] + offsets[j]);
-            node = rows[k].advance({match, gaps.down, gaps.across}, node, start, End, is_inside);
+            steps.match = *reinterpret_cast<const Number*>(weights[k] + offsets[j]);
+            node = rows[k].advance(steps, node, start, End, is_inside);
           }
           assign(above[j], node);
         };

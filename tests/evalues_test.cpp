@@ -1,0 +1,199 @@
+#include "app/align/background.hpp"
+#include "app/align/balance.hpp"
+#include "app/call/session.hpp"
+#include "app/search/repeats.hpp"
+#include "support/command.hpp"
+
+#include <softsw/search.hpp>
+
+#include <random>
+
+namespace softsw::test {
+namespace {
+
+/// Makes sequences, most of them unrelated.
+class Significance : public CommandTest {
+ protected:
+  /// With about the usual share of each amino acid.
+  static constexpr std::string_view protein =
+      "AAAACDDDEEEFFGGGGHIIIKKKLLLLLMNNPPPQQRRRSSSSTTTVVVWYY";
+
+  std::string drawn(std::string_view from, std::size_t length) {
+    std::string letters(length, ' ');
+    for (char& letter : letters) letter = from[engine_() % from.size()];
+    return letters;
+  }
+
+  std::string records(std::string_view from, int count, int shortest, int longest) {
+    std::string text;
+    for (int nth = 0; nth < count; ++nth) {
+      text += ">r" + std::to_string(nth) + "\n" +
+              drawn(from, shortest + engine_() % (longest - shortest + 1)) + "\n";
+    }
+    return text;
+  }
+
+  std::string mutated(std::string letters, std::string_view from, unsigned percent) {
+    for (char& letter : letters) {
+      if (engine_() % 100 < percent) letter = drawn(from, 1)[0];
+    }
+    return letters;
+  }
+
+  /// Short ones, since a start measures chance only up to the longest.
+  void write_family(int targets) {
+    const std::string query = drawn(protein, 19);
+    folder_.write("q.fa", ">query\n" + query + "\n" + records(protein, 2, 5, 19));
+    folder_.write("t.fa", records(protein, targets, 0, 19) + ">far\n" +
+                              mutated(query, protein, 25) + "\n>same\n" + query + "\n");
+  }
+
+  const std::string search_ = "'" SOFTSW_COMMAND "' search q.fa t.fa --output - ";
+  std::mt19937 engine_{1};
+};
+
+TEST_F(Significance, BalancesAnyTableSoThatAnAlignmentsMeanWeightNeitherGrowsNorFalls) {
+  folder_.write("p.fa", records(protein, 1, 30, 30));
+  folder_.write("d.fa", records("ACGT", 1, 30, 30));
+  ScoringChoices own;
+  own.matrix = "PAM250";
+  own.gap_open = -15;
+  own.gap_extend = -2;
+  for (const auto& [name, choices] : {std::pair("p.fa", ScoringChoices()), std::pair("p.fa", own),
+                                      std::pair("d.fa", ScoringChoices())}) {
+    const auto file = io::SequenceFile::open(folder_.path(name));
+    const auto scoring = align::choose_balanced_scoring(choices, preset("dedal"), file, file);
+    const double gaps = std::exp(scoring.gap_open) / (1 - std::exp(*scoring.gap_extend));
+    const double match = align::Background(*scoring.table).mean_weight(*scoring.table);
+    EXPECT_NEAR(match * (1 + gaps) * (1 + gaps), 1, 1e-6) << name;
+  }
+}
+
+TEST_F(Significance, ChanceHitsNumberAboutE) {
+  for (const std::string_view letters : {protein, std::string_view("ACGT")}) {
+    folder_.write("q.fa", records(letters, 300, 20, 39));
+    folder_.write("t.fa", records(letters, 100, 20, 39));
+    const auto evalues = floats(table(search_ + "--evalue 1 --score-only --backend " +
+                                      jobs::backend_names().back())["evalue"]);
+    const auto rare = std::count_if(evalues.begin(), evalues.end(), [](float e) { return e < .1; });
+    EXPECT_THAT(evalues.size(), testing::AllOf(testing::Gt(150), testing::Lt(450))) << letters;
+    EXPECT_THAT(rare, testing::AllOf(testing::Ge(15), testing::Le(45))) << letters;
+  }
+}
+
+TEST_F(Significance, RanksByEvalueAndKeepsOnlyThoseUpToE) {
+  write_family(40);
+  auto all = table(search_ + "--evalue 20 --top 3");
+  ASSERT_GE(all["target"].size(), 3U);
+  EXPECT_EQ(all["target"][0] + all["target"][1], "samefar");
+  const auto evalues = floats(all["evalue"]);
+  EXPECT_TRUE(evalues[0] < evalues[1] && evalues[1] < 1e-3 && evalues[2] > 1e-3);
+  // As in BLAST, E = records x n x m / 2^bits.
+  EXPECT_NEAR(std::log2(42 * 19 * 19 / evalues[0]), floats(all["bits"])[0], 0.1);
+  EXPECT_THAT(table(search_ + "--evalue 1e-3")["target"], testing::ElementsAre("same", "far"));
+
+  Search request{{folder_.path("q.fa")}, {folder_.path("t.fa")}, folder_.path("own.tsv"), 3};
+  request.evalue = 20;
+  search(request);
+  EXPECT_EQ(table("cat own.tsv"), all);
+}
+
+TEST_F(Significance, AStretchRichInTwoLettersDoesNotOutrankARelative) {
+  const std::string domain = drawn(protein, 30);
+  folder_.write("q.fa", ">q\n" + domain + drawn("QQQQPPPPA", 49) + "\n");
+  folder_.write("t.fa", ">rich\n" + drawn("QQQQPPPPS", 79) + "\n>relative\n" +
+                            mutated(domain, protein, 40) + "\n");
+  EXPECT_EQ(table(search_ + "--score-only")["target"].at(0), "rich");
+  EXPECT_THAT(table(search_ + "--score-only --evalue 1e-3")["target"],
+              testing::ElementsAre("relative"));
+}
+
+TEST_F(Significance, MasksRepeatsAndLeavesRandomLettersAlone) {
+  folder_.write("d.fa", records("ACGT", 1, 30, 30));
+  const auto file = io::SequenceFile::open(folder_.path("d.fa"));
+  const search_detail::RepeatMasker masker(
+      *align::choose_balanced_scoring({}, preset("dedal"), file, file).table);
+  const std::string flank = drawn("ACGT", 200);
+  EXPECT_EQ(masker.masked(flank), std::nullopt);
+  std::string repeat;
+  for (int copy = 0; copy < 12; ++copy) repeat += "GATTC";
+  const std::string masked = masker.masked(flank + repeat).value_or("");
+  EXPECT_THAT(masked, testing::StartsWith(flank.substr(0, 190)));
+  EXPECT_THAT(masked, testing::HasSubstr(std::string(50, 'N')));
+}
+
+TEST_F(Significance, Blast6HasTwelveColumnsAndNoHeader) {
+  folder_.write("q.fa", ">q\nMKWCHFDEYRNPLG\n");
+  folder_.write("t.fa", ">t\nAAMKWCHYDEYRNPLG\n");
+  EXPECT_THAT(run(search_ + "--format blast6").out,
+              testing::MatchesRegex("q\tt\t92.857\t14\t1\t0\t1\t14\t3\t16\t[0-9.]+e-[0-9]+\t"
+                                    "[0-9.]+\n"));
+}
+
+TEST_F(Significance, RefusesWhatCannotBeBalanced) {
+  write_family(1);
+  refuses(1, "--mode must be local", search_ + "--evalue 1 --mode global");
+  refuses(1, "T cannot be 0", search_ + "--evalue 1 --temperature 0");
+  refuses(1, "gaps are too cheap", search_ + "--evalue 1 --gap -1");
+  refuses(1, "some match scores over 0", search_ + "--evalue 1 --match 1 --mismatch 1");
+}
+
+TEST_F(Significance, GivesTheSameBytesAfterAResumeAndOnAnyRanks) {
+  write_family(60);
+  const std::string line = search_ + "--evalue 5";
+  const std::string expected = run(line).out;
+  ASSERT_THAT(expected, testing::HasSubstr("query\tsame"));
+  Search request{{folder_.path("q.fa")}, {folder_.path("t.fa")}, folder_.path("own.tsv")};
+  request.evalue = 5;
+  request.round_cells = 5e3 / std::min(jobs::backend_threads(""), 128);
+  request.should_stop = [] { return true; };
+  ASSERT_FALSE(search(request).is_finished);
+  const std::string resuming = " --checkpoint own.tsv.checkpoint";
+  refuses(1, "other E-value (5; not 6)", search_ + "--evalue 6" + resuming);
+  EXPECT_EQ(run(line + resuming).out, expected);
+  if (SOFTSW_HAS_MPI) {
+    EXPECT_EQ(run(on_ranks(3) + line + " --round-cells 999").out, expected);
+  }
+}
+
+#if SOFTSW_HAS_MPI
+
+TEST_F(Significance, RanksThatShareTheParsingReadAFileAsOneRankDoes) {
+  folder_.write("q.fa", records(protein, 2, 10, 20));
+  const std::string plain = records(protein, 9, 0, 20);
+  const std::string line = search_ + "--top 99 --score-only --quiet";
+  for (const std::string& targets :
+       {plain + ">wrapped\r\nwc hf\r\n\r\nFC*\r\n" + plain, plain + ">odd\nWC1HF\n>\nWW\n" + plain,
+        ">long\n" + drawn(protein, 900) + "\n" + plain, plain + ">broken\nWC/HF\n"}) {
+    folder_.write("t.fa", targets);
+    const Outcome alone = run(line);
+    const Outcome together = run(on_ranks(3) + line);
+    EXPECT_EQ(together.out, alone.out) << targets;
+    EXPECT_THAT(together.err, testing::HasSubstr(alone.err));
+    EXPECT_EQ(alone.out.empty(), targets.find('/') != std::string::npos);
+  }
+}
+
+#endif
+
+TEST_F(Significance, PairsThatShareASequenceScoreWithTheBitsOfTiles) {
+  const std::string twin = ">twin\n" + drawn(protein, 300) + "\n";
+  folder_.write("few.fa", records(protein, 2, 1, 90) + twin);
+  folder_.write("many.fa", records(protein, 30, 0, 150) + records(protein, 8, 250, 300) + twin);
+  for (const std::string files : {"few.fa many.fa", "many.fa few.fa"}) {
+    for (const std::string model : {"", "--gap -5", "--preset smurf --temperature 1.5"}) {
+      const std::string line = "softsw align --score-only --backend serial " + files + " " + model;
+      const auto in_lanes = table(line);
+      EXPECT_EQ(in_lanes.at("score").size(), 117U);
+      EXPECT_EQ(in_lanes, table(line + " --schedule tiled")) << line;
+    }
+  }
+}
+
+TEST_F(Significance, FastaPrintsAFileAsItIsRead) {
+  EXPECT_EQ(run(R"(printf '@a b\r\nacgt\r\n+\r\n!!!!\r\n' | gzip | softsw fasta -)").out,
+            ">a\nACGT\n");
+}
+
+}  // namespace
+}  // namespace softsw::test
