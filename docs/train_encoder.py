@@ -1,4 +1,4 @@
-"""Trains a small convolutional encoder, through the posterior, to align fibronectin III domains.
+"""Trains a small convolutional encoder to align fibronectin III domains, by maximum likelihood.
 
 The family is Pfam's fn3, from Debian's hmmer-examples. Accuracy is the share of its curated matches
 that are found, in pairs of sequences that training never saw.
@@ -32,8 +32,10 @@ class Family:
         self.columns = nn.utils.rnn.pad_sequence([torch.tensor(each) for each in columns], True, -1)
 
     def matches(self, pairs: Tensor) -> Tensor:
+        """For each letter of the query, the target's letter in the same column, or -1."""
         query, target = self.columns[pairs].unbind(1)
-        return (query[:, :, None] == target[:, None, :]) & (query[:, :, None] >= 0)
+        is_same = (query[:, :, None] == target[:, None, :]) & (query[:, :, None] >= 0)
+        return torch.where(is_same.any(2), is_same.byte().argmax(2), -1)
 
 
 class Aligner(nn.Module):
@@ -47,19 +49,24 @@ class Aligner(nn.Module):
             nn.Dropout(0.2),
             nn.Conv1d(width, width, 3, padding=1),
         )
-        self.alignment = softsw.torch.SmithWaterman(gap_open=-3.0, gap_extend=-0.5, preset="dedal")
+        self.alignment = softsw.torch.SmithWaterman(
+            gap_open=-3.0, gap_extend=-0.5, preset="dedal", negative_gaps=True
+        )
 
-    def forward(self, family: Family, pairs: Tensor) -> Tensor:
-        vectors = self.encoder(self.embedding(family.letters).mT).mT
-        query, target = vectors[pairs].unbind(1)
-        posterior: Tensor = self.alignment(query @ target.mT / 8, family.lengths[pairs])
-        return posterior
+    def forward(self, family: Family, pairs: Tensor) -> softsw.Embeddings:
+        vectors = self.encoder(self.embedding(family.letters).mT).mT / 3
+        return softsw.Embeddings(*vectors[pairs].unbind(1))
 
 
 @torch.no_grad()
 def accuracy(model: Aligner, family: Family, pairs: Tensor) -> float:
-    posterior, matches = model.eval()(family, pairs), family.matches(pairs)
-    return float(matches.gather(2, posterior.argmax(2, keepdim=True)).sum() / matches.sum())
+    source, matches = model.eval()(family, pairs), family.matches(pairs).numpy()
+    decoded = model.alignment.decode(source, family.lengths[pairs], decoder="accurate")
+    found = sum(
+        (true[each.pairs[:, 0]] == each.pairs[:, 1]).sum()
+        for each, true in zip(decoded, matches, strict=True)
+    )
+    return float(found / (matches >= 0).sum())
 
 
 def main() -> None:
@@ -67,7 +74,7 @@ def main() -> None:
     parser.add_argument(
         "--family", type=Path, default=Path("/usr/share/doc/hmmer/examples/tutorial/fn3.sto")
     )
-    parser.add_argument("--steps", type=int, default=1000)
+    parser.add_argument("--steps", type=int, default=500)
     options = parser.parse_args()
     torch.manual_seed(0)
     rng = random.Random(0)
@@ -79,18 +86,15 @@ def main() -> None:
 
     model = Aligner()
     optimiser = torch.optim.AdamW(model.parameters(), lr=3e-3)
-    for step in range(options.steps + 1):
-        if step % max(options.steps // 10, 1) == 0:
-            print(
-                f"step {step:4}  held-out accuracy {accuracy(model, family, held_out):.3f}",
-                flush=True,
-            )
+    print(f"held-out accuracy before: {accuracy(model, family, held_out):.3f}", flush=True)
+    for _ in range(options.steps):
         pairs = torch.tensor(rng.sample(training, 48))
-        posterior = model.train()(family, pairs)
-        loss = -(posterior[family.matches(pairs)] + 1e-3).log().mean()
+        source = model.train()(family, pairs)
+        log_prob = model.alignment.log_prob(source, family.matches(pairs), family.lengths[pairs])
         optimiser.zero_grad()
-        torch.autograd.backward(loss)
+        torch.autograd.backward(-log_prob.mean())
         optimiser.step()
+    print(f"held-out accuracy after:  {accuracy(model, family, held_out):.3f}")
 
 
 if __name__ == "__main__":

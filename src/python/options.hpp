@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <sstream>
 
 namespace softsw::python {
@@ -44,6 +45,17 @@ inline std::vector<std::string> option_names() {
       [&](const auto& option) { names.push_back(option.name_with('_')); });
   names.insert(names.end(), {"schedule", "memory_limit", "precision"});
   return names;
+}
+
+/// Each preset's model, as the word for each option.
+inline auto preset_options() {
+  std::map<std::string, std::map<std::string, std::string>> words;
+  for (const std::string& name : preset_names()) {
+    detail::for_each_model_option([&](const auto& option) {
+      words[name][option.name_with('_')] = option.value_in(preset(name));
+    });
+  }
+  return words;
 }
 
 inline Decoder parse_decoder(std::string_view name) {

@@ -16,6 +16,8 @@
 namespace softsw::python {
 namespace {
 
+using jobs::Call;
+
 /// Enough for the forward and backward calls of two layers.
 constexpr std::size_t most_callers = 6;
 
@@ -82,17 +84,16 @@ void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size
 #endif
 }
 
-/// Calls `use` on Kokkos's thread, with a Caller that has taken the call.
-template <class Use>
-void with_caller(Call& call, int gpu, Use use) {
+}  // namespace
+
+void with_caller(Call call, int gpu, const std::function<void(jobs::Caller&)>& use) {
   const std::lock_guard lock(turn);
   if (has_ended) refuse("softsw has shut down, since Python is exiting");
   if (runtime == nullptr) runtime = new Runtime;
-  const Array& posterior = call.gradients.scores;
+  const jobs::Array& posterior = call.gradients.scores;
   gpu >= 0 ? check_gpu(gpu)
            : ask_for_huge_pages(posterior.data, posterior.size() * (call.is_double ? 8 : 4));
   call.backend = gpu >= 0 ? "cuda" : host_backend();
-  call.capacity = call.inputs.scores.extents;
   runtime->thread.run([&] {
     if (!std::exchange(has_started, true)) runtime->session.emplace(host_backend());
     if (gpu >= 0) jobs::check_not_captured(*call.stream);
@@ -106,23 +107,6 @@ void with_caller(Call& call, int gpu, Use use) {
     caller.take(call);
     use(caller);
   });
-}
-
-}  // namespace
-
-std::vector<Alignment> run(Call call, int gpu) {
-  std::vector<Alignment> alignments;
-  with_caller(call, gpu, [&](jobs::Caller& caller) {
-    caller.run();
-    if (call.decoding) alignments = caller.finish();
-  });
-  return alignments;
-}
-
-std::vector<Hit> find_hits(Call call, int gpu, const HitLimits& limits) {
-  std::vector<Hit> hits;
-  with_caller(call, gpu, [&](jobs::Caller& caller) { hits = caller.find_hits(limits); });
-  return hits;
 }
 
 void shut_down() {

@@ -4,17 +4,13 @@
 
 #include "app/call/call.hpp"
 
+#include <functional>
+
 namespace softsw::python {
 
-using jobs::Array;
-using jobs::Call;
-using jobs::Quantities;
-
-/// `gpu` has the call's arrays, or is -1 for the CPU. A GPU only queues the work, unless it
-/// decodes. The back end and the capacity are filled in here.
-std::vector<Alignment> run(Call call, int gpu);
-
-std::vector<Hit> find_hits(Call call, int gpu, const HitLimits& limits);
+/// Calls `use` on Kokkos's thread, with a Caller that has taken the call. `gpu` has the call's
+/// arrays, or is -1 for the CPU. The back end is filled in here.
+void with_caller(jobs::Call call, int gpu, const std::function<void(jobs::Caller&)>& use);
 
 /// Ends Kokkos. Later calls are refused.
 void shut_down();

@@ -2,7 +2,7 @@
 
 namespace softsw::python {
 
-/// The function that XLA calls. softsw/jax.py has the order of its arrays.
+/// The function that XLA calls. Its arrays are those of a Request.
 void* xla_handler(bool for_gpu);
 
 }  // namespace softsw::python

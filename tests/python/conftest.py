@@ -1,8 +1,20 @@
+import importlib
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+
+# For shard_map. JAX reads it when it starts.
+os.environ["JAX_NUM_CPU_DEVICES"] = "2"
+
+
+@pytest.fixture(params=["softsw", "softsw.torch", "softsw.jax"])
+def module(request):
+    if request.param == "softsw.jax":
+        importlib.import_module("jax").config.update("jax_enable_x64", True)
+    return importlib.import_module(request.param)
 
 
 @pytest.fixture

@@ -45,22 +45,32 @@ class OnGpu:
         return self.array
 
 
-def score_on_gpu(gpu):
-    inputs = [None if each is None else OnGpu(each, gpu).capsule() for each in INPUTS]
-    result = OnGpu(np.zeros(3), gpu)
-    _core.run(tuple(inputs), OnGpu(LENGTHS, gpu).capsule(), "", result.capsule())
-    return result.on_host()
+def evaluate(inputs, gpu=None):
+    """The scores, and the gradient by the first input."""
+    results = [np.zeros((3, 1, 1)), np.zeros(inputs[0].shape)]
+    arrays = [*inputs, LENGTHS, *[None] * 6, *results]
+    if gpu is None:
+        _core.evaluate(arrays, "", 0)
+        return results
+    moved = [None if each is None else OnGpu(each, gpu) for each in arrays]
+    _core.evaluate([None if each is None else each.capsule() for each in moved], "", 0)
+    return [each.on_host() for each in moved[-2:]]
 
 
-INPUTS = (np.random.default_rng(0).normal(size=(3, 4, 5)), np.array(-1.0), None, np.array(0.7))
-LENGTHS = np.array([[4, 5], [2, 3], [3, 1]])
+rng = np.random.default_rng(0)
+GAP, ONE, BY_PAIR = (np.reshape(each, (-1, 1, 1)) for each in (-1.0, 0.7, [0.7, 0.7, 2.0]))
+LENGTHS = np.array([[[4, 5]], [[2, 3]], [[3, 1]]])
+MATRICES = (rng.normal(size=(3, 4, 5)), None, GAP, None, BY_PAIR)
+EMBEDDINGS = (rng.normal(size=(1, 4, 2)), rng.normal(size=(3, 5, 2)), GAP, None, ONE)
+SEQUENCES = (rng.normal(size=(1, 4, 4)), rng.integers(0, 4, (3, 2, 5), np.uint8), GAP, None, ONE)
 
 assert _core.has_cuda
-expected = np.empty(3)
-_core.run(INPUTS, LENGTHS, "", expected)
-# Had that call begun on GPU 0, this one would be refused.
-np.testing.assert_allclose(score_on_gpu(1), expected, rtol=1e-14)
+for inputs in MATRICES, EMBEDDINGS, SEQUENCES:
+    expected = evaluate(inputs)
+    # Had that call begun on GPU 0, this one would be refused.
+    for got, wanted in zip(evaluate(inputs, 1), expected, strict=True):
+        np.testing.assert_allclose(got, wanted, rtol=1e-12, atol=1e-14)
 with pytest.raises(_core.Error, match="has begun on GPU 1"):
-    score_on_gpu(0)
+    evaluate(MATRICES, 0)
 _core.shut_down()
-print("the module's call on a GPU agrees with the CPU's")
+print("the module's calls on a GPU agree with the CPU's")

@@ -1,9 +1,12 @@
+import itertools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 import softsw
 import softsw.jax
+from derivatives import KINDS, differences, point
 from jax.test_util import check_grads
 
 jax.config.update("jax_enable_x64", True)
@@ -20,6 +23,65 @@ def test_gives_numpys_values_and_right_gradients_under_jit(scores, lengths, name
     check_grads(function, (scores, gaps, 0.7), order, modes=["rev"], eps=1e-6)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_differentiates_all_that_solve_gives_in_both_modes(kind):
+    solve, values = point(softsw.jax, kind)
+    check_grads(solve("solve"), values, 1, eps=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "outer", "inner"),
+    [
+        *itertools.product(["matrices"], [jax.jacfwd, jax.jacrev], [jax.jacfwd, jax.jacrev]),
+        ("embeddings", jax.jacrev, jax.jacfwd),
+        ("all pairs", jax.jacfwd, jax.jacrev),
+        ("sequences", jax.jacfwd, jax.jacfwd),
+    ],
+)
+def test_gives_the_hessian_in_every_order(kind, outer, inner):
+    line, _, curvatures = differences(softsw.jax, kind, jnp.asarray)
+    np.testing.assert_allclose(jax.jit(outer(inner(line)))(jnp.zeros(2)), curvatures, atol=1e-5)
+
+
+def test_a_third_derivative_raises(scores):
+    with pytest.raises(NotImplementedError, match="no third derivative"):
+        jax.hessian(softsw.jax.posterior)(scores)
+
+
+def test_shard_map_sums_a_shared_gaps_gradient_over_devices(scores):
+    def losses(s, gap):
+        source = softsw.Embeddings(s, s[:, ::-1])
+        solution = softsw.jax.solve(source, gap=gap)
+        likelihood = softsw.jax.log_prob(source, jnp.array([[0, 2, -1, 3]] * len(s)), gap=gap)
+        return likelihood + solution.entropy + (solution.posterior**2).sum((1, 2))
+
+    mesh, spec = (
+        jax.sharding.Mesh(np.array(jax.devices("cpu")), ("pairs",)),
+        jax.sharding.PartitionSpec,
+    )
+    assert mesh.size == 2
+    sharded = jax.shard_map(
+        losses, mesh=mesh, in_specs=(spec("pairs"), spec()), out_specs=spec("pairs")
+    )
+    got, expected = (
+        jax.jit(jax.grad(lambda *given, f=each: f(*given).sum(), (0, 1)))(scores[:2], -1.0)
+        for each in (sharded, losses)
+    )
+    np.testing.assert_allclose(got[0], expected[0], atol=1e-12)
+    np.testing.assert_allclose(got[1], expected[1])
+
+
+def test_masks_and_alignments_may_be_traced(scores):
+    mask, columns = np.array([0, 1, 1, 1]), np.array([[-1, 0, 2, 3]] * 2 + [[-1, 2, 1, -1]])
+    got = jax.jit(lambda *given: softsw.jax.log_prob(*given[:2], mask=(given[2], None)))(
+        scores, columns, mask
+    )
+    np.testing.assert_allclose(got[:2], softsw.log_prob(scores[:2, 1:], columns[:2, 1:]))
+    assert np.isnan(got[2])
+    with pytest.raises(softsw.Error, match="outside jit"):
+        jax.jit(softsw.jax.decode)(scores)
+
+
 def test_vmap_over_pairs_is_the_batch(scores, lengths):
     def loss(s, counts, gap):
         return (softsw.jax.posterior(s, counts, gap=gap) ** 2).sum()
@@ -28,6 +90,14 @@ def test_vmap_over_pairs_is_the_batch(scores, lengths):
     batch = jax.grad(loss, (0, 2))(scores, lengths, -1.0)
     np.testing.assert_array_equal(each_pair[0], batch[0])
     np.testing.assert_allclose(each_pair[1].sum(), batch[1])
+
+
+def test_exports_for_any_number_of_pairs(scores):
+    shape = jax.ShapeDtypeStruct(jax.export.symbolic_shape("pairs, 4, 5"), scores.dtype)
+    checks = [jax.export.DisabledSafetyCheck.custom_call("softsw")]
+    function = jax.jit(jax.grad(lambda s: softsw.jax.score(s).sum()))
+    exported = jax.export.export(function, disabled_checks=checks)(shape)
+    np.testing.assert_array_equal(exported.call(scores), softsw.posterior(scores))
 
 
 def test_vmap_over_temperatures(scores):
@@ -40,6 +110,8 @@ def test_computes_half_precision_in_float32(scores):
     half = jnp.asarray(scores, jnp.bfloat16)
     assert softsw.jax.score(half).dtype == jnp.float32
     assert jax.grad(lambda s: softsw.jax.score(s).sum())(half).dtype == jnp.bfloat16
+    np.testing.assert_array_equal(softsw.score(half), softsw.jax.score(half))
+    assert softsw.jax.decode(half) == softsw.decode(half)
 
 
 def test_refuses_with_the_cause(scores):

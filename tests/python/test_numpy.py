@@ -5,6 +5,7 @@ from threading import Thread
 import numpy as np
 import pytest
 import softsw
+from matplotlib.figure import Figure
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,7 @@ def test_finds_each_copy_as_a_hit():
     ("keywords", "kind", "cause"),
     [
         ({"temperature": -1}, softsw.Error, "temperature"),
-        ({"temperature": [1, 2, 3]}, softsw.Error, "temperature has the shape"),
+        ({"temperature": [1, 2]}, softsw.Error, "temperature has the shape"),
         ({"gap": np.nan}, softsw.Error, "gap score"),
         ({"gap": np.zeros(7)}, softsw.Error, "does not broadcast"),
         ({"gap": 1j}, TypeError, "complex"),
@@ -129,6 +130,34 @@ def test_finds_each_copy_as_a_hit():
 def test_refuses_with_the_cause(scores, keywords, kind, cause):
     with pytest.raises(kind, match=cause):
         softsw.score(scores, **keywords)
+
+
+def test_an_alignment_gives_its_pairs_its_strings_and_a_plot():
+    alignment = softsw.Alignment(1, 5, 2, 7, 0.0, "1M2D2M1I")
+    assert alignment.pairs.tolist() == [[1, 2], [2, 5], [3, 6]]
+    assert softsw.Alignment(0, 0, 0, 0, 0.0, "").pairs.shape == (0, 2)
+    assert alignment.gapped("xABCDx", "xxAuvBC") == ("A--BCD", "AuvBC-")
+    with pytest.raises(softsw.Error, match="target has 3 letters, but the alignment needs 7"):
+        alignment.gapped("xABCDx", "xxA")
+    axes = alignment.plot(np.eye(6, 7), Figure().subplots())
+    assert axes.lines[0].get_xydata().tolist() == [[2, 1], [5, 2], [6, 3]]
+    np.testing.assert_array_equal(axes.images[0].get_array(), np.eye(6, 7))
+
+
+@pytest.mark.parametrize("kind", ["embeddings", "sequences"])
+def test_all_pairs_of_two_sets_are_not_copied(kind):
+    vectors = np.ones((30, 100, 16), np.float32)
+    codes = np.zeros((30, 100), int)
+    source = (
+        softsw.Embeddings(vectors[:, None], vectors)
+        if kind == "embeddings"
+        else softsw.Sequences(codes[:, None], codes, np.eye(4))
+    )
+    tracemalloc.start()
+    assert softsw.score(source, gap=-1).shape == (30, 30)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < vectors.nbytes
 
 
 def test_refuses_an_array_on_a_gpu():
@@ -153,13 +182,13 @@ def test_serves_many_threads_and_shapes():
 def test_other_threads_run_during_a_call():
     # With the GIL held, nothing could see the output half written.
     scores = np.broadcast_to(np.float32(-3), (256, 1000, 1000))
-    result = np.zeros(256, np.float32)
-    inputs = (scores, np.full(1, -3, np.float32), None, np.ones(1, np.float32))
-    call = Thread(target=softsw._core.run, args=(inputs, None, "memory_limit=2000000,", result))
+    result, one = np.zeros((256, 1, 1), np.float32), np.ones((1, 1, 1), np.float32)
+    arrays = [scores, None, -3 * one, None, one, *[None] * 7, result]
+    call = Thread(target=softsw._core.evaluate, args=(arrays, "memory_limit=2000000,", 0))
     call.start()
     seen = set()
     while call.is_alive():
-        seen.add(tuple(result[[0, -1]] != 0))
+        seen.add(tuple(result[[0, -1], 0, 0] != 0))
     assert (True, False) in seen
 
 

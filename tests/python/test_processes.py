@@ -65,4 +65,4 @@ def test_the_manuals_examples_run(python):
 
 def test_training_raises_the_held_out_accuracy(python):
     first, *_, last = python(DOCS / "train_encoder.py", "--steps", "60").splitlines()
-    assert float(last.split()[-1]) > float(first.split()[-1]) + 0.1
+    assert float(last.split()[-1]) > float(first.split()[-1]) + 0.3

@@ -3,6 +3,9 @@ import pytest
 import softsw
 import softsw.torch
 import torch
+from derivatives import KINDS, differences, point
+from functorch.compile import make_boxed_func
+from torch._dynamo.backends.common import aot_autograd
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 FUNCTIONS = [softsw.torch.score, softsw.torch.posterior]
@@ -43,6 +46,142 @@ def test_differentiates_the_score_twice(scores, lengths):
     assert torch.autograd.gradgradcheck(
         lambda s, gap: softsw.torch.score(s.mT, gap=gap), leaves(scores[0], -1.0)
     )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_passes_gradcheck_in_both_modes(kind):
+    solve, values = point(softsw.torch, kind)
+    checks = {"fast_mode": True, "check_batched_grad": True}
+    assert torch.autograd.gradcheck(
+        solve("solve"), leaves(*values), check_forward_ad=True, **checks
+    )
+    assert torch.autograd.gradgradcheck(
+        solve("score"), leaves(*values), check_fwd_over_rev=True, **checks
+    )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("outer", [torch.func.jacfwd, torch.func.jacrev])
+@pytest.mark.parametrize("inner", [torch.func.jacfwd, torch.func.jacrev])
+def test_torch_func_gives_the_hessian_in_every_order(kind, outer, inner):
+    line, slopes, curvatures = differences(softsw.torch, kind, torch.tensor)
+    origin = torch.zeros(2, dtype=torch.float64)
+    np.testing.assert_allclose(inner(line)(origin), slopes, atol=1e-6)
+    np.testing.assert_allclose(outer(inner(line))(origin), curvatures, atol=1e-5)
+
+
+@pytest.mark.parametrize("transform", [torch.func.jacfwd, torch.func.jacrev])
+@pytest.mark.parametrize("inner", [torch.func.jacfwd, torch.func.jacrev])
+def test_a_third_derivative_raises(scores, transform, inner):
+    given = torch.tensor(scores[0, :2, :2])
+    with pytest.raises(NotImplementedError, match="no third derivative"):
+        transform(inner(softsw.torch.posterior))(given)
+    with pytest.raises(NotImplementedError, match="no third derivative"):
+        transform(inner(inner(softsw.torch.score)))(given)
+
+
+def test_vmap_is_one_call(scores, lengths, monkeypatch):
+    def loss(s, counts, gap):
+        return softsw.torch.posterior(s, counts, gap=gap).square().sum()
+
+    arguments = torch.tensor(scores), torch.tensor(lengths), torch.tensor(-1.0).double()
+    batch = torch.func.grad(loss, (0, 2))(*arguments)
+    calls, evaluate = [], softsw._core.evaluate
+    monkeypatch.setattr(softsw._core, "evaluate", lambda *given: calls.append(evaluate(*given)))
+    each_pair = torch.vmap(torch.func.grad(loss, (0, 2)), (0, 0, None))(*arguments)
+    assert len(calls) == 2
+    torch.testing.assert_close((each_pair[0], each_pair[1].sum()), batch)
+
+
+def test_nested_vmaps_give_all_pairs(scores):
+    def one(query, target):
+        return softsw.torch.score(softsw.Embeddings(query, target), gap=-1.0)
+
+    a, b = leaves(scores, scores[:2, 1:])
+    got = torch.vmap(torch.vmap(one, (None, 0)), (0, None))(a, b)
+    expected = softsw.torch.score(a[:, None] @ b.mT, gap=-1.0)
+    torch.testing.assert_close(got, expected)
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.sum(), (a, b)) for each in (got, expected))
+    )
+
+
+def test_a_changing_temperature_does_not_recompile(scores):
+    graphs = []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return make_boxed_func(graph)
+
+    step = torch.compile(
+        lambda s, t: softsw.torch.score(s, gap=-t, temperature=t),
+        fullgraph=True,
+        backend=aot_autograd(fw_compiler=backend),
+    )
+    for t in np.linspace(2, 0.5, 12).tolist():
+        expected = softsw.score(scores, gap=-t, temperature=t)
+        np.testing.assert_array_equal(step(torch.tensor(scores), t), expected)
+    assert len(graphs) <= 2
+
+
+def test_compiles_forward_mode_and_the_likelihood(scores):
+    layer = softsw.torch.SmithWaterman(gap=-1.0, negative_gaps=True)
+    columns, mask = torch.tensor([[-1, 1, 3, -1]] * 3), torch.tensor([0, 1, 1, 1])
+
+    def loss(s):
+        source = softsw.Embeddings(s, s.flip(0))
+        slope = torch.func.jvp(softsw.torch.score, (s.detach(),), (s.detach(),))[1]
+        likelihood = layer.log_prob(source, columns, mask=(mask, mask))
+        return (slope * likelihood + layer.solve(source).entropy).sum()
+
+    [s] = leaves(scores)
+    compiled = torch.compile(loss, fullgraph=True, backend="aot_eager")
+    inputs = [s, *layer.parameters()]
+    torch.testing.assert_close(*(torch.autograd.grad(each(s), inputs) for each in (compiled, loss)))
+
+
+def test_an_exported_layer_still_trains(scores):
+    layer, [s] = softsw.torch.SmithWaterman(gap=-1.0), leaves(scores)
+    exported = torch.export.export(layer, (s,)).module()
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each(s).square().sum(), s) for each in (exported, layer))
+    )
+
+
+def test_numpys_functions_take_learned_gaps_and_bfloat16(scores):
+    layer, half = softsw.torch.SmithWaterman(gap=-1.0), torch.tensor(scores).bfloat16()
+    expected = softsw.decode(half.float().numpy(), gap=-1)
+    assert softsw.decode(half, gap=layer.gap, temperature=layer.temperature) == expected
+    assert layer.decode(half.requires_grad_()) == expected
+    with pytest.raises(softsw.Error, match=r"outside torch\.func"):
+        torch.vmap(softsw.torch.decode)(half)
+
+
+def test_negative_gaps_stay_negative(scores):
+    def trained(**keywords):
+        layer = softsw.torch.SmithWaterman(gap_open=-2.0, gap_extend=-0.1, **keywords)
+        assert (layer.gap_open.item(), layer.gap_extend.item()) == pytest.approx((-2, -0.1))
+        optimiser = torch.optim.Adam(layer.parameters(), 0.2)
+        for _ in range(30):
+            optimiser.zero_grad()
+            (-layer.score(torch.tensor(scores)).sum()).backward()
+            optimiser.step()
+        return layer.gap_open.item()
+
+    assert -0.5 < trained(negative_gaps=True) < 0 < trained()
+    with pytest.raises(softsw.Error, match="gap is 0, but negative_gaps needs it below 0"):
+        softsw.torch.SmithWaterman(negative_gaps=True)
+
+
+def test_the_posterior_loss_still_pulls_where_the_posterior_underflows():
+    def loss(s):
+        return softsw.torch.posterior_loss(s, [0, 1, 2], gap=-1.0)
+
+    for depth in 5, 60, 500:
+        given = np.zeros((3, 3))
+        given[1, 1] = -depth
+        assert torch.autograd.gradcheck(loss, leaves(given))
+        assert torch.func.grad(loss)(torch.tensor(given).float())[1, 1] < -0.9
 
 
 def test_the_module_learns_only_what_it_is_told_to(scores, lengths):

@@ -5,13 +5,51 @@ These functions take any array on the CPU and give NumPy's. To train through the
 """
 
 import atexit
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from softsw import _core
+from softsw._command import align, search
 from softsw._core import Error
-from softsw._numpy import Alignment, Hit, decode, hits, posterior, score
+from softsw._embedding import embed
+from softsw._functions import Functions
+from softsw._numpy import NumPy
 from softsw._options import Options
+from softsw._results import Alignment, Hit, Solution
+from softsw._sources import Embeddings, Sequences
 
-__all__ = ["Alignment", "Error", "Hit", "Options", "decode", "hits", "posterior", "score"]
+__all__ = [
+    "Alignment",
+    "Embeddings",
+    "Error",
+    "Hit",
+    "Options",
+    "Sequences",
+    "Solution",
+    "align",
+    "decode",
+    "embed",
+    "hits",
+    "keep_negative",
+    "log_prob",
+    "posterior",
+    "posterior_loss",
+    "score",
+    "search",
+    "solve",
+]
 __version__ = _core.version
+
+_api: Functions[NDArray[np.floating[Any]]] = Functions(NumPy(), NumPy())
+score = _api.score
+posterior = _api.posterior
+solve = _api.solve
+log_prob = _api.log_prob
+posterior_loss = _api.posterior_loss
+decode = _api.decode
+hits = _api.hits
+keep_negative = _api.keep_negative
 
 atexit.register(_core.shut_down)

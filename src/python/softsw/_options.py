@@ -1,9 +1,9 @@
 """The arguments that NumPy, PyTorch and JAX share."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypedDict, TypeVar
+from typing import Any, Literal, TypedDict, TypeVar
 
-from softsw._core import Error, option_names
+from softsw._core import Error, option_names, presets
 
 Gap = TypeVar("Gap")
 End = Literal["query-start", "query-end", "target-start", "target-end"]
@@ -25,6 +25,16 @@ class Options(TypedDict, total=False):
     precision: Literal["exact", "fast"]
     free_ends: str | Sequence[End]
     band: int | None
+
+
+class Keywords(Options, total=False):
+    """Those of `softsw.score`, which the other functions take too."""
+
+    gap: Any
+    gap_open: Any
+    gap_extend: Any
+    temperature: Any
+    mask: Any
 
 
 NAMES = tuple(option_names)
@@ -53,16 +63,16 @@ def gap_scores(
     if gap_open is None and gap_extend is None:
         return 0.0 if gap is None else gap, None
     if gap is not None or gap_open is None or gap_extend is None:
-        raise TypeError("give either gap, or both gap_open and gap_extend")
+        values = {"gap": gap, "gap_open": gap_open, "gap_extend": gap_extend}
+        given = " and ".join([name for name, value in values.items() if value is not None])
+        raise TypeError(f"give either gap, or both gap_open and gap_extend, not {given}")
     return gap_open, gap_extend
 
 
-def check_shapes(scores: Sequence[int], lengths: Sequence[int] | None, are_whole: bool) -> None:
-    """`are_whole` is whether the lengths are integers."""
-    if len(scores) not in (2, 3):
-        raise Error(
-            f"the scores have the shape {tuple(scores)}, but must be (pairs, n, m) or (n, m)"
-        )
-    wanted = (*scores[:-2], 2)
-    if lengths is not None and (tuple(lengths) != wanted or not are_whole):
-        raise Error(f"the lengths must be integers of the shape {wanted}: each pair's n and m")
+def model_of(options: str) -> dict[str, str]:
+    """The word for each of the model's options. The library checks the words."""
+    given = {each.split("=")[0]: each.split("=")[1] for each in options.split(",") if each}
+    preset = given.get("preset", "default")
+    if preset not in presets:
+        raise Error(f"there is no preset '{preset}'. There are: {', '.join(presets)}")
+    return {**presets[preset], **given}

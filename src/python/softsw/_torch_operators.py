@@ -1,150 +1,196 @@
-"""The library's three calls as PyTorch operators. Each is the backward of the one before."""
+"""PyTorch as a framework: the operation as an operator, and its rules as an autograd function."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
+from torch.autograd import forward_ad
 from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
-from softsw import _core
+from softsw import _core, _rules
+from softsw._framework import Array, EagerFramework, Shape, Slots, broadcast_shapes
+from softsw._operation import DIRECTION, INPUTS, LENGTHS, compute, result_shapes
 
-# By the scores, the gap or its opening, its extension, and the temperature.
-Derivatives: TypeAlias = tuple[Tensor, Tensor, Tensor, Tensor]
 Context: TypeAlias = Any
+_DEVICES = ("cpu", "cuda") if _core.has_cuda else ("cpu",)
 
 
-def capsules(tensors: Sequence[Tensor | None]) -> tuple[object, ...]:
-    return tuple(None if each is None else to_dlpack(each.detach()) for each in tensors)
+class Torch(EagerFramework):
+    lib = torch
+
+    def array(self, given: object) -> Array:
+        tensor = given if isinstance(given, Tensor) else torch.as_tensor(given)
+        if tensor.device.type not in _DEVICES:
+            raise _core.Error(
+                f"an array is on {tensor.device}, and this build of softsw runs on "
+                f"{' and '.join(_DEVICES)}: move it, or build it with CUDA, as in "
+                "`pip install . -Ccmake.define.SOFTSW_CUDA=ON -Ccmake.define.SOFTSW_CUDA_ARCH=90`"
+            )
+        return tensor
+
+    def floats(self, given: object, like: Array) -> Array:
+        if isinstance(given, Tensor):
+            return given.to(like.device, like.dtype)
+        if isinstance(given, (int, float)):
+            # A copy from the host would wait for the GPU, and torch.full would make torch.compile
+            # start again for each value.
+            return (torch.ones((), dtype=torch.float64, device=like.device) * given).to(like.dtype)
+        return torch.tensor(given, dtype=like.dtype, device=like.device)
+
+    def holds_integers(self, array: Array) -> bool:
+        return not (array.is_floating_point() or array.is_complex() or array.dtype == torch.bool)
+
+    def cast(self, array: Array, dtype: object) -> Array:
+        return array.to(dtype)
+
+    def beside(self, array: Array, like: Array) -> Array:
+        return array.to(like.device)
+
+    def arange(self, count: int, like: Array) -> Array:
+        return torch.arange(count, device=like.device)
+
+    def zeros(self, shape: Shape, like: Array) -> Array:
+        return torch.zeros(shape, dtype=like.dtype, device=like.device)
+
+    def argsort(self, keys: Array) -> Array:
+        return torch.sort(keys, dim=-1, stable=True)[1]
+
+    def take(self, array: Array, indices: Array, axis: int) -> Array:
+        own, shape = list(array.shape), list(indices.shape)
+        own[axis] = shape[axis] = 1
+        own, shape = list(broadcast_shapes(own, shape)), list(broadcast_shapes(own, shape))
+        own[axis], shape[axis] = array.shape[axis], indices.shape[axis]
+        return array.expand(own).gather(axis, indices.expand(shape))
+
+    def products(self, left: Array, right: Array) -> Array:
+        with torch.autocast(left.device.type, enabled=False):
+            # Unlike matmul, this does not repeat a side that broadcasts.
+            return torch.einsum("...nd,...md->...nm", left, right)
+
+    def may_warn(self) -> bool:
+        return not torch.compiler.is_compiling()
+
+    def known(self, array: Array) -> NDArray[Any] | None:
+        if torch.compiler.is_compiling() or array.is_cuda or torch._C._is_tracing():
+            return None
+        try:
+            values: NDArray[Any] = array.detach().numpy()
+        except RuntimeError:  # It is inside one of torch.func's transforms.
+            return None
+        return values
+
+    def apply(self, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
+        bits = sum([1 << nth for nth, wants in enumerate(wanted) if wants])
+        return _spread(bits, _apply(options, bits, *operands))
+
+    def empty(self, shape: Shape, like: Array) -> Array:
+        return like.new_empty(shape)
+
+    def lend(self, arrays: Slots) -> tuple[list[object], int]:
+        def capsule(place: int, tensor: Tensor) -> object:
+            is_dense = place == LENGTHS or tensor.dtype == torch.uint8
+            try:
+                return to_dlpack(tensor.contiguous() if is_dense else tensor.detach())
+            except RuntimeError as error:
+                raise _core.Error(
+                    "a tensor has no memory of its own, but decode and hits need values: "
+                    "call them outside torch.func's transforms"
+                ) from error
+
+        first = arrays[0]
+        stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else 0
+        return [None if each is None else capsule(n, each) for n, each in enumerate(arrays)], stream
 
 
-def new_derivatives(inputs: Sequence[Tensor | None], wanted: Sequence[bool]) -> Derivatives:
-    """One that is not wanted is empty."""
-    scores = inputs[0]
-    assert scores is not None
-    first, second, third, fourth = (
-        scores.new_empty(each.shape if each is not None and wants else 0)
-        for each, wants in zip(inputs, wanted, strict=True)
+TORCH = Torch()
+
+
+def _flags(bits: int) -> list[bool]:
+    return [bits & (1 << nth) != 0 for nth in range(1 + INPUTS)]
+
+
+def _spread(bits: int, results: Sequence[Tensor | None]) -> Slots:
+    """From the results that are wanted to a slot for each."""
+    flags = _flags(bits)
+    return [results[flags[:nth].count(True)] if wants else None for nth, wants in enumerate(flags)]
+
+
+def _chosen(bits: int, results: Slots) -> tuple[Tensor, ...]:
+    return tuple(each for each, wants in zip(results, _flags(bits), strict=True) if wants)
+
+
+_OPERANDS = ", ".join(f"Tensor? operand{nth}" for nth in range(DIRECTION + INPUTS))
+_SCHEMA = f"(str options, int wanted, {_OPERANDS}) -> ({', '.join(['Tensor'] * (1 + INPUTS))})"
+
+
+@torch.library.custom_op("softsw::evaluate", mutates_args=(), schema=_SCHEMA)
+def _evaluate(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
+    """A result that is not wanted is empty."""
+    results = compute(TORCH, options, _flags(bits), operands)
+    return tuple(
+        operands[0].new_empty(0) if each is None else each.contiguous() for each in results
     )
-    return first, second, third, fourth
 
 
-def run(
-    inputs: Sequence[Tensor | None],
-    lengths: Tensor | None,
-    options: str,
-    score: Tensor,
-    outputs: Sequence[Tensor] | None = None,
-    weights: Tensor | None = None,
-    direction: Sequence[Tensor | None] | None = None,
-) -> None:
-    stream = torch.cuda.current_stream(score.device).cuda_stream if score.is_cuda else 0
-    counts, result, factors = capsules(
-        [None if lengths is None else lengths.contiguous(), score, weights]
-    )
-    _core.run(
-        capsules(inputs),
-        counts,
-        options,
-        result,
-        None if outputs is None else capsules(outputs),
-        factors,
-        None if direction is None else capsules(direction),
-        stream,
-    )
+@_evaluate.register_fake
+def _(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
+    return tuple(operands[0].new_empty(each or 0) for each in result_shapes(_flags(bits), operands))
 
 
-@torch.library.custom_op("softsw::score", mutates_args=())
-def score(
-    scores: Tensor,
-    opening: Tensor,
-    extension: Tensor | None,
-    temperature: Tensor,
-    lengths: Tensor | None,
-    options: str,
-) -> Tensor:
-    result = scores.new_empty(len(scores))
-    run((scores, opening, extension, temperature), lengths, options, result)
-    return result
+class _Evaluate(torch.autograd.Function):
+    """An operator alone would give zeros in forward mode, and fail under torch.func.grad."""
+
+    @staticmethod
+    def forward(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
+        return _chosen(bits, _evaluate(options, bits, *operands))
+
+    @staticmethod
+    def setup_context(ctx: Context, inputs: Sequence[Any], output: object) -> None:
+        ctx.options, ctx.bits = inputs[:2]
+        ctx.set_materialize_grads(False)
+        ctx.save_for_backward(*inputs[2:])
+        ctx.save_for_forward(*inputs[2:])
+
+    @staticmethod
+    def backward(ctx: Context, *cotangents: Tensor | None) -> tuple[Tensor | None, ...]:
+        needed, given = ctx.needs_input_grad[2:], _spread(ctx.bits, cotangents)
+        return None, None, *_rules.vjp(TORCH, ctx.options, needed, ctx.saved_tensors, given)
+
+    @staticmethod
+    def jvp(ctx: Context, *tangents: Tensor | None) -> tuple[Tensor, ...]:
+        wanted = _flags(ctx.bits)
+        # PyTorch turns forward mode off here, so an enclosing jvp would see constants and give 0.
+        with forward_ad._set_fwd_grad_enabled(True):
+            operands = [
+                None if each is None else forward_ad.unpack_dual(each, level=0).primal
+                for each in ctx.saved_tensors
+            ]
+            results = _rules.jvp(TORCH, ctx.options, wanted, operands, tangents[2:])
+        return tuple(
+            TORCH.zeros(shape, operands[0]) if each is None else each
+            for each, shape in zip(results, result_shapes(wanted, operands), strict=True)
+            if shape is not None
+        )
+
+    @staticmethod
+    def vmap(
+        info: object, axes: Sequence[int | None], options: str, bits: int, *operands: Array
+    ) -> tuple[tuple[Tensor, ...], tuple[int, ...]]:
+        results = _chosen(bits, _rules.batched(TORCH, options, _flags(bits), operands, axes[2:]))
+        return results, (0,) * len(results)
 
 
-@torch.library.custom_op("softsw::gradients", mutates_args=())
-def gradients(
-    scores: Tensor,
-    opening: Tensor,
-    extension: Tensor | None,
-    temperature: Tensor,
-    lengths: Tensor | None,
-    options: str,
-    weights: Tensor | None,
-    wanted: list[bool],
-) -> Derivatives:
-    inputs = (scores, opening, extension, temperature)
-    outputs = new_derivatives(inputs, wanted)
-    run(inputs, lengths, options, scores.new_empty(0), outputs, weights)
-    return outputs
-
-
-@torch.library.custom_op("softsw::hessian_product", mutates_args=())
-def hessian_product(
-    scores: Tensor,
-    opening: Tensor,
-    extension: Tensor | None,
-    temperature: Tensor,
-    lengths: Tensor | None,
-    options: str,
-    weights: Tensor | None,
-    wanted: list[bool],
-    direction: list[Tensor],
-) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
-    """The last result is the scores' own derivative along the direction."""
-    inputs = (scores, opening, extension, temperature)
-    outputs, slope = new_derivatives(inputs, wanted), scores.new_empty(len(scores))
-    along = [None if each is None else step for each, step in zip(inputs, direction, strict=True)]
-    run(inputs, lengths, options, slope, outputs, weights, along)
-    return *outputs, slope
-
-
-score.register_fake(lambda scores, *_: scores.new_empty(scores.shape[0]))
-gradients.register_fake(lambda *given: new_derivatives(given[:4], given[7]))
-hessian_product.register_fake(
-    lambda *given: (*new_derivatives(given[:4], given[7]), given[0].new_empty(given[0].shape[0]))
+# A program from torch.export holds the operator alone.
+_evaluate.register_autograd(
+    lambda ctx, *cotangents: _Evaluate.backward(ctx, *_chosen(ctx.bits, cotangents)),
+    setup_context=_Evaluate.setup_context,
 )
 
 
-def remember(ctx: Context, inputs: Sequence[Any], output: object) -> None:
-    ctx.options = inputs[5]
-    ctx.save_for_backward(*inputs[:5], *inputs[6:7])
-    ctx.given = inputs[7] if len(inputs) > 7 else None
-
-
-def if_wanted(derivatives: Sequence[Tensor], wanted: Sequence[bool]) -> list[Tensor | None]:
-    return [each if wants else None for each, wants in zip(derivatives, wanted, strict=True)]
-
-
-def score_backward(ctx: Context, weights: Tensor) -> tuple[Tensor | None, ...]:
-    wanted = list(ctx.needs_input_grad[:4])
-    derivatives = gradients(*ctx.saved_tensors, ctx.options, weights, wanted)
-    return *if_wanted(derivatives, wanted), None, None
-
-
-def gradients_backward(ctx: Context, *cotangents: Tensor) -> tuple[Tensor | None, ...]:
-    """The Hessian is symmetric, so the cotangents are a direction."""
-    *inputs, weights = ctx.saved_tensors
-    wanted = list(ctx.needs_input_grad[:4])
-    direction = [
-        each if is_given else each.new_zeros(())
-        for each, is_given in zip(cotangents, ctx.given, strict=True)
-    ]
-    *derivatives, slope = hessian_product(*inputs, ctx.options, weights, wanted, direction)
-    return (
-        *if_wanted(derivatives, wanted),
-        None,
-        None,
-        slope if ctx.needs_input_grad[6] else None,
-        None,
-    )
-
-
-score.register_autograd(score_backward, setup_context=remember)
-gradients.register_autograd(gradients_backward, setup_context=remember)
+# Dynamo cannot trace a function that has a jvp, but the stage after it can.
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def _apply(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
+    results: tuple[Tensor, ...] = _Evaluate.apply(options, bits, *operands)  # type: ignore[no-untyped-call]
+    return results

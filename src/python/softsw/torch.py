@@ -1,107 +1,66 @@
 """Smooth Smith-Waterman as a PyTorch layer.
 
-The functions take the arguments of `softsw.score`. Gradients flow to the scores, the gap scores and
-the temperature: twice through the score, and once through the posterior.
+The functions are those of `softsw`, on tensors. Derivatives, in either mode, go twice through the
+score and once through the posterior.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any, TypeAlias, Unpack
 
 import torch
 from torch import Tensor
+from torch.nn.utils import parametrize
 
 from softsw import _core
-from softsw import _torch_operators as operators
-from softsw._options import Options, check_shapes, gap_scores, options_text
+from softsw._framework import Array
+from softsw._functions import Functions
+from softsw._options import Options, gap_scores, options_text
+from softsw._results import Alignment, Solution
+from softsw._sources import Embeddings, Sequences
+from softsw._torch_operators import TORCH
 
-__all__ = ["SmithWaterman", "posterior", "score"]
+__all__ = [
+    "Embeddings",
+    "Sequences",
+    "SmithWaterman",
+    "decode",
+    "hits",
+    "keep_negative",
+    "log_prob",
+    "posterior",
+    "posterior_loss",
+    "score",
+    "solve",
+]
 
 Value: TypeAlias = Tensor | float
-Lengths: TypeAlias = Tensor | Sequence[int] | Sequence[Sequence[int]] | None
-_DEVICES = ("cpu", "cuda") if _core.has_cuda else ("cpu",)
+Masks: TypeAlias = tuple[Array, Array] | None
+
+_api: Functions[Tensor] = Functions(TORCH, TORCH)
+score = _api.score
+posterior = _api.posterior
+solve = _api.solve
+log_prob = _api.log_prob
+posterior_loss = _api.posterior_loss
+decode = torch.compiler.disable(_api.decode)
+hits = torch.compiler.disable(_api.hits)
+keep_negative = _api.keep_negative
 
 
-def _arguments(
-    scores: Tensor,
-    lengths: Lengths,
-    gaps: tuple[Value, Value | None],
-    temperature: Value,
-    options: Options,
-) -> tuple[Any, ...]:
-    if scores.device.type not in _DEVICES:
-        raise _core.Error(
-            f"the scores are on {scores.device}, and this build of softsw runs on "
-            f"{' and '.join(_DEVICES)}: move them, or build it with CUDA, as in "
-            "`pip install . -Ccmake.define.SOFTSW_CUDA=ON -Ccmake.define.SOFTSW_CUDA_ARCH=90`"
-        )
-    counts = None if lengths is None else torch.as_tensor(lengths)
-    check_shapes(
-        scores.shape,
-        None if counts is None else counts.shape,
-        counts is None or not counts.is_floating_point(),
-    )
-    dtype = torch.float64 if scores.dtype == torch.float64 else torch.float32
+class _Negative(torch.nn.Module):
+    def forward(self, raw: Tensor) -> Tensor:
+        return keep_negative(raw)
 
-    def tensor(value: Value) -> Tensor:
-        if isinstance(value, Tensor):
-            return value.to(scores.device, dtype)
-        if isinstance(value, (int, float)):  # A copy from the host would wait for the GPU.
-            return torch.full((), value, dtype=torch.float64, device=scores.device).to(dtype)
-        return torch.tensor(value, dtype=dtype, device=scores.device)
-
-    if counts is not None:
-        place = scores.device if counts.is_cuda else "cpu"
-        counts = counts.to(place, torch.int64).reshape(-1, 2)
-
-    return (
-        tensor(scores if scores.ndim == 3 else scores[None]),
-        tensor(gaps[0]),
-        None if gaps[1] is None else tensor(gaps[1]),
-        tensor(temperature),
-        counts,
-        options_text(options),
-    )
-
-
-def score(
-    scores: Tensor,
-    lengths: Lengths = None,
-    *,
-    gap: Value | None = None,
-    gap_open: Value | None = None,
-    gap_extend: Value | None = None,
-    temperature: Value = 1.0,
-    **options: Unpack[Options],
-) -> Tensor:
-    """The smooth score of each pair, in float32 unless the scores are float64."""
-    gaps = gap_scores(gap, gap_open, gap_extend)
-    result: Tensor = operators.score(*_arguments(scores, lengths, gaps, temperature, options))
-    return result.reshape(scores.shape[:-2])
-
-
-def posterior(
-    scores: Tensor,
-    lengths: Lengths = None,
-    *,
-    gap: Value | None = None,
-    gap_open: Value | None = None,
-    gap_extend: Value | None = None,
-    temperature: Value = 1.0,
-    **options: Unpack[Options],
-) -> Tensor:
-    """The probability of each match, in the shape of the scores."""
-    arguments = _arguments(
-        scores, lengths, gap_scores(gap, gap_open, gap_extend), temperature, options
-    )
-    result: Tensor = operators.gradients(*arguments, None, [True, False, False, False])[0]
-    return result.reshape(scores.shape)
+    def right_inverse(self, gap: Tensor) -> Tensor:
+        return gap - torch.log(-torch.expm1(gap))
 
 
 class SmithWaterman(torch.nn.Module):
     """Turns scores into the posterior, with gap scores and a temperature that it can learn.
 
-    The temperature is learned as its logarithm, so it stays positive.
+    The temperature is learned as its logarithm, so it stays positive. With `negative_gaps`, the gap
+    scores are learned through `keep_negative`, so they stay negative. The methods are the functions
+    of the same names, with the layer's parameters and options.
     """
 
     def __init__(
@@ -113,11 +72,14 @@ class SmithWaterman(torch.nn.Module):
         temperature: float = 1.0,
         learn_gaps: bool = True,
         learn_temperature: bool = True,
+        negative_gaps: bool = False,
         **options: Unpack[Options],
     ) -> None:
         super().__init__()
         if not (temperature > 0 or (temperature == 0 and not learn_temperature)):
-            raise _core.Error("the temperature must be positive, or 0 if it is not learned")
+            raise _core.Error(
+                f"temperature is {temperature}, but must be positive, or 0 if it is not learned"
+            )
         opening, extension = gap_scores(gap, gap_open, gap_extend)
         options_text(options)
 
@@ -131,19 +93,42 @@ class SmithWaterman(torch.nn.Module):
         self.gap_extend = None if extension is None else parameter(extension, learn_gaps)
         logarithm = math.log(temperature) if temperature > 0 else -math.inf
         self.log_temperature = parameter(logarithm, learn_temperature)
+        names = ("gap",) if extension is None else ("gap_open", "gap_extend")
+        for name in names if negative_gaps else ():
+            if not (largest := getattr(self, name).max().item()) < 0:
+                raise _core.Error(f"{name} is {largest:g}, but negative_gaps needs it below 0")
+            parametrize.register_parametrization(self, name, _Negative())
 
     @property
     def temperature(self) -> Tensor:
         return self.log_temperature.exp()
 
-    def forward(self, scores: Tensor, lengths: Lengths = None) -> Tensor:
+    def forward(self, scores: Array, lengths: Array = None, *, mask: Masks = None) -> Tensor:
         """The posterior."""
-        return posterior(scores, lengths, **self._keywords())
+        return posterior(scores, lengths, **self._keywords(mask))
 
-    def score(self, scores: Tensor, lengths: Lengths = None) -> Tensor:
-        """The smooth score of each pair."""
-        return score(scores, lengths, **self._keywords())
+    def score(self, scores: Array, lengths: Array = None, *, mask: Masks = None) -> Tensor:
+        return score(scores, lengths, **self._keywords(mask))
 
-    def _keywords(self) -> dict[str, Any]:
+    def solve(self, scores: Array, lengths: Array = None, *, mask: Masks = None) -> Solution:
+        return solve(scores, lengths, **self._keywords(mask))
+
+    def log_prob(
+        self, scores: Array, alignments: Array, lengths: Array = None, *, mask: Masks = None
+    ) -> Tensor:
+        return log_prob(scores, alignments, lengths, **self._keywords(mask))
+
+    def posterior_loss(
+        self, scores: Array, alignments: Array, lengths: Array = None, *, mask: Masks = None
+    ) -> Tensor:
+        return posterior_loss(scores, alignments, lengths, **self._keywords(mask))
+
+    @torch.compiler.disable  # type: ignore[untyped-decorator]
+    def decode(
+        self, scores: Array, lengths: Array = None, *, mask: Masks = None, **decoding: Array
+    ) -> list[Alignment]:
+        return _api.decode(scores, lengths, **self._keywords(mask), **decoding)
+
+    def _keywords(self, mask: Masks) -> dict[str, Any]:
         gaps = {"gap": self.gap, "gap_open": self.gap_open, "gap_extend": self.gap_extend}
-        return {**gaps, "temperature": self.temperature, **self.options}
+        return {**gaps, "temperature": self.temperature, "mask": mask, **self.options}

@@ -1,0 +1,201 @@
+"""From a caller's arguments to a Problem, refusing what does not fit."""
+
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from softsw._core import Error
+from softsw._framework import Array, Framework, Shape, broadcast_shapes
+from softsw._options import gap_scores, options_text
+from softsw._problem import Problem, shape_of
+from softsw._sources import Embeddings, Sequences
+
+_NOT_OPTIONS = ("gap", "gap_open", "gap_extend", "temperature", "mask")
+
+
+def read(
+    xp: Framework, scores: Array, lengths: Array, keywords: Mapping[str, Any]
+) -> tuple[str, Problem]:
+    """The text of the options, and the arrays."""
+    options = options_text({name: keywords[name] for name in keywords if name not in _NOT_OPTIONS})
+    opening, extension = gap_scores(*[keywords.get(name) for name in _NOT_OPTIONS[:3]])
+    source = _source(xp, scores)
+    like = source[1] if source[0] is None else source[0]
+    shape = shape_of(Problem(*source, None, None, None, None))
+    masks = _masks(xp, keywords.get("mask"), shape, like)
+    has_mask = masks[0] is not None or masks[1] is not None
+    if has_mask and lengths is not None:
+        raise TypeError("give either lengths or mask, not both")
+    if has_mask or (lengths is None and isinstance(scores, Sequences)):
+        counts = _counted(xp, masks, shape, like)
+    else:
+        counts = None if lengths is None else _lengths(xp, lengths, shape)
+    problem = Problem(
+        *source,
+        _gap(xp, "gap" if extension is None else "gap_open", opening, shape, like),
+        None if extension is None else _gap(xp, "gap_extend", extension, shape, like),
+        _temperature(xp.floats(keywords.get("temperature", 1.0), like), shape[:-2]),
+        counts,
+        *[None if each is None or _is_prefix(xp, each) else each for each in masks],
+    )
+    if isinstance(scores, Sequences):
+        _check_codes(xp, problem)
+    return options, problem
+
+
+def _fits(shape: Sequence[int], whole: Sequence[int]) -> bool:
+    """Whether it broadcasts. Axes of extent 1 may come before all of the whole's."""
+    full = (*[1] * (len(shape) - len(whole)), *whole)
+    ends = full[len(full) - len(shape) :]
+    return all([a == 1 or a == b for a, b in zip(shape, ends, strict=True)])
+
+
+def _with_axes(array: Array, count: int) -> Array:
+    if array.ndim == count:
+        return array
+    return array.reshape((*[1] * count, *array.shape)[array.ndim :])
+
+
+def _as_floats(xp: Framework, arrays: list[Array]) -> list[Array]:
+    is_double = any([str(each.dtype).endswith(("float64", "f8")) for each in arrays])
+    return [xp.cast(each, xp.lib.float64 if is_double else xp.lib.float32) for each in arrays]
+
+
+def _source(xp: Framework, given: Array) -> tuple[Array, Array, Array]:
+    if not isinstance(given, (Embeddings, Sequences)):
+        scores = xp.array(given)
+        if scores.ndim < 2:
+            raise Error(f"scores has the shape {tuple(scores.shape)}, but must be (..., n, m)")
+        return _as_floats(xp, [scores])[0], None, None
+    sides = [xp.array(given.queries), xp.array(given.targets)]
+    shapes = tuple(sides[0].shape), tuple(sides[1].shape)
+    table = None
+    if isinstance(given, Embeddings):
+        if min(sides[0].ndim, sides[1].ndim) < 2 or not 0 < shapes[0][-1] == shapes[1][-1]:
+            raise Error(
+                f"queries and targets have the shapes {shapes[0]} and {shapes[1]}, "
+                "but must be (..., n, d) and (..., m, d), with d at least 1"
+            )
+        sides = _as_floats(xp, [sides[0], xp.beside(sides[1], sides[0])])
+    else:
+        table = _as_floats(xp, [xp.array(given.table)])[0]
+        if table.ndim != 2 or 0 in table.shape:
+            raise Error(f"table has the shape {tuple(table.shape)}, but must be (letters, letters)")
+        for name, codes in ("queries", sides[0]), ("targets", sides[1]):
+            if codes.ndim == 0 or not xp.holds_integers(codes):
+                raise Error(
+                    f"{name} is {codes.dtype} of the shape {tuple(codes.shape)}, "
+                    "but must be integer codes of (..., length)"
+                )
+        sides = [xp.beside(xp.integers(each), table)[..., None] for each in sides]
+    axes = max(sides[0].ndim, sides[1].ndim)
+    queries, targets = _with_axes(sides[0], axes), _with_axes(sides[1], axes)
+    if not _fits(queries.shape[:-2], broadcast_shapes(queries.shape[:-2], targets.shape[:-2])):
+        raise Error(
+            f"queries and targets have the shapes {shapes[0]} and {shapes[1]}, but their batch "
+            "axes must broadcast. For all pairs of two sets, give queries[:, None]"
+        )
+    return None if table is None else _with_axes(table, axes), queries, targets
+
+
+def _lengths(xp: Framework, given: Array, shape: Shape) -> Array:
+    lengths, wanted = xp.array(given), (*shape[:-2], 2)
+    if tuple(lengths.shape) != wanted or not xp.holds_integers(lengths):
+        raise Error(
+            f"lengths is {lengths.dtype} of the shape {tuple(lengths.shape)}, "
+            f"but must be integers of the shape {wanted}: each pair's n and m"
+        )
+    return xp.integers(lengths)[..., None, :]
+
+
+def _masks(xp: Framework, given: Array, shape: Shape, like: Array) -> list[Array]:
+    if given is None:
+        return [None, None]
+    wanted = [(*shape[:-2], shape[-2]), (*shape[:-2], shape[-1])]
+    if not isinstance(given, (tuple, list)) or len(given) != 2:
+        raise Error(
+            f"mask is a {type(given).__name__}, but must be a tuple of two: "
+            f"the queries' mask of {wanted[0]}, and the targets' of {wanted[1]}"
+        )
+    masks = [None if each is None else xp.beside(xp.array(each), like) for each in given]
+    for side, mask in enumerate(masks):
+        if mask is None:
+            continue
+        if (
+            mask.ndim == 0
+            or mask.shape[-1] != shape[side - 2]
+            or not _fits(mask.shape, wanted[side])
+        ):
+            raise Error(
+                f"mask[{side}] has the shape {tuple(mask.shape)}, but must be {wanted[side]}, "
+                "or broadcast to that along the batch axes"
+            )
+        masks[side] = _with_axes((mask != 0)[..., None], len(shape))
+    return masks
+
+
+def _counted(xp: Framework, masks: list[Array], shape: Shape, like: Array) -> Array:
+    zero = xp.integers(xp.zeros((*shape[:-2], 1), like))
+    counts = [
+        zero + (shape[side - 2] if mask is None else mask.sum(-2))
+        for side, mask in enumerate(masks)
+    ]
+    return xp.integers(xp.lib.stack(counts, -1))
+
+
+def _is_prefix(xp: Framework, mask: Array) -> bool:
+    values = xp.known(mask)
+    return values is not None and not (values[..., 1:, :] > values[..., :-1, :]).any()
+
+
+def _gap(xp: Framework, name: str, given: Array, shape: Shape, like: Array) -> Array:
+    gap = xp.floats(given, like)
+    own, batch = tuple(gap.shape), shape[:-2]
+    looks_by_pair = (own == batch or own == (*batch, 1)) and math.prod(batch) != 1
+    if not _fits(own, shape):
+        hint = f" One for each pair has the shape {(*batch, 1, 1)}." if looks_by_pair else ""
+        raise Error(
+            f"{name} has the shape {own}, which does not broadcast to the scores' {shape}.{hint}"
+        )
+    if looks_by_pair and xp.may_warn():
+        warnings.warn(
+            f"{name} has the shape {own}, like the batch, but is read by position, since it "
+            f"broadcasts to the scores' {shape}. Give it the shape {(*batch, 1, 1)} for one for "
+            f"each pair, or {(*[1] * (len(shape) - len(own)), *own)} to keep this reading",
+            stacklevel=4,
+        )
+    return _with_axes(gap, len(shape))
+
+
+def _temperature(temperature: Array, batch: Shape) -> Array:
+    own = tuple(temperature.shape)
+    if len(own) > len(batch) and _fits(own, (*batch, 1, 1)):
+        return _with_axes(temperature, len(batch) + 2)
+    if not _fits(own, batch):
+        raise Error(
+            f"temperature has the shape {own}, but must be one number, "
+            f"or one for each pair, of the shape {batch}"
+        )
+    return _with_axes(temperature[..., None, None], len(batch) + 2)
+
+
+def _check_codes(xp: Framework, problem: Problem) -> None:
+    """Codes that cannot be read here make their pair NaN."""
+    for side, name in enumerate(("queries", "targets")):
+        codes, lengths = xp.known(problem[1 + side]), xp.known(problem.lengths)
+        if codes is None or lengths is None:
+            continue
+        letters, mask = problem.scores.shape[side - 2], problem[7 + side]
+        is_bad = (codes < 0) | (codes >= letters)
+        if not is_bad.any():
+            continue
+        inside = np.arange(codes.shape[-2])[:, None] < lengths[..., side : side + 1]
+        counts = inside if mask is None else xp.known(mask)
+        if counts is not None and (is_bad := is_bad & counts).any():
+            raise Error(
+                f"{name} has the code {np.broadcast_to(codes, is_bad.shape)[is_bad][0]}, but the "
+                f"table's codes are 0 to {letters - 1}. If it is padding, give lengths or mask"
+            )

@@ -1,0 +1,168 @@
+"""JAX as a framework: the operation as a primitive, with its rules."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
+from numpy.typing import NDArray
+
+from softsw import _core, _rules
+from softsw._framework import Array, Framework, Shape, Slots
+from softsw._numpy import NumPy
+from softsw._operation import compute, result_shapes
+
+jax.ffi.register_ffi_target("softsw", _core.xla_cpu_handler, platform="cpu")
+if _core.has_cuda:
+    jax.ffi.register_ffi_target("softsw", _core.xla_cuda_handler, platform="CUDA")
+
+_evaluate = Primitive("softsw")
+_evaluate.multiple_results = True
+
+
+class _Call(NamedTuple):
+    """A primitive takes and gives arrays only, so this says which slots they fill."""
+
+    options: str
+    wanted: tuple[bool, ...]
+    given: tuple[bool, ...]
+
+
+def _present(slots: Slots) -> list[Array]:
+    return [each for each in slots if each is not None]
+
+
+def _spread(flags: Sequence[bool], values: Sequence[Array]) -> Slots:
+    rest = iter(values)
+    return [next(rest) if flag else None for flag in flags]
+
+
+def _varying_alike(arrays: list[Array]) -> list[Array]:
+    """Under shard_map. The transpose of this cast sums a shared input's gradient over devices."""
+    types = [jax.typeof(each) for each in arrays]
+    axes = [each.mat.varying if hasattr(each, "mat") else each.vma for each in types]
+    every = frozenset().union(*axes)
+
+    def vary(array: Array, missing: tuple[object, ...]) -> Array:
+        if hasattr(jax.lax, "pcast"):
+            return jax.lax.pcast(array, missing, to="varying")
+        return getattr(jax.lax, "pvary")(array, missing)  # noqa: B009
+
+    return [
+        each if own == every else vary(each, tuple(sorted(every - own, key=str)))
+        for each, own in zip(arrays, axes, strict=True)
+    ]
+
+
+class Jax(Framework):
+    lib = jnp
+
+    def array(self, given: object) -> Array:
+        return jnp.asarray(given)
+
+    def integers(self, array: Array) -> Array:
+        return array.astype(int)
+
+    def argsort(self, keys: Array) -> Array:
+        return jnp.argsort(keys, stable=True)
+
+    def products(self, left: Array, right: Array) -> Array:
+        return jnp.einsum("...nd,...md->...nm", left, right, precision="highest")
+
+    def map(
+        self, function: Callable[[list[Array]], list[Array]], arrays: list[Array]
+    ) -> list[Array]:
+        return list(jax.lax.map(function, arrays))
+
+    def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return _jitted(function)
+
+    def known(self, array: Array) -> NDArray[Any] | None:
+        if isinstance(array, jax.core.Tracer) or not array.is_fully_addressable:
+            return None
+        return (
+            np.asarray(array) if all(each.platform == "cpu" for each in array.devices()) else None
+        )
+
+    def apply(self, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
+        call = _Call(options, tuple(wanted), tuple(each is not None for each in operands))
+        return _spread(wanted, _evaluate.bind(*_varying_alike(_present(operands)), call=call))
+
+    def native(self, options: str, operands: Slots, shapes: Sequence[Shape | None]) -> Slots:
+        types = [jax.ShapeDtypeStruct(each, operands[0].dtype) for each in _present(shapes)]
+        places = sum(1 << nth for nth, each in enumerate([*operands, *shapes]) if each is not None)
+        call = jax.ffi.ffi_call("softsw", types)
+        results = call(*_present(operands), options=options, places=np.int64(places))
+        return _spread([each is not None for each in shapes], results)
+
+
+class OnHost(NumPy):
+    """For decoding, whose results are not arrays."""
+
+    def array(self, given: object) -> Array:
+        value = jax.lax.stop_gradient(given) if isinstance(given, jax.Array) else given
+        if isinstance(value, jax.core.Tracer):
+            raise _core.Error(
+                "an array is being traced, but decode and hits need values: "
+                "call them outside jit and vmap"
+            )
+        return np.asarray(value)
+
+
+JAX = Jax()
+
+
+@cache
+def _jitted(function: Callable[..., Any]) -> Callable[..., Any]:
+    return jax.jit(function, static_argnums=(0, 1))
+
+
+def _compute(*arrays: Array, call: _Call) -> list[Array]:
+    return _present(compute(JAX, call.options, call.wanted, _spread(call.given, arrays)))
+
+
+def _types(*types: Array, call: _Call) -> list[Array]:
+    shapes = _present(result_shapes(call.wanted, _spread(call.given, types)))
+    return [types[0].update(shape=each, weak_type=False) for each in shapes]
+
+
+def _nonzero(values: Sequence[Array]) -> list[Array]:
+    return [None if type(each) is ad.Zero else each for each in values]
+
+
+def _jvp(arrays: Slots, tangents: Slots, *, call: _Call) -> tuple[Slots, Slots]:
+    results = _evaluate.bind(*arrays, call=call)
+    operands, moves = _spread(call.given, arrays), _spread(call.given, _nonzero(tangents))
+    slopes = _rules.jvp(JAX, call.options, call.wanted, operands, moves)
+    chosen = [each for each, wants in zip(slopes, call.wanted, strict=True) if wants]
+    return results, [
+        ad.Zero(jax.typeof(result).to_tangent_aval()) if each is None else each
+        for each, result in zip(chosen, results, strict=True)
+    ]
+
+
+def _transpose(cotangents: Slots, *arrays: Array, call: _Call) -> Slots:
+    """It is linear in the weights and in the direction, and `vjp` does not read what it needs."""
+    operands = _spread(call.given, arrays)
+    needed = [ad.is_undefined_primal(each) for each in operands]
+    given = _spread(call.wanted, _nonzero(cotangents))
+    results = _rules.vjp(JAX, call.options, needed, operands, given)
+    return [each for each, is_given in zip(results, call.given, strict=True) if is_given]
+
+
+def _batched(arrays: Slots, axes: Sequence[int | None], *, call: _Call) -> tuple[Slots, list[int]]:
+    operands, mapped = _spread(call.given, arrays), _spread(call.given, axes)
+    results = _present(_rules.batched(JAX, call.options, call.wanted, operands, mapped))
+    return results, [0] * len(results)
+
+
+_evaluate.def_impl(_compute)
+_evaluate.def_abstract_eval(_types)
+mlir.register_lowering(_evaluate, mlir.lower_fun(_compute, multiple_results=True))
+ad.primitive_jvps[_evaluate] = _jvp
+ad.primitive_transposes[_evaluate] = _transpose
+batching.primitive_batchers[_evaluate] = _batched
