@@ -94,9 +94,7 @@ def test_vectors_are_the_models_own_in_batches_and_in_windows(model):
     np.testing.assert_allclose(got[2][45], blend, atol=1e-5)
 
 
-def test_a_match_scores_its_cosine_after_whitening(model, monkeypatch):
-    monkeypatch.setattr(_embedding, "LEAST_LETTERS", 0)
-    database = softsw.embed(PROTEINS, model)
+def test_a_match_scores_its_cosine_after_whitening(model, database):
     raw = LanguageModel(model, "cpu", False)(list(PROTEINS.values()))
     projected = [(each - each.mean(0)) @ database.whitening.projection for each in raw]
     covariance = np.cov(np.concatenate(projected).T, bias=True)
@@ -113,6 +111,10 @@ def test_sequences_outside_the_whitenings_sample_keep_their_places(model, monkey
     again = softsw.embed(PROTEINS, database=database)
     assert database.lengths.tolist() == [len(letters) for letters in PROTEINS.values()]
     np.testing.assert_allclose(database.vectors[:, :-1], again.vectors[:, :-1], atol=1e-3)
+
+
+def test_a_tiny_database_has_every_feature(model, database):
+    assert softsw.embed("ACD", model).vectors.shape == (3, database.vectors.shape[1])
 
 
 def test_hits_carry_the_letters(database):

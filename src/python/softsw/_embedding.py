@@ -18,7 +18,8 @@ from softsw._whitening import QUERY_CONSTANT, TARGET_CONSTANT, Whitening
 DEFAULT_MODEL = "facebook/esm2_t6_8M_UR50D"
 # The letters that a whitening is fitted to, and that are embedded at a time.
 SAMPLE_LETTERS, GROUP_LETTERS = 100_000, 20_000
-LEAST_LETTERS = 0
+# Far fewer would span too few axes, along which unrelated vectors would often agree.
+LEAST_LETTERS = 1000
 
 
 def embed(
@@ -80,7 +81,8 @@ def embed_set(
         if whitening is None:
             chosen = _sample(letters)
             sample = dict(zip(chosen, raw(chosen), strict=True))
-            whitening = Whitening.fit(network.name, probe, sample.values())
+            filler = network(_random_proteins(LEAST_LETTERS - sum(map(len, sample.values()))))
+            whitening = Whitening.fit(network.name, probe, [*sample.values(), *filler])
         rest = raw([nth for nth in range(len(letters)) if nth not in sample])
         parts = (
             whitening(sample.pop(nth) if nth in sample else next(rest), constant)
@@ -121,6 +123,11 @@ def _sample(letters: Sequence[str]) -> list[int]:
     order = np.random.default_rng(0).permutation(len(letters))
     totals = np.cumsum([len(letters[nth]) for nth in order])
     return [int(nth) for nth in order[: np.searchsorted(totals, SAMPLE_LETTERS) + 1]]
+
+
+def _random_proteins(letters: int) -> list[str]:
+    rng = np.random.default_rng(0)
+    return ["".join(rng.choice(list(AMINO_ACIDS), 100)) for _ in range(0, letters, 100)]
 
 
 def _groups(sequences: Sequence[str]) -> Iterator[Sequence[str]]:

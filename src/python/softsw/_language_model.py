@@ -85,7 +85,7 @@ class LanguageModel:
                 f"model is {self.name!r}, but must be a protein encoder such as ESM-2, with a "
                 "token for each amino acid, for X and for each end"
             )
-        if lacking := sorted(k for k in loading["missing_keys"] if not k.startswith("pooler.")):
+        if lacking := sorted(k for k in loading["missing_keys"] if "pooler." not in k):
             raise Error(f"model is {self.name!r}, whose weights lack {lacking[0]}")
         self._padding = tokenizer.pad_token_id or 0
         self._codes = np.array([tokens.get(chr(byte), tokens["X"]) for byte in range(128)])
