@@ -162,15 +162,15 @@ TEST_F(Significance, RanksThatShareTheParsingReadAFileAsOneRankDoes) {
   folder_.write("q.fa", records(protein, 2, 10, 20));
   const std::string plain = records(protein, 9, 0, 20);
   const std::string line = search_ + "--top 99 --score-only --quiet";
-  for (const std::string& targets :
-       {plain + ">wrapped\r\nwc hf\r\n\r\nFC*\r\n" + plain, plain + ">odd\nWC1HF\n>\nWW\n" + plain,
-        ">long\n" + drawn(protein, 900) + "\n" + plain, plain + ">broken\nWC/HF\n"}) {
-    folder_.write("t.fa", targets);
+  for (const std::string& middle :
+       {joined(">wrapped\r\nwc hf\r\n\r\nFC*\r\n"), joined(">odd\nWC1HF\n>\nWW\n"),
+        joined(">long\n", drawn(protein, 900), "\n"), joined(">broken\nWC/HF\n")}) {
+    folder_.write("t.fa", joined(plain, middle, plain));
     const Outcome alone = run(line);
     const Outcome together = run(on_ranks(3) + line);
-    EXPECT_EQ(together.out, alone.out) << targets;
+    EXPECT_EQ(together.out, alone.out) << middle;
     EXPECT_THAT(together.err, testing::HasSubstr(alone.err));
-    EXPECT_EQ(alone.out.empty(), targets.find('/') != std::string::npos);
+    EXPECT_EQ(alone.out.empty(), middle.find('/') != std::string::npos);
   }
 }
 
@@ -180,9 +180,10 @@ TEST_F(Significance, PairsThatShareASequenceScoreWithTheBitsOfTiles) {
   const std::string twin = ">twin\n" + drawn(protein, 300) + "\n";
   folder_.write("few.fa", records(protein, 2, 1, 90) + twin);
   folder_.write("many.fa", records(protein, 30, 0, 150) + records(protein, 8, 250, 300) + twin);
-  for (const std::string files : {"few.fa many.fa", "many.fa few.fa"}) {
-    for (const std::string model : {"", "--gap -5", "--preset smurf --temperature 1.5"}) {
-      const std::string line = "softsw align --score-only --backend serial " + files + " " + model;
+  for (const char* files : {"few.fa many.fa", "many.fa few.fa"}) {
+    for (const char* model : {"", "--gap -5", "--preset smurf --temperature 1.5"}) {
+      const std::string line =
+          joined("softsw align --score-only --backend serial ", files, " ", model);
       const auto in_lanes = table(line);
       EXPECT_EQ(in_lanes.at("score").size(), 117U);
       EXPECT_EQ(in_lanes, table(line + " --schedule tiled")) << line;

@@ -111,6 +111,7 @@ TEST(HitLimits, StopAtChanceButAlwaysGiveTheFirst) {
   const auto job = Scorer().job(inputs, preset("dedal"));
   const auto hits = hits_of(job, {20});
   std::vector<std::int64_t> pairs;
+  pairs.reserve(hits.size());
   for (const Hit& hit : hits) pairs.push_back(hit.pair);
   ASSERT_THAT(pairs, testing::ElementsAre(0, 0, 0, 1));
   EXPECT_GT(hits[2].confidence, 0.9);

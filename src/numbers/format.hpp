@@ -31,8 +31,8 @@ SOFTSW_INLINE Words<Values> words_of(Values values) {
 /// 2^power in each lane, from 0 at -bias up to infinity at bias + 1.
 template <class Real, class Result = Real, class Bits>
 SOFTSW_INLINE Result power_of_two(Bits power) {
-  using Unsigned =
-      Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, sizeof(Result) / sizeof(Real)>;
+  constexpr std::size_t bytes = sizeof(Result);
+  using Unsigned = Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, bytes / sizeof(Real)>;
   return bit_cast<Result>(bit_cast<Unsigned>(power + Format<Real>::bias)
                           << Format<Real>::fraction_bits);
 }

@@ -127,9 +127,9 @@ struct EachBlock {
     const PairLengths lengths = lengths_of(extents.nodes[place.pair]);
     const bool is_written = !is_shared() && extent(products.depth, lengths) > 0;
     const std::int64_t first = bigger(place.row, is_written ? extent(products.rows, lengths) : 0);
-    products.result.fill(place.pair, {first, place.column},
-                         {smaller(place.row + block.rows, padded(products.rows)),
-                          smaller(place.column + block.columns, extents.features)},
+    products.result.fill(place.pair, PairLengths{first, place.column},
+                         PairLengths{smaller(place.row + block.rows, padded(products.rows)),
+                                     smaller(place.column + block.columns, extents.features)},
                          1, 0);
   }
 };

@@ -94,7 +94,7 @@ class CallerOn : public Caller {
     return decoding_ ? to_alignments(paths_, steps_) : std::vector<Alignment>();
   }
 
-  std::vector<Hit> find_hits(const HitLimits& limits) const override {
+  [[nodiscard]] std::vector<Hit> find_hits(const HitLimits& limits) const override {
     return detail::find_hits<Real>(instance_, source_, parameters_, first_.options, limits);
   }
 

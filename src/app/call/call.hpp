@@ -102,7 +102,7 @@ class Caller {
   /// Waits, brings outputs back to the host, and returns any alignments.
   virtual std::vector<Alignment> finish() = 0;
   /// Those of the call's inputs. It waits.
-  virtual std::vector<Hit> find_hits(const HitLimits& limits) const = 0;
+  [[nodiscard]] virtual std::vector<Hit> find_hits(const HitLimits& limits) const = 0;
 };
 
 }  // namespace softsw::jobs
