@@ -115,6 +115,17 @@ def test_warns_of_a_gap_that_looks_like_one_for_each_pair(module, scores):
     assert_array_equal(module.score(square, gap=gap[:, None, None]), expected)
 
 
+def test_a_large_result_is_not_reused_while_a_view_of_it_lives(module):
+    scores = np.zeros((16, 256, 256), np.float32)
+    row = module.posterior(scores, gap=-1)[-1, 0]
+    expected = np.asarray(row).copy()
+    for gap in -2, -3, -4:
+        short = np.asarray(module.posterior(scores, [[9, 9]] * 16, gap=gap))
+        assert not short[:, 9:].any() and not short[:, :, 9:].any()
+        module.posterior(scores, gap=gap)
+    assert_array_equal(row, expected)
+
+
 def test_keep_negative_is_negative_and_near_its_argument(module):
     got = np.asarray(module.keep_negative(np.array([-1000.0, -5, 0, 30])))
     assert_allclose(got, [-1000, -5.0067153, -np.log(2), -np.exp(-30)], rtol=1e-7)

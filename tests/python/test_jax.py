@@ -7,6 +7,7 @@ import pytest
 import softsw
 import softsw.jax
 from derivatives import KINDS, differences, point
+from jax import export
 from jax.test_util import check_grads
 
 jax.config.update("jax_enable_x64", True)
@@ -93,10 +94,10 @@ def test_vmap_over_pairs_is_the_batch(scores, lengths):
 
 
 def test_exports_for_any_number_of_pairs(scores):
-    shape = jax.ShapeDtypeStruct(jax.export.symbolic_shape("pairs, 4, 5"), scores.dtype)
-    checks = [jax.export.DisabledSafetyCheck.custom_call("softsw")]
+    shape = jax.ShapeDtypeStruct(export.symbolic_shape("pairs, 4, 5"), scores.dtype)
+    checks = [export.DisabledSafetyCheck.custom_call("softsw")]
     function = jax.jit(jax.grad(lambda s: softsw.jax.score(s).sum()))
-    exported = jax.export.export(function, disabled_checks=checks)(shape)
+    exported = export.export(function, disabled_checks=checks)(shape)
     np.testing.assert_array_equal(exported.call(scores), softsw.posterior(scores))
 
 

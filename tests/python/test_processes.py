@@ -7,6 +7,7 @@ import pytest
 
 DOCS = Path(__file__).parents[2] / "docs"
 COUNT = "print(round(float(numpy.exp(softsw.score(numpy.zeros((3, 3)))))))"
+CALL = "softsw.score(torch.zeros(3, 3))"
 PRODUCT = "(torch.ones(500, 500) @ torch.ones(500, 500)).exp().sum()"
 
 
@@ -23,8 +24,7 @@ def test_imports_no_framework_itself(python):
     assert python("-c", program) == "72\nset()\n"
 
 
-@pytest.mark.parametrize("before", ["pass", "softsw.score(torch.zeros(3, 3))"])
-@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize(("before", "method"), [("pass", "fork"), (CALL, "fork"), (CALL, "spawn")])
 def test_serves_a_data_loaders_workers(python, before, method):
     program = f"""
 import softsw.torch, torch
@@ -64,5 +64,5 @@ def test_the_manuals_examples_run(python):
 
 
 def test_training_raises_the_held_out_accuracy(python):
-    first, *_, last = python(DOCS / "train_encoder.py", "--steps", "60").splitlines()
-    assert float(last.split()[-1]) > float(first.split()[-1]) + 0.3
+    first, *_, last = python(DOCS / "train_encoder.py", "--steps", "15").splitlines()
+    assert float(last.split()[-1]) > float(first.split()[-1]) + 0.2

@@ -15,8 +15,10 @@ Slots: TypeAlias = Sequence[Array]
 
 
 class Framework(ABC):
-    # For the functions that all three spell alike.
-    lib: Any
+    @property
+    @abstractmethod
+    def lib(self) -> Array:
+        """The module, for the functions that all three spell alike."""
 
     @abstractmethod
     def array(self, given: object) -> Array:

@@ -59,7 +59,9 @@ def _varying_alike(arrays: list[Array]) -> list[Array]:
 
 
 class Jax(Framework):
-    lib = jnp
+    @property
+    def lib(self) -> Array:
+        return jnp
 
     def array(self, given: object) -> Array:
         return jnp.asarray(given)
@@ -95,7 +97,8 @@ class Jax(Framework):
     def native(self, options: str, operands: Slots, shapes: Sequence[Shape | None]) -> Slots:
         types = [jax.ShapeDtypeStruct(each, operands[0].dtype) for each in _present(shapes)]
         places = sum(1 << nth for nth, each in enumerate([*operands, *shapes]) if each is not None)
-        call = jax.ffi.ffi_call("softsw", types)
+        # An unused result keeps the call from being a program's root, on which JAX 0.6 can abort.
+        call = jax.ffi.ffi_call("softsw", [*types, jax.ShapeDtypeStruct((0,), np.uint8)])
         results = call(*_present(operands), options=options, places=np.int64(places))
         return _spread([each is not None for each in shapes], results)
 

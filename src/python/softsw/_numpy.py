@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from softsw._core import Error
 from softsw._framework import Array, EagerFramework, Shape, Slots
 from softsw._operation import LENGTHS, compute
+from softsw._recycling import recycled
 
 HOST_DEVICES = (1, 3)  # In DLPack: ordinary and pinned memory.
 
@@ -27,7 +28,9 @@ def borrow(given: Array) -> NDArray[Any]:
 
 
 class NumPy(EagerFramework):
-    lib = np
+    @property
+    def lib(self) -> Array:
+        return np
 
     def array(self, given: object) -> Array:
         return borrow(given)
@@ -49,7 +52,8 @@ class NumPy(EagerFramework):
         return compute(self, options, wanted, operands)
 
     def empty(self, shape: Shape, like: Array) -> Array:
-        return np.empty(shape, like.dtype)
+        array = recycled(shape, like.dtype)
+        return np.empty(shape, like.dtype) if array is None else array
 
     def lend(self, arrays: Slots) -> tuple[list[object], int]:
         def plain(place: int, array: Array) -> Array:

@@ -46,7 +46,7 @@ def packing_order(xp: Framework, mask: Array) -> Array:
 
 def packed(xp: Framework, problem: Problem) -> Problem:
     """With the positions that count moved to the front, so that the lengths describe them."""
-    scores, queries, targets, opening, extension = problem[:5]
+    scores, queries, targets, opening, extension, *_ = problem
     cells, sides = [scores if queries is None else None, opening, extension], [queries, targets]
     for side, mask in enumerate((problem.query_mask, problem.target_mask)):
         if mask is None:
@@ -73,14 +73,14 @@ def _unpacked(xp: Framework, problem: Problem, cells: Array) -> Array:
 
 
 def _as_matrices(xp: Framework, problem: Problem) -> Problem:
-    scores, queries, targets = problem[:3]
+    scores, queries, targets, *rest = problem
     if scores is None:
         scores = xp.products(
             cleared(xp, queries, problem.lengths, 0), cleared(xp, targets, problem.lengths, 1)
         )
     elif queries is not None:
         scores = looked_up(xp, scores, queries, targets)
-    return Problem(scores, None, None, *problem[3:])
+    return Problem(scores, None, None, *rest)
 
 
 def _as_library_takes(xp: Framework, problem: Problem) -> Problem:
@@ -130,7 +130,9 @@ def _operands(xp: Framework, problem: Problem) -> list[Array]:
     else:
         first = flat(problem.scores)
         second = xp.lib.concatenate([letters(problem.queries), letters(problem.targets)], 1)
-    parameters = [flat(each) for each in problem[3:6]]
+    parameters = [
+        flat(each) for each in (problem.gap_open, problem.gap_extend, problem.temperature)
+    ]
     return [first, second, *parameters, flat(problem.lengths, False), None, *NOTHING]
 
 

@@ -12,13 +12,16 @@ from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 from softsw import _core, _rules
 from softsw._framework import Array, EagerFramework, Shape, Slots, broadcast_shapes
 from softsw._operation import DIRECTION, INPUTS, LENGTHS, compute, result_shapes
+from softsw._recycling import recycled
 
 Context: TypeAlias = Any
 _DEVICES = ("cpu", "cuda") if _core.has_cuda else ("cpu",)
 
 
 class Torch(EagerFramework):
-    lib = torch
+    @property
+    def lib(self) -> Array:
+        return torch
 
     def array(self, given: object) -> Array:
         tensor = given if isinstance(given, Tensor) else torch.as_tensor(given)
@@ -86,7 +89,8 @@ class Torch(EagerFramework):
         return _spread(bits, _apply(options, bits, *operands))
 
     def empty(self, shape: Shape, like: Array) -> Array:
-        return like.new_empty(shape)
+        array = None if like.is_cuda else recycled(shape, f"f{like.element_size()}")
+        return like.new_empty(shape) if array is None else torch.from_numpy(array)
 
     def lend(self, arrays: Slots) -> tuple[list[object], int]:
         def capsule(place: int, tensor: Tensor) -> object:
@@ -114,7 +118,7 @@ def _flags(bits: int) -> list[bool]:
 def _spread(bits: int, results: Sequence[Tensor | None]) -> Slots:
     """From the results that are wanted to a slot for each."""
     flags = _flags(bits)
-    return [results[flags[:nth].count(True)] if wants else None for nth, wants in enumerate(flags)]
+    return [results[sum(flags[:nth])] if wants else None for nth, wants in enumerate(flags)]
 
 
 def _chosen(bits: int, results: Slots) -> tuple[Tensor, ...]:
