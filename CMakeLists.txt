@@ -13,6 +13,7 @@ option(SOFTSW_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_
 option(SOFTSW_BUILD_BENCHMARKS "Build softsw_bench (needs Google Benchmark)" ${PROJECT_IS_TOP_LEVEL})
 option(SOFTSW_BUILD_PYTHON "Build the Python module; pip sets it" OFF)
 option(SOFTSW_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
+option(SOFTSW_OPTIMISE_CPU_SWEEPS "Turn it off for a quick build that is slow on a CPU" ON)
 option(SOFTSW_WARNINGS_AS_ERRORS "Fail on compiler warnings" "$ENV{SOFTSW_WARNINGS_AS_ERRORS}")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -18,10 +18,14 @@ set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-maybe-uninitialized>")
 # By default, g++ puts chains that are written to overlap one after the other.
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
-set_property(SOURCE ${lane_sources} sweep/cell/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
-             $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)
-# Few tiles come to it, and it takes half the time to compile.
-set_property(SOURCE sweep/warp/cpu_wide.cpp APPEND PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
+if(SOFTSW_OPTIMISE_CPU_SWEEPS)
+  set_property(SOURCE ${lane_sources} sweep/cell/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
+               $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)
+  # Few tiles come to it, and it takes half the time to compile.
+  set_property(SOURCE sweep/warp/cpu_wide.cpp APPEND PROPERTY COMPILE_OPTIONS ${softsw_light_optimisation})
+else()
+  set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS -Og)
+endif()
 
 add_library(softsw $<TARGET_OBJECTS:softsw_host>
   plan/engine.cpp

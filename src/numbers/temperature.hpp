@@ -71,7 +71,7 @@ class Temperature {
     twice_exp2<Real>(mantissas);
     SOFTSW_UNROLL
     for (int way = 0; way < Ways; ++way) {
-      Values weight = bit_cast<Values>(raised(mantissas[way], exponents[way]));
+      auto weight = bit_cast<Values>(raised(mantissas[way], exponents[way]));
 #ifdef __CUDA_ARCH__
       if constexpr (is_fast<Number>) weight = hardware_exp2(scores[way], bits_per_score_);
 #endif

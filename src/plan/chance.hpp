@@ -53,7 +53,7 @@ struct FindChanceScores {
       for (std::int64_t i = 0; i < lengths.rows; i += divide_up(lengths.rows, sampled_side)) {
         const std::int64_t first = band.first_column(i);
         const std::int64_t end = band.end_column(i, lengths.columns);
-        const std::int64_t step = bigger<std::int64_t>(divide_up(end - first, sampled_side), 1);
+        const auto step = bigger<std::int64_t>(divide_up(end - first, sampled_side), 1);
         // A regular grid could lie all along a hit.
         const auto shift = std::int64_t((std::uint64_t(i) * 0x9e3779b97f4a7c15 >> 32) % step);
         for (std::int64_t j = first + shift; j < end; j += step) visit(matches.at(pair, i, j), 1.0);

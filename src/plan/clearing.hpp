@@ -111,16 +111,28 @@ struct ClearGradients {
     const MatchGradients& matches = gradients.matches;
     const bool is_sparse = traces || pairs.rules.band.is_bounded();
     if (matches.posterior.has_data() && !matches.is_trimmed) clear(matches.posterior, is_sparse);
-    if (matches.posterior.has_data() && matches.is_trimmed && is_sparse) {
-      const Band kept = pairs.band(pair).widened(band_margin);
-      for (std::int64_t row = share.top; row < used_end; ++row) {
-        matches.posterior.fill(pair, {row, kept.first_column(row) + share.first},
-                               {row + 1, kept.end_column(row, lengths.columns)}, share.step, blank);
-      }
-    }
+    if (matches.posterior.has_data() && matches.is_trimmed && is_sparse) clear_band(share, blank);
     if (gradients.open.is_per_cell()) clear(gradients.open, is_fresh(gradients.open));
     if (gradients.extend.is_per_cell()) clear(gradients.extend, is_fresh(gradients.extend));
-    if (!matches.letters.given() && !matches.probes.given()) return;
+    if (matches.letters.given() || matches.probes.given()) clear_letters_and_probes(share, blank);
+  }
+
+ private:
+  SOFTSW_INLINE void clear_band(const RowShare& share, double blank) const {
+    const PairLengths lengths = pairs.lengths(share.pair);
+    const Band kept = pairs.band(share.pair).widened(band_margin);
+    for (std::int64_t row = share.top; row < smaller(share.end, lengths.rows); ++row) {
+      gradients.matches.posterior.fill(share.pair, {row, kept.first_column(row) + share.first},
+                                       {row + 1, kept.end_column(row, lengths.columns)}, share.step,
+                                       blank);
+    }
+  }
+
+  SOFTSW_INLINE void clear_letters_and_probes(const RowShare& share, double blank) const {
+    const std::int64_t pair = share.pair;
+    const PairLengths lengths = pairs.lengths(pair);
+    const MatchGradients& matches = gradients.matches;
+    const std::int64_t end = smaller(share.end, pairs.shape.rows);
     for (std::int64_t row = share.top + share.first; row < end; row += share.step) {
       const std::int64_t used = row < lengths.rows ? lengths.columns : 0;
       for (int letter = 0; letter < matches.letters.count; ++letter) {
@@ -132,7 +144,6 @@ struct ClearGradients {
     }
   }
 
- private:
   SOFTSW_INLINE void clear_gap_counts(const RowShare& share, double blank) const {
     const auto clear = [&](const Slots& counts, std::int64_t first, std::int64_t end,
                            std::int64_t used) {

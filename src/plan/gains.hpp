@@ -33,7 +33,7 @@ inline bool needs_one_state(const ForwardData& data) {
   if (data.how.temperature.has_data() || open.has_data() || extend.has_data()) return false;
   const Temperature<double> masks(data.how.temperature.number);
   return rules.turns_down && !rules.has_free_ends && !rules.band.is_bounded() &&
-         !masks.forbids(smaller(open.number, extend.number));
+         masks.forbids(smaller(open.number, extend.number)) == 0;
 }
 
 /// The columns [first, end) of one row that are in the pair and in its band.

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from threading import Thread
@@ -194,3 +195,8 @@ def test_other_threads_run_during_a_call():
 
 def test_the_options_type_lists_every_option():
     assert set(softsw.Options.__annotations__) == set(softsw._core.option_names)
+
+
+def test_opens_an_alignment_that_the_first_release_pickled():
+    saved = b"csoftsw._numpy\nAlignment\n(I0\nI2\nI1\nI3\nF4.0\nV2M\ntR."
+    assert pickle.loads(saved) == softsw.Alignment(0, 2, 1, 3, 4.0, "2M")

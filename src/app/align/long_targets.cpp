@@ -97,7 +97,7 @@ class Chunks {
   /// Visits the chunks from the heaviest while `could_hold` them. Returns false if that is over
   /// half.
   template <class CouldHold, class Visit>
-  bool each_candidate(CouldHold could_hold, Visit visit) const {
+  [[nodiscard]] bool each_candidate(CouldHold could_hold, Visit visit) const {
     for (std::size_t nth = 0; could_hold(chunks_[nth]); ++nth) {
       if (nth > 0 && could_hold(chunks_[chunks_.size() / 2])) return false;
       visit(chunks_[nth]);

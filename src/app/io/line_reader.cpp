@@ -35,8 +35,8 @@ void refuse_binary(std::string_view start) {
 
 LineReader::LineReader(const InputFile& file)
     : bytes_(std::make_unique<Unpacker>(file)), file_(file) {}
-LineReader::LineReader(const InputFile& file, const ByteRange& part)
-    : file_(file), unread_(part), has_begun_(true) {}
+LineReader::LineReader(InputFile file, const ByteRange& part)
+    : file_(std::move(file)), unread_(part), has_begun_(true) {}
 LineReader::LineReader(LineReader&& other) noexcept = default;
 LineReader& LineReader::operator=(LineReader&& other) noexcept = default;
 LineReader::~LineReader() = default;

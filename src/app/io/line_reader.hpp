@@ -18,7 +18,7 @@ class LineReader {
 
   explicit LineReader(const InputFile& file);
   /// For a part of a file that is neither packed nor in UTF-16.
-  LineReader(const InputFile& file, const ByteRange& part);
+  LineReader(InputFile file, const ByteRange& part);
   LineReader(LineReader&& other) noexcept;
   LineReader& operator=(LineReader&& other) noexcept;
   ~LineReader();

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <utility>
 
 namespace softsw::search_detail {
 namespace {
@@ -80,8 +81,8 @@ class Planter {
     std::string target;
     for (int match = 0; match < matches; ++match) {
       for (std::string* side : {&query, &target}) {
-        for (double odds = match > 0 ? opening_ : 0; random.uniform() < odds; odds = extension_)
-          *side += letter(random);
+        double odds = match > 0 ? opening_ : 0;
+        while (random.uniform() < std::exchange(odds, extension_)) *side += letter(random);
       }
       const std::size_t both = random.choose(match_sums_);
       query += background_.letters[both / letter_sums_.size()];

@@ -62,3 +62,12 @@ class NumPy(EagerFramework):
             return array if array.flags.aligned and min(array.strides) >= 0 else array.copy()
 
         return [None if each is None else plain(nth, each) for nth, each in enumerate(arrays)], 0
+
+
+def __getattr__(name: str) -> type:
+    """The pickles of earlier releases look for Alignment here."""
+    if name != "Alignment":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from softsw._results import Alignment
+
+    return Alignment

@@ -70,6 +70,7 @@ class BackwardPanel {
   static constexpr std::int64_t scratch_bytes() { return 3 * SkewedRows<Kind, 3>::scratch_bytes(); }
 
   /// `right` and `left` have a link for each row, or are null. `forward` has the forward sweep's.
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches fold away.
   SOFTSW_INLINE void run(const Edge* right, Edge* left, const ForwardEdge* forward,
                          const EndWeight<Number>& total) {
     const int last = Warp::kept(panel_.lanes - 1);
@@ -188,6 +189,7 @@ class BackwardPanel {
   }
 
   template <class Condition>
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches fold away.
   SOFTSW_INLINE void retreat(InLanes& link, int step, const Cell& entering, bool rescales,
                              const Number& rescaled, const Number& start, Condition is_live) {
     const Number* matches = has_weights ? table_.weights(step) : matches_;
@@ -229,8 +231,10 @@ class BackwardPanel {
         count(k, uses, matched);
       });
     };
+    // NOLINTBEGIN(misc-unused-parameters): they are used with Counts.
     const auto count_gaps = [&](auto k, const GapUses<Mantissa>& by_step,
                                 Values matched) SOFTSW_LAMBDA {
+      // NOLINTEND(misc-unused-parameters)
       if constexpr (Counts) {
         const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
           return select(is_live, own.reported(use), Values{});

@@ -148,6 +148,7 @@ class BackwardTile {
     return {chooser.scale().remove(weight), chooser.scale()};
   }
 
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches fold away.
   SOFTSW_OUTLINE void sweep(int nth, const NodeTable<Kind>& table) const {
     const PanelCells cells(forward_.panels[nth], tile_, data_.pairs.rules.border);
     const Panel& panel = cells.panel;

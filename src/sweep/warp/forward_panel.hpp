@@ -42,6 +42,7 @@ class ForwardPanel {
 
   /// Takes the lanes from the row above the panel to its last. `left` and `right` have a link for
   /// each row, or are null. Returns false soon after a weight leaves the range of Number.
+  // NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches fold away.
   SOFTSW_INLINE bool run(const Edge* left, Edge* right, bool starts_empty) {
     const auto has_left = places_.lane >= (left != nullptr ? 0 : 1);
     const int steps = Warp::kept(panel_.steps());

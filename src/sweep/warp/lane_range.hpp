@@ -63,7 +63,7 @@ class LaneRange {
   /// Beside that, a gap state that underflows is lost in rounding. A gap that cannot be opened ties
   /// no state to a match, so then no row escapes.
   SOFTSW_INLINE static Values low_beside(Values least_opening) {
-    Values low = splat<Values>(power_of_two<Real>(Limits::low));
+    auto low = splat<Values>(power_of_two<Real>(Limits::low));
     if constexpr (sizeof(Real) == 4 && !Number::is_dual) {
       low = bit_cast<Values>(power(Limits::low) + power(0) - bit_cast<Bits>(least_opening));
     }

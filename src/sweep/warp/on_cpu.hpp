@@ -28,9 +28,11 @@ bool climb(const Data& data, const Tile& tile, const Scratch& scratch) {
   return is_done;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SOFTSW_CLIMB(prefix, tier)                                                \
   prefix bool climb<Tier::tier>(const ForwardData&, const Tile&, const Scratch&); \
   prefix bool climb<Tier::tier>(const BackwardData&, const Tile&, const Scratch&);
+// NOLINTEND(bugprone-macro-parentheses)
 
 SOFTSW_CLIMB(extern template, fast)
 SOFTSW_CLIMB(extern template, plain)

@@ -159,8 +159,8 @@ class SkewedRows<Kind, Name, false> {
   }
 
   SOFTSW_INLINE static void prefetch(std::uintptr_t lines, int k) {
-    __builtin_prefetch(reinterpret_cast<const void*>(lines + k * sizeof(Values)), 0,
-                       2);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(lines + k * sizeof(Values)), 0, 2);
   }
 
   template <class From, class To>
