@@ -4,11 +4,9 @@
 // its row and its column. A lower span cost is applied as a higher posterior.
 
 #include "plan/clearing.hpp"
+#include "plan/span_factor.hpp"
 
 namespace softsw::detail {
-
-/// For Decoding::scales_span_cost, given a pair's largest posterior.
-SOFTSW_INLINE double span_factor(double peak) { return peak > 0 ? smaller(peak / 0.7, 1.0) : 1; }
 
 /// A matrix of doubles that first holds the posterior.
 struct Gains {

@@ -1,6 +1,6 @@
 #include "app/align/long_targets.hpp"
 
-#include "plan/gains.hpp"
+#include "plan/span_factor.hpp"
 
 #include <algorithm>
 #include <cmath>
