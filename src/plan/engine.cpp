@@ -207,8 +207,11 @@ void Engine<ExecutionSpace>::differentiate(const BackwardData& data, const Works
                                            const AroundDiagonals& forward,
                                            const AroundDiagonals& backward) const {
   sweep<ForwardData>(data, workspace, forward);
-  launch_rows(instance_, "softsw::clear_outputs",
-              ClearGradients{data.how, data.pairs, data.gradients, data.forward.totals});
+  ClearGradients clearing{data.how, data.pairs, data.gradients, data.forward.totals};
+  // A window's rows overlap, so it is cleared tile by tile.
+  if (workspace.has_windows && workspace.posterior.has_data())
+    clearing.gradients.matches.posterior = {};
+  launch_rows(instance_, "softsw::clear_outputs", clearing);
   if (data.how.temperature.has_data() || data.how.traces()) {
     launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, data.tracebacks});
   }
