@@ -139,15 +139,16 @@ def expected_counts(pairs: list[tuple[Record, Record]], scores: Tensor) -> Tenso
         a, b = (one_hot([pairs[nth][side] for nth in batch.tolist()]) for side in (0, 1))
         matrices = (a @ table @ b.mT).requires_grad_()
         own_gaps = gaps.repeat(len(batch), 1).requires_grad_()
-        softsw.torch.score(
+        total = softsw.torch.score(
             matrices,
             lengths[batch],
             gap_open=own_gaps[:, 0, None, None],
             gap_extend=own_gaps[:, 1, None, None],
             preset="dedal",
             precision="fast",
-        ).sum().backward()
-        counts[batch] = torch.cat([(a.mT @ matrices.grad @ b).flatten(1), own_gaps.grad], 1)
+        ).sum()
+        posterior, steps = torch.autograd.grad(total, (matrices, own_gaps))
+        counts[batch] = torch.cat([(a.mT @ posterior @ b).flatten(1), steps], 1)
     return counts
 
 

@@ -14,11 +14,13 @@ Model banded(Model model, std::int64_t band) {
   return model;
 }
 
-void fill_outside(io::HostArray<float>& array, const jobs::Inputs<float>& inputs, const Model& model, double value) {
+void fill_outside(io::HostArray<float>& array, const jobs::Inputs<float>& inputs,
+                  const Model& model, double value) {
   for (int pair = 0; pair < array.shape.pairs; ++pair) {
     for (int i = 0; i < array.shape.rows; ++i) {
       for (int j = 0; j < array.shape.columns; ++j) {
-        if (!is_in_band(model, inputs.batch.lengths[pair], i, j)) array.at(pair, i, j) = float(value);
+        if (!is_in_band(model, inputs.batch.lengths[pair], i, j))
+          array.at(pair, i, j) = float(value);
       }
     }
   }
@@ -33,22 +35,27 @@ SOFTSW_FOR_EACH_SCORER(Band);
 
 TEST_P(Band, GivesThePlainLoopsScoreAndThePlainWavefrontsBitsAndReadsNoScoreOutside) {
   const std::vector<PairLengths> lengths{{270, 290}, {140, 129}, {3, 140}};
-  const Scorer plain{"", host_.backend, GetParam().name == "serial_diagonal" ? Schedule::tiled : Schedule::diagonal};
+  const Scorer plain{"", host_.backend,
+                     GetParam().name == "serial_diagonal" ? Schedule::tiled : Schedule::diagonal};
   int nth = 0;
-  for (const Model& model : {banded({}, 0), banded(preset("dedal"), 9), banded({Mode::global}, 1), banded({Mode::overlap}, 130)}) {
+  for (const Model& model : {banded({}, 0), banded(preset("dedal"), 9), banded({Mode::global}, 1),
+                             banded({Mode::overlap}, 130)}) {
     SCOPED_TRACE(describe(model));
-    auto inputs = noisy_inputs<float>(lengths, scalar, nth++ == 0 ? std::nullopt : std::optional(scalar));
+    auto inputs =
+        noisy_inputs<float>(lengths, scalar, nth++ == 0 ? std::nullopt : std::optional(scalar));
     fill_outside(inputs.batch, inputs, model, not_a_number);
     const auto scores = GetParam().scores(inputs, model);
     EXPECT_TRUE(are_close(scores, plain_loop(inputs, model), 1e-5, 2e-6));
     EXPECT_EQ(scores, plain.scores(inputs, model));
     const auto direction = noisy_direction(inputs);
     const auto* along = nth % 2 == 0 ? &direction : nullptr;
-    EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model, along), plain.derivatives(inputs, model, along), 0));
+    EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model, along),
+                          plain.derivatives(inputs, model, along), 0));
     const Decoding decoding{Decoder(nth % 3), 5, 0, 0.05};
     const auto paths = GetParam().decode(inputs, model, decoding);
     EXPECT_EQ(texts_of(paths), texts_of(plain.decode(inputs, model, decoding)));
-    for (std::size_t pair = 0; pair < paths.size(); ++pair) EXPECT_TRUE(earnings_of(paths[pair], model, lengths[pair]));
+    for (std::size_t pair = 0; pair < paths.size(); ++pair)
+      EXPECT_TRUE(earnings_of(paths[pair], model, lengths[pair]));
   }
 }
 
@@ -58,9 +65,11 @@ TEST_P(Band, InTheLocalModeIsAMaskOnEveryStep) {
   for (const double temperature : {0.0, 1.0}) {
     const auto inputs = noisy_inputs<float>({{150, 170}, {140, 100}}, cells, cells, temperature);
     auto masked = inputs;
-    for (auto* array : std::vector<io::HostArray<float>*>{&masked.batch, &masked.gap.open, &*masked.gap.extend})
+    for (auto* array :
+         std::vector<io::HostArray<float>*>{&masked.batch, &masked.gap.open, &*masked.gap.extend})
       fill_outside(*array, inputs, model, -infinity);
-    EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model), host_.derivatives(masked, preset("dedal")), 0));
+    EXPECT_TRUE(are_close(GetParam().derivatives(inputs, model),
+                          host_.derivatives(masked, preset("dedal")), 0));
   }
 }
 
@@ -68,7 +77,8 @@ TEST_P(Band, InTheLocalModeIsAMaskOnEveryStep) {
 const std::vector<PairLengths> long_pair{{1100, 1104}, {20, 17}};
 
 TEST_P(Band, ServesSequencesAndTheirAccuratePath) {
-  const jobs::Inputs<float> inputs{lettered<float>(long_pair), jobs::GapArrays<float>::affine(-2, -0.5)};
+  const jobs::Inputs<float> inputs{lettered<float>(long_pair),
+                                   jobs::GapArrays<float>::affine(-2, -0.5)};
   for (const Model& model : {banded({}, 2), banded({Mode::global}, 2)}) {
     auto masked = looked_up(inputs);
     EXPECT_EQ(GetParam().scores(inputs, model), host_.scores(masked, model));
@@ -91,11 +101,16 @@ TEST_P(Band, ServesSequencesAndTheirAccuratePath) {
 
 TEST_P(Band, ServesEmbeddingsAndTheirGradients) {
   const Model model = banded({}, 3);
-  const jobs::Inputs<double> inputs{embedded<double>(long_pair, 2, false), jobs::GapArrays<double>::linear(-1)};
+  const jobs::Inputs<double> inputs{embedded<double>(long_pair, 2, false),
+                                    jobs::GapArrays<double>::linear(-1)};
   const auto& vectors = *inputs.batch.embeddings;
-  const jobs::Inputs<double> products{make_batch<double>(long_pair, [&](int pair, int i, int j) {
-    return vectors.queries.at(pair, i, 0) * vectors.targets.at(pair, j, 0) + vectors.queries.at(pair, i, 1) * vectors.targets.at(pair, j, 1);
-  }), inputs.gap};
+  const jobs::Inputs<double> products{
+      make_batch<double>(long_pair,
+                         [&](int pair, int i, int j) {
+                           return vectors.queries.at(pair, i, 0) * vectors.targets.at(pair, j, 0) +
+                                  vectors.queries.at(pair, i, 1) * vectors.targets.at(pair, j, 1);
+                         }),
+      inputs.gap};
   const auto expected = host_.derivatives(products, model);
   auto d_queries = io::HostArray<double>::filled(vectors.queries.shape, 0);
   auto d_targets = io::HostArray<double>::filled(vectors.targets.shape, 0);
@@ -103,8 +118,10 @@ TEST_P(Band, ServesEmbeddingsAndTheirGradients) {
     for (int i = 0; i < long_pair[pair].rows; ++i) {
       for (int j = 0; j < long_pair[pair].columns; ++j) {
         for (const int k : {0, 1}) {
-          d_queries.at(pair, i, k) += expected.posterior.at(pair, i, j) * vectors.targets.at(pair, j, k);
-          d_targets.at(pair, j, k) += expected.posterior.at(pair, i, j) * vectors.queries.at(pair, i, k);
+          d_queries.at(pair, i, k) +=
+              expected.posterior.at(pair, i, j) * vectors.targets.at(pair, j, k);
+          d_targets.at(pair, j, k) +=
+              expected.posterior.at(pair, i, j) * vectors.queries.at(pair, i, k);
         }
       }
     }
@@ -133,7 +150,8 @@ TEST(Bands, TakeMemoryInProportionToTheirArea) {
 TEST(Bands, AndFreeEndsAreRefusedWhereTheyMakeNoSense) {
   const auto inputs = noisy_inputs<float>({{3, 4}}, scalar, {});
   const auto expect_refused = [&](const Model& model, const char* cause) {
-    EXPECT_THAT([&] { return Scorer().scores(inputs, model); }, testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
+    EXPECT_THAT([&] { return Scorer().scores(inputs, model); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
   };
   expect_refused(banded({}, -1), "band cannot be negative");
   Model model;

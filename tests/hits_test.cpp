@@ -20,7 +20,8 @@ std::vector<std::string> paths_of(const std::vector<Hit>& hits) {
 }
 
 /// Noise, with a diagonal of 30 good scores at each place. Each is weaker than the one before.
-jobs::Inputs<float> planted(const std::vector<PairLengths>& lengths, const std::vector<PairLengths>& places) {
+jobs::Inputs<float> planted(const std::vector<PairLengths>& lengths,
+                            const std::vector<PairLengths>& places) {
   jobs::Inputs<float> inputs{noise<float>(lengths, -1.5), jobs::GapArrays<float>::affine(-5, -0.5)};
   float gain = 5;
   for (const auto& [row, column] : places) {
@@ -49,8 +50,10 @@ TEST_P(Hits, AreWhatDecodingGivesOnceEarlierMatchesAreMasked) {
       for (std::size_t pair = 0; pair < paths.size(); ++pair) {
         const bool has_matches = paths[pair].cigar.find('M') != std::string::npos;
         if (has_matches || round == 0) by_pair[pair].push_back(paths[pair]);
-        for (const auto& [kind, row, column] : earnings_of(paths[pair], model, lengths[pair]).value_or(std::vector<Earning>())) {
-          if (kind == Earning::match) masked.batch.at(std::int64_t(pair), row, column) = -float(infinity);
+        for (const auto& [kind, row, column] :
+             earnings_of(paths[pair], model, lengths[pair]).value_or(std::vector<Earning>())) {
+          if (kind == Earning::match)
+            masked.batch.at(std::int64_t(pair), row, column) = -float(infinity);
         }
       }
     }
@@ -58,7 +61,8 @@ TEST_P(Hits, AreWhatDecodingGivesOnceEarlierMatchesAreMasked) {
     for (const auto& paths : by_pair) expected.insert(expected.end(), paths.begin(), paths.end());
     const auto hits = hits_of(GetParam().job(inputs, model), {5, -infinity});
     ASSERT_EQ(paths_of(hits), texts_of(expected));
-    for (std::size_t nth = 0; nth < hits.size(); ++nth) EXPECT_EQ(hits[nth].score, expected[nth].score);
+    for (std::size_t nth = 0; nth < hits.size(); ++nth)
+      EXPECT_EQ(hits[nth].score, expected[nth].score);
   }
 }
 
@@ -81,28 +85,36 @@ TEST_P(Hits, HaveTheConfidenceThatThePairHasWithoutTheEarlierOnes) {
       ++matches;
     }
     EXPECT_TRUE(are_close(hit.match_posteriors, expected, 1e-6, 0));
-    EXPECT_NEAR(hit.confidence, std::accumulate(expected.begin(), expected.end(), 0.0) / matches, 1e-6);
+    EXPECT_NEAR(hit.confidence, std::accumulate(expected.begin(), expected.end(), 0.0) / matches,
+                1e-6);
     EXPECT_GT(hit.confidence, 0.9);
   }
 }
 
 TEST_P(Hits, AreTheSameFromAnySourceAndInAnyMemory) {
   const std::vector<PairLengths> lengths{{20, 33}, {140, 150}};
-  const jobs::Inputs<float> sequences{lettered<float>(lengths), {noise_array<float>({2, 1, 150}, -2, 2)}};
+  const jobs::Inputs<float> sequences{lettered<float>(lengths),
+                                      {noise_array<float>({2, 1, 150}, -2, 2)}};
   const jobs::Inputs<float> vectors{embedded<float>(lengths, 1, false), sequences.gap};
   const auto& factors = *vectors.batch.embeddings;
-  const jobs::Inputs<float> products{make_batch<float>(lengths, [&](int pair, int i, int j) {
-    return factors.queries.at(pair, i, 0) * factors.targets.at(pair, j, 0);
-  }), sequences.gap};
-  for (const auto& [source, matrices] : {std::pair(sequences, looked_up(sequences)), std::pair(vectors, products)}) {
-    const auto expected = hits_of(Scorer{"", jobs::backend_names().back()}.job(matrices, {}), {3, 0});
+  const jobs::Inputs<float> products{make_batch<float>(lengths,
+                                                       [&](int pair, int i, int j) {
+                                                         return factors.queries.at(pair, i, 0) *
+                                                                factors.targets.at(pair, j, 0);
+                                                       }),
+                                     sequences.gap};
+  for (const auto& [source, matrices] :
+       {std::pair(sequences, looked_up(sequences)), std::pair(vectors, products)}) {
+    const auto expected =
+        hits_of(Scorer{"", jobs::backend_names().back()}.job(matrices, {}), {3, 0});
     auto job = GetParam().job(source, {});
     auto whole = GetParam().derivatives_job(source, {});
     job.options.memory_limit = least_memory(whole) * 5 / 4;
     const auto hits = hits_of(job, {3, 0});
     ASSERT_EQ(paths_of(hits), paths_of(expected));
     EXPECT_EQ(hits.back().pair, 1);
-    for (std::size_t nth = 0; nth < hits.size(); ++nth) EXPECT_EQ(hits[nth].match_posteriors, expected[nth].match_posteriors);
+    for (std::size_t nth = 0; nth < hits.size(); ++nth)
+      EXPECT_EQ(hits[nth].match_posteriors, expected[nth].match_posteriors);
   }
 }
 
@@ -118,7 +130,8 @@ TEST(HitLimits, StopAtChanceButAlwaysGiveTheFirst) {
   // For scores from normal(mean, 1), the unit is -1 / (2 * mean).
   EXPECT_NEAR(hits[3].least_score, (std::log(100 * 400) + 3) / 3, 0.5);
   EXPECT_EQ(hits_of(job, {20, hits[1].score}).size(), 2);
-  EXPECT_THAT([&] { hits_of(job, {0}); }, testing::ThrowsMessage<Error>(testing::HasSubstr("at least 1")));
+  EXPECT_THAT([&] { hits_of(job, {0}); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("at least 1")));
 }
 
 }  // namespace
