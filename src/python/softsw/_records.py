@@ -1,12 +1,12 @@
 """The rows of the command's tables."""
 
 import csv
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TextIO
 
+from softsw._results import Alignment
 from softsw._sequence_sets import Name
 
 TEXTS = ("query", "target", "cigar", "strand")
@@ -90,14 +90,12 @@ def with_letters(record: Record, query: str, target: str) -> Record:
     """Adds what the command cannot know of embeddings."""
     if record.cigar is None:
         return record
-    steps = "".join(step * int(count) for count, step in re.findall(r"(\d+)(\D)", record.cigar))
-
-    def gapped(letters: str, start: int | None, gap: str) -> str:
-        rest = iter(letters[(start or 1) - 1 :])
-        return "".join("-" if step == gap else next(rest) for step in steps)
-
-    above, below = gapped(query, record.query_start, "D"), gapped(target, record.target_start, "I")
+    # A side with no letters starts at 0.
+    row, column = (record.query_start or 1) - 1, (record.target_start or 1) - 1
+    ends = record.query_end or 0, record.target_end or 0
+    path = Alignment(row, ends[0], column, ends[1], record.score, record.cigar.strip("*"))
+    above, below = path.gapped(query, target)
     # As in the command, a code for several amino acids equals none.
     equal = sum(a == b and a in AMINO_ACIDS + "UO" for a, b in zip(above, below, strict=True))
-    identity = equal / max(len(steps), 1)
+    identity = equal / max(len(above), 1)
     return replace(record, identity=identity, query_aligned=above, target_aligned=below)
