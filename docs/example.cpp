@@ -8,7 +8,7 @@
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  const Kokkos::DefaultHostExecutionSpace host;
+  const softsw::DefaultHostExecutionSpace host;
   const Kokkos::View<float***, Kokkos::HostSpace> scores("scores", 1, 3, 3);  // pairs x n x m
   const auto v = softsw::score(host, scores, {}, {/*gap*/ 0, /*temperature*/ 1});
   const auto p = softsw::posterior(host, scores);

@@ -22,7 +22,7 @@ constexpr int gap_extend = gap_open + 1;
 using Weights = std::array<float, gap_extend + 1>;
 
 // Everything is on the host, so that the network around the layer can be plain loops.
-using Space = Kokkos::DefaultHostExecutionSpace;
+using Space = softsw::DefaultHostExecutionSpace;
 using Matrices = Kokkos::View<float***, Kokkos::LayoutRight, Space>;
 
 /// Random DNA against a copy with changes, as the table entry that each cell looks up.

@@ -7,7 +7,7 @@
 
 namespace {
 
-using Space = Kokkos::DefaultHostExecutionSpace;
+using Space = softsw::DefaultHostExecutionSpace;
 template <class Data>
 using View = Kokkos::View<Data, Kokkos::LayoutRight, Kokkos::HostSpace>;
 using Plan = softsw::Plan<float, Space>;

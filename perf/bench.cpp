@@ -231,7 +231,7 @@ void add_built_in_workloads(bool is_brief) {
   add("training", [] { return workloads::normal({128, 256, 256}); });
   add("ragged", workloads::ragged);
   add("long", [] { return workloads::normal({1, 4000, 4000}); });
-  if (jobs::backend_names().front() == "cuda") {
+  if (jobs::is_gpu({})) {
     add("large", [] { return workloads::normal({4096, 256, 256}); });
   }
   for (const auto& cliff : workloads::cliffs()) {

@@ -2,7 +2,7 @@
 
 #include "base/lanes.hpp"
 
-#include <Kokkos_Core.hpp>
+#include <softsw/spaces.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -44,8 +44,7 @@ float score_pair(const io::HostBatch<float>& batch, std::int64_t pair, float gap
 
 void yardstick(const io::HostBatch<float>& batch, float gap, float temperature,
                std::vector<float>& scores) {
-  using Policy =
-      Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  using Policy = Kokkos::RangePolicy<DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
   scores.resize(batch.shape.pairs);
   Kokkos::parallel_for(
       "softsw::perf::yardstick", Policy(0, batch.shape.pairs, Kokkos::ChunkSize(1)),
@@ -63,7 +62,7 @@ std::uint32_t read_scores(const io::HostBatch<float>& batch) {
     }
     part += bits;
   };
-  using Policy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
+  using Policy = Kokkos::RangePolicy<DefaultHostExecutionSpace>;
   Kokkos::parallel_reduce("softsw::perf::read_scores",
                           Policy(0, batch.shape.pairs * batch.shape.rows), read_row, sum);
   return sum;

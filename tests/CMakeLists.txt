@@ -71,6 +71,19 @@ endif()
 gtest_discover_tests(softsw_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                      PROPERTIES TIMEOUT 600)
 
+# The same tests, with the code for a GPU's warps at a width of 64. Each meeting of its threads takes
+# 64 system calls, so ctest runs only some. The sanitizers do not follow fibres.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT softsw_has_gpu AND NOT CMAKE_CXX_FLAGS MATCHES sanitize)
+  add_executable(softsw_tests_of_wide_warps support/fibre_warp.cpp)
+  target_link_libraries(softsw_tests_of_wide_warps PRIVATE softsw_host_tests softsw_view_tests)
+  target_compile_options(softsw_tests_of_wide_warps PRIVATE -Og -UNDEBUG ${softsw_host_only})
+  foreach(suite Decoded Determinism FromSequences Models Score)
+    add_test(NAME WideWarps.${suite} COMMAND softsw_tests_of_wide_warps --gtest_filter=${suite}.*/serial_warps)
+    set_tests_properties(WideWarps.${suite} PROPERTIES PASS_REGULAR_EXPRESSION "PASSED  . [1-9]"
+                                                       FAIL_REGULAR_EXPRESSION FAILED)
+  endforeach()
+endif()
+
 if(SOFTSW_CUDA_ROOT)
   add_subdirectory(ptx)
 endif()

@@ -10,7 +10,7 @@ namespace {
 
 using profiling::count_events;
 
-bool runs_on_host() { return jobs::backend_names().front() != "cuda"; }
+bool runs_on_host() { return !jobs::is_gpu({}); }
 
 /// On a GPU, tiles that are too hard for the first number have a launch of their own.
 int launches_a_diagonal() { return runs_on_host() ? 1 : 2; }

@@ -10,7 +10,7 @@
 namespace softsw::test {
 namespace {
 
-using Space = Kokkos::DefaultExecutionSpace;
+using Space = DefaultExecutionSpace;
 
 using Limited = EachScorer;
 SOFTSW_FOR_EACH_SCORER(Limited);

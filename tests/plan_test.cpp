@@ -13,7 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using Space = Kokkos::DefaultExecutionSpace;
+using Space = DefaultExecutionSpace;
 using Memory = Space::memory_space;
 using Results = Kokkos::View<float*, Memory>;
 

@@ -69,9 +69,7 @@ void expect_as_exact(const FloatInputs& inputs, const Model& model,
 }
 
 /// Under the interpreter, a GPU takes fewer cases.
-unsigned cases(unsigned on_cpu) {
-  return jobs::backend_names().front() == "cuda" ? on_cpu / 8 : on_cpu;
-}
+unsigned cases(unsigned on_cpu) { return jobs::is_gpu({}) ? on_cpu / 8 : on_cpu; }
 
 /// Two hits of very different strength, a long gap between them, masks, and T from 0.05 to 5.
 FloatInputs hard_inputs(std::mt19937& engine) {

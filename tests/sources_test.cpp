@@ -11,7 +11,7 @@
 namespace softsw::test {
 namespace {
 
-using Device = Kokkos::DefaultExecutionSpace;
+using Device = DefaultExecutionSpace;
 using Offsets = std::vector<std::int64_t>;
 
 template <class Call>

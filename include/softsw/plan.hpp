@@ -15,10 +15,12 @@ namespace softsw {
 
 /// Aligns batch after batch without allocating. It owns its workspace, serves one thread at a
 /// time, and must be destroyed before Kokkos::finalize.
-template <class Real, class ExecutionSpace = Kokkos::DefaultExecutionSpace>
+template <class Real, class ExecutionSpace = DefaultExecutionSpace>
 class Plan {
   static_assert(std::is_same_v<Real, float> || std::is_same_v<Real, double>,
                 "softsw computes in float or double");
+  static_assert(is_compiled_for<ExecutionSpace>,
+                "softsw ignores this back end: use softsw::DefaultExecutionSpace");
 
  public:
   using memory_space = typename ExecutionSpace::memory_space;

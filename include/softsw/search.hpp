@@ -70,7 +70,7 @@ struct Search {
 
   ScoringChoices scoring = {};
   Options options = {preset("dedal")};
-  /// "cuda", "openmp" or "serial". By default, the first that the build has.
+  /// "cuda", "hip", "openmp" or "serial". By default, the first that the build has.
   std::string backend = {};
   HitColumns columns = HitColumns::alignment;
   /// By default `accurate`, but `best` at T = 0 and past 2^26 cells.

@@ -14,5 +14,6 @@
 #include <softsw/plan.hpp>
 #include <softsw/shape.hpp>
 #include <softsw/sources.hpp>
+#include <softsw/spaces.hpp>
 #include <softsw/substitution.hpp>
 #include <softsw/version.hpp>

@@ -4,6 +4,7 @@
 
 #include <softsw/arrays.hpp>
 #include <softsw/shape.hpp>
+#include <softsw/spaces.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -11,8 +12,6 @@
 #include <variant>
 
 namespace softsw {
-
-using DefaultMemorySpace = Kokkos::DefaultExecutionSpace::memory_space;
 
 /// Borrows a View of pairs x 2 integers of 32 or 64 bits: each pair's rows and columns. Only the
 /// kernels read it, so lengths on a GPU never visit the host. Bad ones make their pair NaN.

@@ -79,7 +79,7 @@ struct ArrayRef {
   SOFTSW_INLINE void prefetch(std::int64_t pair, std::int64_t row, std::int64_t column) const {
     [[maybe_unused]] const auto at =
         reinterpret_cast<std::uintptr_t>(data) + offset(pair, row, column) * (is_double ? 8 : 4);
-#ifndef __CUDA_ARCH__
+#ifndef SOFTSW_GPU_CODE
     __builtin_prefetch(reinterpret_cast<const void*>(at));  // NOLINT(performance-no-int-to-ptr)
 #endif
   }

@@ -2,14 +2,20 @@
 
 // The execution spaces that the library is compiled for, and what differs between Kokkos releases.
 
-#include <Kokkos_Core.hpp>
+#include <softsw/spaces.hpp>
 
 #include <type_traits>
 
-#ifdef KOKKOS_ENABLE_CUDA
-#define SOFTSW_IF_CUDA(code) code
+#if defined(KOKKOS_ENABLE_CUDA)
+#define SOFTSW_GPU_NAME "cuda"
+#elif defined(SOFTSW_ENABLE_HIP)
+#define SOFTSW_GPU_NAME "hip"
+#endif
+
+#ifdef SOFTSW_GPU_NAME
+#define SOFTSW_IF_GPU(code) code
 #else
-#define SOFTSW_IF_CUDA(code)
+#define SOFTSW_IF_GPU(code)
 #endif
 
 #ifdef KOKKOS_ENABLE_OPENMP
@@ -25,12 +31,14 @@
 #endif
 
 /// Expands `each(execution space, name)` for every back end of this build, the default one first.
-#define SOFTSW_FOR_EACH_BACKEND(each)              \
-  SOFTSW_IF_CUDA(each(Kokkos::Cuda, "cuda"))       \
-  SOFTSW_IF_OPENMP(each(Kokkos::OpenMP, "openmp")) \
+#define SOFTSW_FOR_EACH_BACKEND(each)                         \
+  SOFTSW_IF_GPU(each(::softsw::detail::Gpu, SOFTSW_GPU_NAME)) \
+  SOFTSW_IF_OPENMP(each(Kokkos::OpenMP, "openmp"))            \
   SOFTSW_IF_SERIAL(each(Kokkos::Serial, "serial"))
 
 namespace softsw::detail {
+
+SOFTSW_IF_GPU(using Gpu = DefaultExecutionSpace;)
 
 template <class ExecutionSpace>
 inline constexpr bool runs_on_host =

@@ -2,9 +2,8 @@
 
 // What a call owes to a GPU beyond its launches. On the host back ends, all of this does nothing.
 
+#include "base/backends.hpp"
 #include "base/text.hpp"
-
-#include <Kokkos_Core.hpp>
 
 #include <mutex>
 #include <string>
@@ -30,23 +29,36 @@ void check_launched(const std::string& /*label*/) {}
 template <class MemorySpace>
 void check_reachable(const char* /*name*/, const void* /*data*/) {}
 
-#ifdef KOKKOS_ENABLE_CUDA
+// HIP's runtime is CUDA's under another prefix.
+#if defined(KOKKOS_ENABLE_CUDA)
+#define SOFTSW_GPU_RUNTIME "CUDA"
+#define SOFTSW_GPU(name) cuda##name
+#define SOFTSW_OF_GPU(instance, name) (instance).cuda_##name()
+#elif defined(SOFTSW_ENABLE_HIP)
+#define SOFTSW_GPU_RUNTIME "HIP"
+#define SOFTSW_GPU(name) hip##name
+#define SOFTSW_OF_GPU(instance, name) (instance).hip_##name()
+#endif
 
-inline void check_cuda(cudaError_t status, const std::string& what) {
-  if (status != cudaSuccess) refuse(what, " (", cudaGetErrorString(status), ")");
+#ifdef SOFTSW_GPU_NAME
+
+using Stream = SOFTSW_GPU(Stream_t);
+
+inline void check_gpu(SOFTSW_GPU(Error_t) status, const std::string& what) {
+  if (status != SOFTSW_GPU(Success)) refuse(what, " (", SOFTSW_GPU(GetErrorString)(status), ")");
 }
 
 template <>
-class OnGpuOf<Kokkos::Cuda> {
+class OnGpuOf<Gpu> {
  public:
-  explicit OnGpuOf(const Kokkos::Cuda& instance) : own_(instance.cuda_device()), earlier_(own_) {
-    cudaGetDevice(&earlier_);
-    if (earlier_ != own_) cudaSetDevice(own_);
+  explicit OnGpuOf(const Gpu& instance) : own_(SOFTSW_OF_GPU(instance, device)), earlier_(own_) {
+    (void)SOFTSW_GPU(GetDevice)(&earlier_);
+    if (earlier_ != own_) (void)SOFTSW_GPU(SetDevice)(own_);
   }
   OnGpuOf(const OnGpuOf&) = delete;
   OnGpuOf& operator=(const OnGpuOf&) = delete;
   ~OnGpuOf() {
-    if (earlier_ != own_) cudaSetDevice(earlier_);
+    if (earlier_ != own_) (void)SOFTSW_GPU(SetDevice)(earlier_);
   }
 
  private:
@@ -59,25 +71,31 @@ class OnGpuOf<Kokkos::Cuda> {
 };
 
 /// A call sends only the lengths that have changed, so a replay of it could get a later call's.
-inline void check_not_captured(cudaStream_t stream) {
-  auto status = cudaStreamCaptureStatusNone;
-  if (stream != nullptr) cudaStreamIsCapturing(stream, &status);  // The default one never is.
-  if (status == cudaStreamCaptureStatusNone) return;
-  refuse("the stream is being captured into a CUDA graph: call softsw outside the capture");
+inline void check_not_captured(Stream stream) {
+  if (stream == nullptr) return;  // The default one never is.
+  auto status = SOFTSW_GPU(StreamCaptureStatusNone);
+  (void)SOFTSW_GPU(StreamIsCapturing)(stream, &status);
+  if (status == SOFTSW_GPU(StreamCaptureStatusNone)) return;
+  refuse("the stream is being captured into a " SOFTSW_GPU_RUNTIME
+         " graph: call softsw outside the capture");
 }
 
 template <>
-inline void check_ready(const Kokkos::Cuda& instance) {
-  check_cuda(cudaGetLastError(), "CUDA has an error from before this call");
-  check_not_captured(instance.cuda_stream());
+inline void check_ready(const Gpu& instance) {
+  check_gpu(SOFTSW_GPU(GetLastError)(), SOFTSW_GPU_RUNTIME " has an error from before this call");
+  check_not_captured(SOFTSW_OF_GPU(instance, stream));
 }
 
 template <>
-inline void check_launched<Kokkos::Cuda>(const std::string& label) {
-  if (const cudaError_t status = cudaGetLastError(); status != cudaSuccess) {
-    check_cuda(status, "the GPU refused the launch of " + label + ", so the outputs are not valid");
+inline void check_launched<Gpu>(const std::string& label) {
+  if (const auto status = SOFTSW_GPU(GetLastError)(); status != SOFTSW_GPU(Success)) {
+    check_gpu(status, "the GPU refused the launch of " + label + ", so the outputs are not valid");
   }
 }
+
+#endif
+
+#ifdef KOKKOS_ENABLE_CUDA
 
 template <>
 inline void check_reachable<Kokkos::CudaSpace>(const char* name, const void* data) {

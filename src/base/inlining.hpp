@@ -3,22 +3,31 @@
 // Kokkos's own annotations would do, but its headers insist on nvcc in a CUDA build, and nvcc
 // rejects the vector types of the host's sweep.
 
-#ifdef __CUDACC__
-#define SOFTSW_FUNCTION __host__ __device__
+#if defined(__CUDACC__) || defined(__HIP__)
+#define SOFTSW_GPU_COMPILER
+#define SOFTSW_FUNCTION __attribute__((host)) __attribute__((device))
 #else
 #define SOFTSW_FUNCTION
 #endif
 
+// Such a compiler reads each file twice, and this is the GPU's turn.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define SOFTSW_GPU_CODE
+#define SOFTSW_ON_GPU(code, otherwise) code
+#else
+#define SOFTSW_ON_GPU(code, otherwise) otherwise
+#endif
+
 // Vectors stay in registers only if all that touches them is inlined, and on a GPU a call would put
 // its arguments in local memory. Elsewhere, forcing it only slows the build.
-#if defined(__CUDA_ARCH__) || defined(SOFTSW_FORCE_INLINING)
+#if defined(SOFTSW_GPU_CODE) || defined(SOFTSW_FORCE_INLINING)
 #define SOFTSW_LAMBDA __attribute__((always_inline))
 #else
 #define SOFTSW_LAMBDA
 #endif
-#if defined(SOFTSW_FORCE_INLINING) && !defined(__CUDACC__)
+#if defined(SOFTSW_FORCE_INLINING) && !defined(SOFTSW_GPU_COMPILER)
 #define SOFTSW_UNROLL _Pragma("GCC unroll 16")
-#elif defined(__CUDA_ARCH__)
+#elif defined(SOFTSW_GPU_CODE)
 #define SOFTSW_UNROLL _Pragma("unroll")
 #else
 #define SOFTSW_UNROLL
@@ -26,7 +35,7 @@
 #define SOFTSW_INLINE SOFTSW_FUNCTION inline SOFTSW_LAMBDA
 
 // On the host, a function of its own.
-#ifdef __CUDA_ARCH__
+#ifdef SOFTSW_GPU_CODE
 #define SOFTSW_OUTLINE SOFTSW_INLINE
 #else
 #define SOFTSW_OUTLINE SOFTSW_FUNCTION __attribute__((noinline))

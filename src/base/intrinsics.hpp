@@ -6,7 +6,7 @@
 
 #include "base/inlining.hpp"
 
-#if defined(SOFTSW_FORCE_INLINING) && !defined(__CUDACC__)
+#if defined(SOFTSW_FORCE_INLINING) && !defined(SOFTSW_GPU_COMPILER)
 #if defined(__FMA__)
 #include <immintrin.h>
 #define SOFTSW_X86_INTRINSICS

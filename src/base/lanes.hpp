@@ -58,7 +58,7 @@ SOFTSW_INLINE T smaller(T a, T b) {
 /// `bigger` and `smaller` where it does not matter what NaN gives. A GPU takes half as long.
 template <class T>
 SOFTSW_INLINE T loosely_bigger(T a, T b) {
-#ifdef __CUDA_ARCH__
+#ifdef SOFTSW_GPU_CODE
   return ::fmax(a, b);
 #else
   return bigger(a, b);
@@ -67,7 +67,7 @@ SOFTSW_INLINE T loosely_bigger(T a, T b) {
 
 template <class T>
 SOFTSW_INLINE T loosely_smaller(T a, T b) {
-#ifdef __CUDA_ARCH__
+#ifdef SOFTSW_GPU_CODE
   return ::fmin(a, b);
 #else
   return smaller(a, b);

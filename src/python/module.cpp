@@ -142,7 +142,7 @@ NB_MODULE(_core, module) {
   nb::exception<softsw::Error>(module, "Error", PyExc_ValueError).doc() =
       "A refusal, which names its cause.";
   module.attr("version") = softsw::version();
-  module.attr("has_cuda") = softsw::jobs::is_gpu({});
+  module.attr("has_cuda") = python::has_cuda();
   module.attr("option_names") = python::option_names();
   module.attr("presets") = python::preset_options();
   module.attr("xla_cpu_handler") = nb::capsule(python::xla_handler(false));

@@ -61,7 +61,7 @@ bool has_ended = false;
                                                        });
 
 void check_gpu(int gpu) {
-  if (!jobs::is_gpu({})) refuse("this build of softsw has no CUDA: move the arrays to the CPU");
+  if (!has_cuda()) refuse("this build of softsw has no CUDA: move the arrays to the CPU");
   if (has_started && !runtime->session) refuse("a forked process cannot use a GPU");
   if (own_gpu.value_or(gpu) != gpu) {
     refuse("an array is on GPU ", gpu,
@@ -72,7 +72,7 @@ void check_gpu(int gpu) {
 /// A forked process, such as a DataLoader's worker, has one thread.
 std::string host_backend() {
   static const auto names = jobs::backend_names();
-  return is_forked ? names.back() : names[names.front() == "cuda" ? 1 : 0];
+  return is_forked ? names.back() : names[jobs::is_gpu(names.front()) ? 1 : 0];
 }
 
 /// A framework's new output has no pages yet. Faulting in small ones would add a third to the call.
@@ -85,6 +85,8 @@ void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size
 }
 
 }  // namespace
+
+bool has_cuda() { return jobs::backend_names().front() == "cuda"; }
 
 void with_caller(Call call, int gpu, const std::function<void(jobs::Caller&)>& use) {
   const std::lock_guard lock(turn);

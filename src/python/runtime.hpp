@@ -8,6 +8,9 @@
 
 namespace softsw::python {
 
+/// Only then may arrays be on a GPU.
+bool has_cuda();
+
 /// Calls `use` on Kokkos's thread, with a Caller that has taken the call. `gpu` has the call's
 /// arrays, or is -1 for the CPU. The back end is filled in here.
 void with_caller(jobs::Call call, int gpu, const std::function<void(jobs::Caller&)>& use);

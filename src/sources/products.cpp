@@ -170,7 +170,7 @@ struct OnHost {
   const Work<Real>* work;
 
   SOFTSW_FUNCTION void operator()([[maybe_unused]] const Gemm<Real>& gemm) const {
-#ifndef __CUDA_ARCH__
+#ifndef SOFTSW_GPU_CODE
     (*work)(gemm);
 #endif
   }

@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
   std::vector<softsw::PairLengths> lengths(64);
   for (auto& pair : lengths) pair = {one_of(80, 90, 100), one_of(95, 105, 120)};
 
-  const auto result = softsw::score(Kokkos::DefaultHostExecutionSpace(), scores, lengths, {-1, 1});
+  const auto result = softsw::score(softsw::DefaultHostExecutionSpace(), scores, lengths, {-1, 1});
   for (int pair = 0; pair < 64; ++pair) {
     if (!(std::abs(result(pair) - softsw::test::published_batch[pair]) < 2e-4)) return 1;
   }

@@ -20,8 +20,8 @@ std::vector<Scorer> all_scorers() {
 }
 
 Scorer baseline_of(const Scorer& scorer) {
-  const bool is_gpu = scorer.backend == "cuda";
-  const std::string backend = is_gpu ? scorer.backend : jobs::backend_names().back();
+  const std::string backend =
+      jobs::is_gpu(scorer.backend) ? scorer.backend : jobs::backend_names().back();
   const bool is_itself = backend == scorer.backend && scorer.schedule == Schedule::diagonal;
   return {"baseline", backend, is_itself ? Schedule::tiled : Schedule::diagonal};
 }

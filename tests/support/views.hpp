@@ -2,14 +2,14 @@
 
 #include "app/io/host_batch.hpp"
 
-#include <Kokkos_Core.hpp>
+#include <softsw/spaces.hpp>
 
 #include <vector>
 
 namespace softsw::test {
 
 /// A copy.
-template <class Memory = Kokkos::DefaultExecutionSpace::memory_space, class Real>
+template <class Memory = DefaultMemorySpace, class Real>
 auto view_of(const io::HostArray<Real>& array) {
   const auto [pairs, rows, columns] = array.shape;
   Kokkos::View<Real***, Kokkos::LayoutRight, Memory> view("array", pairs, rows, columns);

@@ -1,6 +1,6 @@
 #include "app/call/call.hpp"
 
-#include "base/backends.hpp"
+#include "base/gpu.hpp"
 #include "base/text.hpp"
 #include "model/names.hpp"
 
@@ -13,9 +13,9 @@ namespace {
 
 template <class Space>
 Space instance_for([[maybe_unused]] const Call& call) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (std::is_same_v<Space, Kokkos::Cuda>) {
-    auto* stream = reinterpret_cast<cudaStream_t>(call.stream.value_or(0));
+#ifdef SOFTSW_GPU_NAME
+  if constexpr (std::is_same_v<Space, detail::Gpu>) {
+    auto* stream = reinterpret_cast<detail::Stream>(call.stream.value_or(0));
     if (stream != nullptr) return Space(stream);
   }
 #endif

@@ -37,12 +37,14 @@ Settings settings_for([[maybe_unused]] int gpu) {
   return settings;
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-// Kokkos::initialize starts every back end, and CUDA takes a GPU's memory or fails for want of one.
-// Starting them one by one is Kokkos's way for Legion, and it has no public form.
+/// It may be one that softsw ignores.
+constexpr bool kokkos_has_gpu = !detail::runs_on_host<Kokkos::DefaultExecutionSpace>;
 
+/// Kokkos::initialize starts every back end, and a GPU's takes its memory or fails for want of one.
+/// Starting them one by one is Kokkos's way for Legion, and it has no public form.
 void start_host_back_ends() {
   const Settings settings = settings_for(-1);
+  if (!kokkos_has_gpu) return Kokkos::initialize(settings);
   Kokkos::Impl::pre_initialize(settings);
 #if KOKKOS_VERSION >= 30700
   SOFTSW_IF_OPENMP(Kokkos::OpenMP::impl_initialize(settings);)
@@ -53,9 +55,6 @@ void start_host_back_ends() {
 #endif
   Kokkos::Impl::post_initialize(settings);
 }
-#else
-void start_host_back_ends() { Kokkos::initialize(settings_for(-1)); }
-#endif
 
 #ifdef KOKKOS_ENABLE_OPENMP
 void choose_threads(int threads, const Neighbours& neighbours) {
@@ -78,11 +77,12 @@ Session::Session(const std::string& backend, [[maybe_unused]] int threads,
 }
 
 void Session::start_gpu([[maybe_unused]] int nth) {
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SOFTSW_GPU_NAME
   int gpus = 0;
-  detail::check_cuda(cudaGetDeviceCount(&gpus), "there is no usable GPU, only the host back ends");
+  detail::check_gpu(SOFTSW_GPU(GetDeviceCount)(&gpus),
+                    "there is no usable GPU, only the host back ends");
 #if KOKKOS_VERSION >= 30700
-  Kokkos::Cuda::impl_initialize(settings_for(nth % gpus));
+  detail::Gpu::impl_initialize(settings_for(nth % gpus));
 #else
   Kokkos::Cuda::impl_initialize(Kokkos::Cuda::SelectDevice(nth % gpus));
 #endif
@@ -90,9 +90,9 @@ void Session::start_gpu([[maybe_unused]] int nth) {
   has_gpu_ = true;
 }
 
-/// Kokkos would end CUDA even if that had never begun.
+/// Kokkos would end a GPU's back end even if that had never begun.
 Session::~Session() {
-  if (has_gpu_ || !is_gpu({})) Kokkos::finalize();
+  if (has_gpu_ || !kokkos_has_gpu) Kokkos::finalize();
 }
 
 std::vector<std::string> backend_names() {
@@ -124,20 +124,22 @@ void on_host_threads([[maybe_unused]] const std::string& backend, int count,
 }
 
 std::string hardware_name(const std::string& backend) {
-  SOFTSW_IF_CUDA(if (backend == "cuda") return Kokkos::Cuda().cuda_device_prop().name;)
+  SOFTSW_IF_GPU(
+      if (backend == SOFTSW_GPU_NAME) return SOFTSW_OF_GPU(detail::Gpu(), device_prop).name;)
   return backend;
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SOFTSW_GPU_NAME
 void check_not_captured(std::uintptr_t stream) {
-  detail::check_not_captured(reinterpret_cast<cudaStream_t>(stream));
+  detail::check_not_captured(reinterpret_cast<detail::Stream>(stream));
 }
 
 void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream) {
   check_not_captured(stream);
-  auto* queue = reinterpret_cast<cudaStream_t>(stream);
-  detail::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, queue), "a copy failed");
-  detail::check_cuda(cudaStreamSynchronize(queue), "the GPU's work failed");
+  auto* queue = reinterpret_cast<detail::Stream>(stream);
+  detail::check_gpu(SOFTSW_GPU(MemcpyAsync)(to, from, bytes, SOFTSW_GPU(MemcpyDefault), queue),
+                    "a copy failed");
+  detail::check_gpu(SOFTSW_GPU(StreamSynchronize)(queue), "the GPU's work failed");
 }
 #else
 void check_not_captured(std::uintptr_t /*stream*/) {}

@@ -40,7 +40,8 @@ std::vector<std::string> backend_names();
 
 /// With no name, for the default back end.
 inline bool is_gpu(const std::string& backend) {
-  return (backend.empty() ? backend_names().front() : backend) == "cuda";
+  const std::string name = backend.empty() ? backend_names().front() : backend;
+  return name == "cuda" || name == "hip";
 }
 
 /// The threads that a back end runs at once.

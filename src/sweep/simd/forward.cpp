@@ -86,6 +86,11 @@ std::int64_t simd_loader_bytes(const ScratchNeed& need, std::int64_t letters, bo
          18 * padded * need.vector_bytes + 64;
 }
 
+int TilesInLanes::tiles_at_once(const Computation& how) {
+  return how.arithmetic() == Arithmetic::single_precision ? register_lanes<float>
+                                                          : register_lanes<double>;
+}
+
 void TilesInLanes::run(const ForwardData& data, const Tile* tiles, int count,
                        const Scratch& scratch) {
   const TilesForLanes rest(data, tiles, count, tiles_at_once(data.how), 1, scratch);

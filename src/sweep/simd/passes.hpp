@@ -12,10 +12,7 @@ namespace softsw::detail {
 struct TilesInLanes {
   static constexpr const char* name = "lanes";
 
-  static int tiles_at_once(const Computation& how) {
-    return how.arithmetic() == Arithmetic::single_precision ? register_lanes<float>
-                                                            : register_lanes<double>;
-  }
+  static int tiles_at_once(const Computation& how);
   static void run(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch);
   static void run(const BackwardData& data, const Tile* tiles, int count, const Scratch& scratch);
 };

@@ -8,7 +8,11 @@
 
 namespace softsw::detail {
 
+#ifdef SOFTSW_ENABLE_HIP
+inline constexpr int gpu_warp_width = 64;
+#else
 inline constexpr int gpu_warp_width = 32;
+#endif
 
 /// The working memory of one warp.
 struct WarpScratch {

@@ -3,7 +3,7 @@
 #include "sweep/warp/thread_rows.hpp"
 #include "tile/step_weights.hpp"
 
-#ifndef __CUDACC__
+#ifndef SOFTSW_GPU_COMPILER
 #include "sweep/warp/vector_letters.hpp"
 #include "sweep/warp/vector_rows.hpp"
 #endif

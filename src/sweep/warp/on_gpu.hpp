@@ -3,6 +3,12 @@
 // The launches of a GPU's warps. Each diagonal of tiles gets one for each rung that the call may
 // need, and a warp skips the tiles that an earlier rung has done.
 
+#ifdef SOFTSW_ENABLE_HIP
+#include "sweep/warp/hip_warp.hpp"
+#else
+#include "sweep/warp/cuda_warp.hpp"
+#endif
+
 #include "sweep/warp/ladder.hpp"
 #include "sweep/wavefront.hpp"
 

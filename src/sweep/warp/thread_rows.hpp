@@ -14,11 +14,13 @@ class SkewedRows<Kind, Name, true> {
   using Real = typename Kind::Real;
   using Warp = typename Kind::Warp;
   static constexpr int columns = Kind::max_columns;
-  /// A group has as many columns as a warp has lanes, and waits as many steps as it has lanes.
-  static constexpr int group = Warp::width / columns;
-  /// The groups' cells are staggered over the banks.
-  static constexpr int group_pitch = Warp::width + (columns > 1 ? group : 0);
-  static constexpr int pitch = columns * group_pitch;
+  /// A group's columns. Wider warps have fewer, so that no more cells wait on the chip.
+  static constexpr int span = 1024 / Warp::width;
+  /// A group waits as many steps as it has lanes.
+  static constexpr int group = span / columns;
+  /// The groups' cells are staggered over the banks, by whole multiples of 16 bytes.
+  static constexpr int group_pitch = span + (columns == 1 ? 0 : group < 4 ? 4 : group);
+  static constexpr int pitch = Warp::width / group * group_pitch;
 
   struct alignas(columns * sizeof(Real) < 16 ? columns * sizeof(Real) : 16) Columns {
     Real values[columns];
@@ -31,7 +33,7 @@ class SkewedRows<Kind, Name, true> {
       : array_(array), cells_(cells), lane_(Warp::thread()) {
     const int size = sizeof(Real) == 8 && array.is_double ? 8 : 4;
     const int skipped = cells.first_row < 0 ? 1 : 0;
-    const int column = lane_ / group * Warp::width + lane_ % group;
+    const int column = lane_ / group * span + lane_ % group;
     lead_ = Warp::kept(lane_ / group * group + skipped);
     rows_ = Warp::kept(array.has_data() && cells.first_column + cells.panel.columns > 0
                            ? cells.panel.rows - skipped

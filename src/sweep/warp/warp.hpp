@@ -59,79 +59,35 @@ struct Warp {
   }
 };
 
-#ifdef __CUDACC__
-#ifdef __CUDA_ARCH__
-#define SOFTSW_ON_GPU(code, otherwise) code
-#else
-#define SOFTSW_ON_GPU(code, otherwise) otherwise
-#endif
-
-/// The threads of a GPU's warp, which is a whole team.
+/// Threads, of which each is a lane. cuda_warp.hpp and hip_warp.hpp define it.
 template <>
-struct Warp<1> {
-  static constexpr int width = gpu_warp_width;
-  static constexpr int threads = width;
+struct Warp<1>;
 
-  /// Read anew each time, or all that follows from it would take registers for the whole kernel.
-  SOFTSW_INLINE static int thread() {
-    int index = 0;
-    SOFTSW_ON_GPU(asm volatile("mov.u32 %0, %%laneid;"
-                               : "=r"(index));
-                  __builtin_assume(unsigned(index) < width), );
-    return index;
-  }
-  SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncwarp(), ); }
+/// What is the same for any maker's threads. `Own` adds `thread`, `sync`, `any`, `shifted` and
+/// `on_chip`, and may replace the hints to the compiler.
+template <class Own, int Width>
+struct WarpOfThreads {
+  static constexpr int width = Width;
+  static constexpr int threads = Width;
+
   /// Within a branch that all lanes take or skip, which the compiler would turn into selects.
-  SOFTSW_INLINE static void keep_branch() { SOFTSW_ON_GPU(asm volatile(""), ); }
-  SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any_sync(~0U, holds), holds); }
-
-  template <int By, class T>
-  SOFTSW_INLINE static T shifted(T value) {
-#ifdef __CUDA_ARCH__
-    // In CUDA's own form, each constant takes an instruction.
-    if constexpr (std::is_same_v<T, float> && By == -1) {
-      asm volatile("shfl.sync.up.b32 %0, %1, 1, 0, -1;" : "=f"(value) : "f"(value));
-    } else if constexpr (std::is_same_v<T, float> && By == 1) {
-      asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=f"(value) : "f"(value));
-    } else {
-      value = By < 0 ? __shfl_up_sync(~0U, value, -By) : __shfl_down_sync(~0U, value, By);
-    }
-#endif
-    return value;
-  }
+  SOFTSW_INLINE static void keep_branch() {}
 
   /// The same value, which the compiler then keeps, and does not work out again at each step.
   template <class T>
   SOFTSW_INLINE static T kept(T value) {
-#ifdef __CUDA_ARCH__
-    if constexpr (std::is_same_v<T, float>) {
-      asm volatile("" : "+f"(value));
-    } else if constexpr (std::is_same_v<T, double>) {
-      asm volatile("" : "+d"(value));
-    } else if constexpr (sizeof(T) == 8) {
-      asm volatile("" : "+l"(value));
-    } else {
-      int bits = int(value);
-      asm volatile("" : "+r"(bits));
-      value = T(bits);
-    }
-#endif
     return value;
   }
 
-  /// `first + index`, in one instruction and with an index that stays in one register.
   template <class T>
   SOFTSW_INLINE static T* advanced(T* first, int index) {
-    SOFTSW_ON_GPU(asm volatile("mad.wide.s32 %0, %1, %2, %3;"
-                               : "=l"(first)
-                               : "r"(index), "n"(sizeof(T)), "l"(first)), );
-    return first;
+    return first + index;
   }
 
-  /// For an array that no thread writes. A K80 caches no other.
+  /// For an array that no thread writes.
   template <class T>
   SOFTSW_INLINE static T read_only(const T& value) {
-    return SOFTSW_ON_GPU(__ldg(&value), value);
+    return value;
   }
 
   template <class Work>
@@ -142,24 +98,16 @@ struct Warp<1> {
   /// Only the first thread gets it.
   template <int Distance = 1, class ValueOf>
   SOFTSW_INLINE static auto sum(ValueOf value_of) {
-    if constexpr (Distance == width) {
+    if constexpr (Distance == Width) {
       return value_of(0);
     } else {
       const auto own = sum<2 * Distance>(value_of);
       auto other = own;
-      each_part([](auto& part) { part = shifted<Distance>(part); }, other);
+      each_part([](auto& part) { part = Own::template shifted<Distance>(part); }, other);
       return own + other;
     }
   }
-
-  /// Memory on the chip, the same for each `Name`.
-  template <class T, int Size, int Name>
-  SOFTSW_INLINE static T* on_chip() {
-    SOFTSW_ON_GPU(__shared__ __align__(16) T memory[Size], T* memory = nullptr);
-    return memory;
-  }
 };
-#endif
 
 /// What follows from the above, for objects of several parts.
 template <int Count>

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "sweep/warp/warp.hpp"
+
+#include <hip/hip_runtime.h>
+
+#if defined(SOFTSW_GPU_CODE) && !defined(__GFX9__)
+#error "softsw needs wavefronts of 64 threads, as AMD's Instinct GPUs have"
+#endif
+
+namespace softsw::detail {
+
+/// A wavefront of an AMD GPU, which is a whole team.
+template <>
+struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
+  SOFTSW_INLINE static int thread() { return SOFTSW_ON_GPU(int(__lane_id()), 0); }
+  SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncthreads(), ); }
+  SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any(holds) != 0, holds); }
+
+  template <int By, class T>
+  SOFTSW_INLINE static T shifted(T value) {
+    return SOFTSW_ON_GPU(By < 0 ? __shfl_up(value, -By) : __shfl_down(value, By), value);
+  }
+
+  template <class T, int Size, int Name>
+  SOFTSW_INLINE static T* on_chip() {
+    SOFTSW_ON_GPU(alignas(16) __shared__ T memory[Size], T* memory = nullptr);
+    return memory;
+  }
+};
+
+}  // namespace softsw::detail
