@@ -1,7 +1,29 @@
 # softsw_internal: what every file of this project is compiled with, and users' files are not.
 include(CheckCXXCompilerFlag)
 
-set(SOFTSW_CPU native CACHE STRING "The CPU to compile for, as -march names it; empty for no flag")
+if(DEFINED ENV{SOFTSW_CPU})
+  set(softsw_cpu "$ENV{SOFTSW_CPU}")
+elseif(SKBUILD)
+  set(softsw_cpu portable)
+else()
+  set(softsw_cpu native)
+endif()
+set(SOFTSW_CPU "${softsw_cpu}" CACHE STRING
+    "The CPU as -march names it; portable for AVX2 and AVX-512, chosen at run time; empty for no flag")
+
+set(softsw_cpu "${SOFTSW_CPU}")
+set(softsw_is_portable OFF)
+if(SOFTSW_CPU STREQUAL "portable")
+  set(softsw_cpu "")
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    file(STRINGS /proc/cpuinfo avx2 REGEX " avx2" LIMIT_COUNT 1)
+    # What is built here has to run here too.
+    if(avx2 OR CMAKE_CROSSCOMPILING)
+      set(softsw_cpu x86-64-v3)
+      set(softsw_is_portable ON)
+    endif()
+  endif()
+endif()
 
 add_library(softsw_internal INTERFACE)
 target_include_directories(softsw_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
@@ -22,10 +44,11 @@ function(softsw_try_flag flag)
   endif()
 endfunction()
 
-if(SOFTSW_CPU STREQUAL "native")
+if(softsw_cpu STREQUAL "native")
   softsw_try_flag(-march=native)
-elseif(SOFTSW_CPU)
-  target_compile_options(softsw_internal INTERFACE -march=${SOFTSW_CPU})
+elseif(softsw_cpu)
+  set(own $<TARGET_PROPERTY:SOFTSW_MARCH>)
+  target_compile_options(softsw_internal INTERFACE -march=$<IF:$<BOOL:${own}>,${own},${softsw_cpu}>)
 endif()
 # Without it, compilers split the multiply-adds of AVX-512 lanes in two.
 softsw_try_flag(-mprefer-vector-width=512)
@@ -36,6 +59,9 @@ target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno
 # Only nvcc_wrapper knows this flag. Files that do not include Kokkos then skip nvcc.
 check_cxx_compiler_flag(--host-only SOFTSW_HAS_HOST_ONLY)
 set(softsw_host_only $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)
+if(HIP IN_LIST Kokkos_DEVICES)
+  set(softsw_host_only -xc++)
+endif()
 
 # nvcc's own form of -ffp-contract=off.
 target_compile_options(softsw_internal INTERFACE $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--fmad=false>)

@@ -2,7 +2,18 @@
 include(CMakePackageConfigHelpers)
 set(softsw_config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/SoftSW)
 
-install(TARGETS softsw EXPORT SoftSWTargets)
+if(softsw_bundles)
+  set(needs RUNTIME_DEPENDENCY_SET softsw_needs)
+  # A user's linker follows no RPATH beyond the first library.
+  target_link_options(softsw INTERFACE
+    $<INSTALL_INTERFACE:LINKER:-rpath-link,$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/softsw>)
+endif()
+
+install(TARGETS softsw EXPORT SoftSWTargets ${needs})
+if(softsw_is_portable)
+  install(TARGETS softsw_host EXPORT SoftSWTargets)
+  install(TARGETS softsw_host_avx512 LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/${softsw_avx512_folder})
+endif()
 install(EXPORT SoftSWTargets NAMESPACE SoftSW:: DESTINATION ${softsw_config_folder})
 install(DIRECTORY include/softsw TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
@@ -12,16 +23,15 @@ if(TARGET softsw_search)
   install(EXPORT SoftSWSearchTargets NAMESPACE SoftSW:: DESTINATION ${softsw_config_folder})
 endif()
 
-# Libraries from elsewhere, such as a site's Kokkos or MPI, are found where they were at build time.
 foreach(target softsw softsw_command)
   if(TARGET ${target})
-    set_property(TARGET ${target} PROPERTY INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR} $ORIGIN/../lib)
-    set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+    softsw_look_in(${target} ../${CMAKE_INSTALL_LIBDIR} ../lib ../${CMAKE_INSTALL_LIBDIR}/softsw)
   endif()
 endforeach()
 if(TARGET softsw_command)
-  install(TARGETS softsw_command)
+  install(TARGETS softsw_command ${needs})
 endif()
+softsw_install_bundled(${CMAKE_INSTALL_LIBDIR}/softsw ${CMAKE_INSTALL_DOCDIR})
 
 if(SOFTSW_CUDA_ROOT)
   softsw_install_cuda_runtime(${CMAKE_INSTALL_LIBDIR})
@@ -40,11 +50,13 @@ install(FILES ${PROJECT_BINARY_DIR}/SoftSWConfig.cmake ${PROJECT_BINARY_DIR}/Sof
         DESTINATION ${softsw_config_folder})
 
 # An archive goes to other machines, so there is none of a build for this one.
-if(PROJECT_IS_TOP_LEVEL AND NOT SOFTSW_CPU STREQUAL "native")
+if(PROJECT_IS_TOP_LEVEL AND NOT softsw_cpu STREQUAL "native")
   set(CPACK_GENERATOR TGZ)
   set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_PROCESSOR})
-  if(SOFTSW_CPU)
-    set(CPACK_SYSTEM_NAME ${SOFTSW_CPU})
+  if(softsw_is_portable)
+    set(CPACK_SYSTEM_NAME portable)
+  elseif(softsw_cpu)
+    set(CPACK_SYSTEM_NAME ${softsw_cpu})
   endif()
   set(CPACK_PACKAGE_FILE_NAME softsw-${PROJECT_VERSION}-${CPACK_SYSTEM_NAME})
   include(CPack)

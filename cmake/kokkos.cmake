@@ -1,6 +1,5 @@
 # Provides Kokkos::kokkos and Kokkos::kokkoskernels: those of a parent project, else installed ones,
-# else 3.4.01 built from Debian's source.
-include(${CMAKE_CURRENT_LIST_DIR}/deps-dir.cmake)
+# else those of the running Debian or Ubuntu release, built from its source.
 
 option(SOFTSW_FIND_KOKKOS "Use an installed Kokkos and Kokkos Kernels where there is one" ON)
 set(SOFTSW_CUDA_ARCH 37 CACHE STRING "With the CUDA 11.8 toolchain, the GPU's compute capability")
@@ -42,7 +41,8 @@ function(softsw_build_kokkos result)
   if(BUILD_SHARED_LIBS)
     # A static one would be in the program twice.
     string(APPEND flavour "-shared")
-    list(APPEND flags -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_RPATH=$ORIGIN)
+    list(APPEND flags -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_RPATH=$ORIGIN:$ORIGIN/softsw
+                      -DCMAKE_INSTALL_RPATH_USE_LINK_PATH=ON)
   endif()
   if(CMAKE_CROSSCOMPILING)
     string(APPEND flavour "-${CMAKE_SYSTEM_PROCESSOR}")
@@ -51,7 +51,11 @@ function(softsw_build_kokkos result)
                       -DCMAKE_SYSTEM_PROCESSOR=${CMAKE_SYSTEM_PROCESSOR})
   endif()
   # Debian's other builds of OpenBLAS keep a pool of threads, or cannot be called from several.
-  find_library(SOFTSW_BLAS openblas PATH_SUFFIXES openblas-openmp)
+  if(NOT DEFINED SOFTSW_BLAS)
+    softsw_unpack(libopenblas-openmp-dev)
+  endif()
+  find_library(SOFTSW_BLAS openblas HINTS "${softsw_unpacked}" PATH_SUFFIXES openblas-openmp
+                                                                lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp)
   if(SOFTSW_BLAS)
     get_filename_component(blas_folder "${SOFTSW_BLAS}" DIRECTORY)
     get_filename_component(blas_name "${SOFTSW_BLAS}" NAME)
@@ -61,6 +65,8 @@ function(softsw_build_kokkos result)
     list(APPEND flags -DKokkosKernels_ENABLE_TPL_BLAS=ON -DKokkosKernels_ENABLE_TPL_LAPACK=OFF
                       "-DBLAS_LIBRARY_DIRS=${blas_folder}" "-DBLAS_LIBRARIES=${blas_name}"
                       "-DF77_BLAS_MANGLE=(name,NAME) name ## _")
+  elseif(SOFTSW_BLAS MATCHES NOTFOUND)
+    softsw_say_lacking(OpenBLAS "embeddings are multiplied slowly")
   endif()
   set(prefix "${SOFTSW_DEPS_DIR}/kokkos-${flavour}")
   execute_process(
@@ -97,10 +103,27 @@ if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4.1)
   message(FATAL_ERROR "Kokkos ${Kokkos_VERSION} is older than 3.4.01. Configure a new build folder "
                       "with -DSOFTSW_FIND_KOKKOS=OFF to have a newer one built.")
 endif()
-if(Kokkos_DEVICES MATCHES "HIP|SYCL|THREAD|HPX|OPENMPTARGET|OPENACC")
-  message(FATAL_ERROR "softsw compiles for CUDA, OpenMP and Serial, and this Kokkos has ${Kokkos_DEVICES}")
+if(Kokkos_DEVICES AND NOT Kokkos_DEVICES MATCHES "OPENMP(;|$)|SERIAL")
+  message(FATAL_ERROR "softsw needs OpenMP or Serial, and this Kokkos has only ${Kokkos_DEVICES}. Configure "
+                      "a new build folder with -DSOFTSW_FIND_KOKKOS=OFF to have one built with both.")
 endif()
-if(Kokkos_DEVICES AND NOT Kokkos_DEVICES MATCHES "OPENMP|CUDA")
+if(SOFTSW_HIP AND (NOT HIP IN_LIST Kokkos_DEVICES OR Kokkos_VERSION VERSION_LESS 4))
+  message(FATAL_ERROR "SOFTSW_HIP needs Kokkos 4 or later with HIP, and this is ${Kokkos_VERSION} (${Kokkos_DEVICES})")
+endif()
+set(softsw_has_gpu ${SOFTSW_HIP})
+if(CUDA IN_LIST Kokkos_DEVICES)
+  set(softsw_has_gpu ON)
+endif()
+
+set(ignored ${Kokkos_DEVICES})
+list(REMOVE_ITEM ignored CUDA OPENMP SERIAL)
+if(SOFTSW_HIP)
+  list(REMOVE_ITEM ignored HIP)
+endif()
+if(ignored)
+  message(NOTICE "softsw: these back ends of Kokkos are ignored: ${ignored}")
+endif()
+if(Kokkos_DEVICES AND NOT softsw_has_gpu AND NOT OPENMP IN_LIST Kokkos_DEVICES)
   message(WARNING "This Kokkos has neither OpenMP nor CUDA, so softsw will use one thread. Configure "
                   "a new build folder with -DSOFTSW_FIND_KOKKOS=OFF to have one built with OpenMP.")
 endif()

@@ -1,26 +1,34 @@
-# The wheel carries the command, which softsw.align and softsw.search run.
+# What the wheel has beside the module: the command, which softsw.align and softsw.search run too,
+# and the libraries of both.
+set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
+if(softsw_bundles)
+  set(needs RUNTIME_DEPENDENCY_SET softsw_needs)
+endif()
 
-# Resolves SOFTSW_BUILD_COMMAND=AUTO. The rest of the package needs none of these libraries.
-function(softsw_choose_command)
-  if(NOT SOFTSW_BUILD_COMMAND STREQUAL "AUTO")
-    return()
-  endif()
-  find_package(CLI11 2.1 QUIET)
-  find_package(ZLIB QUIET)
-  find_package(LibArchive 3.3.3 QUIET)
-  if(CLI11_FOUND AND ZLIB_FOUND AND LibArchive_FOUND)
-    set(SOFTSW_BUILD_COMMAND ON PARENT_SCOPE)
-  else()
-    set(SOFTSW_BUILD_COMMAND OFF PARENT_SCOPE)
-    message(WARNING "The command needs CLI11, zlib and libarchive, so it is left out. "
-                    "softsw.align, search and embed will look for one on PATH.")
-  endif()
-endfunction()
-
-function(softsw_add_command_to_wheel)
+softsw_look_in(softsw_python lib)
+install(TARGETS softsw_python ${needs} LIBRARY DESTINATION softsw ${in_wheel})
+if(TARGET softsw_command)
   add_dependencies(softsw_python softsw_command)
-  # A CUDA runtime lies beside the module.
-  set_property(TARGET softsw_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/..)
-  set_property(TARGET softsw_command PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS softsw_command RUNTIME DESTINATION softsw/bin COMPONENT python EXCLUDE_FROM_ALL)
-endfunction()
+  softsw_look_in(softsw_command ../lib)
+  install(TARGETS softsw_command ${needs} RUNTIME DESTINATION softsw/bin ${in_wheel})
+endif()
+if(softsw_is_portable)
+  install(TARGETS softsw_host LIBRARY DESTINATION softsw/lib ${in_wheel})
+  install(TARGETS softsw_host_avx512 LIBRARY DESTINATION softsw/lib/${softsw_avx512_folder} ${in_wheel})
+endif()
+if(SOFTSW_CUDA_ROOT)
+  softsw_install_cuda_runtime(softsw/lib ${in_wheel})
+endif()
+softsw_install_bundled(softsw/lib softsw/licences ${in_wheel})
+
+if(softsw_bundles)
+  # A wheel holds no links, so a library would be in it under each of its names.
+  install(CODE [[
+    file(GLOB libraries "${CMAKE_INSTALL_PREFIX}/softsw/lib/*.so*")
+    foreach(library IN LISTS libraries)
+      if(IS_SYMLINK "${library}")
+        file(REAL_PATH "${library}" file)
+        file(RENAME "${file}" "${library}")
+      endif()
+    endforeach()]] ${in_wheel})
+endif()

@@ -4,13 +4,34 @@ set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp sweep/simd/whole
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
                  plan/checks.cpp plan/hit_list.cpp plan/strategy.cpp plan/workspace.cpp
                  sources/pairing.cpp sources/substitution.cpp)
-add_library(softsw_host OBJECT ${host_sources})
 include(${PROJECT_SOURCE_DIR}/cmake/built-in-tables.cmake)
 softsw_embed_tables(${PROJECT_BINARY_DIR}/generated)
-target_include_directories(softsw_host PRIVATE ${PROJECT_SOURCE_DIR}/include
-                                               ${PROJECT_BINARY_DIR}/generated)
-target_compile_features(softsw_host PRIVATE cxx_std_17)
-target_link_libraries(softsw_host PRIVATE softsw_internal)
+
+function(softsw_add_host_library name kind)
+  add_library(${name} ${kind} ${host_sources})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/generated)
+  target_compile_features(${name} PRIVATE cxx_std_17)
+  target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:softsw_internal>)
+  target_compile_definitions(${name} PRIVATE $<$<BOOL:${softsw_has_gpu}>:SOFTSW_HAS_GPU>
+                                             $<$<BOOL:${SOFTSW_HIP}>:SOFTSW_ENABLE_HIP>)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(kind STREQUAL "SHARED")
+    set_target_properties(${name} PROPERTIES OUTPUT_NAME softsw_cpu-${PROJECT_VERSION} EXPORT_NAME cpu)
+    # Its inline functions must not give way to copies for another width.
+    target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+  endif()
+endfunction()
+
+if(softsw_is_portable)
+  # All that depends on the width of vectors is in one library. The loader picks one of two.
+  softsw_add_host_library(softsw_host SHARED)
+  softsw_add_host_library(softsw_host_avx512 SHARED)
+  set_target_properties(softsw_host_avx512 PROPERTIES SOFTSW_MARCH x86-64-v4
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${softsw_avx512_folder})
+  set_target_properties(softsw_host PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+else()
+  softsw_add_host_library(softsw_host OBJECT)
+endif()
 softsw_host_code(${host_sources})
 # On arm64, g++ 12 gives wrong scores at low temperatures if these files' variables share stack slots.
 # When they do not, it takes vectors that are set lane by lane for uninitialised.
@@ -27,16 +48,22 @@ else()
   set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS -Og)
 endif()
 
-add_library(softsw $<TARGET_OBJECTS:softsw_host>
+add_library(softsw
   plan/engine.cpp
   plan/hits.cpp
   plan/plan.cpp
   sources/products.cpp
   sweep/cell/cell_sweep.cpp)
-if(CUDA IN_LIST Kokkos_DEVICES)
-  target_sources(softsw PRIVATE sweep/warp/gpu_one_state.cpp sweep/warp/gpu_three_states.cpp)
-  target_compile_definitions(softsw_host PRIVATE SOFTSW_HAS_GPU)
+if(softsw_is_portable)
+  target_link_libraries(softsw PUBLIC softsw_host)
+  add_dependencies(softsw softsw_host_avx512)
+else()
+  target_sources(softsw PRIVATE $<TARGET_OBJECTS:softsw_host>)
 endif()
+if(softsw_has_gpu)
+  target_sources(softsw PRIVATE sweep/warp/gpu_one_state.cpp sweep/warp/gpu_three_states.cpp)
+endif()
+target_compile_definitions(softsw PUBLIC $<$<BOOL:${SOFTSW_HIP}>:SOFTSW_ENABLE_HIP>)
 add_library(SoftSW::softsw ALIAS softsw)
 target_include_directories(softsw PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -45,7 +72,7 @@ target_compile_definitions(softsw PRIVATE SOFTSW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(softsw
   PUBLIC Kokkos::kokkos
   PRIVATE Kokkos::kokkoskernels $<BUILD_INTERFACE:softsw_internal>)
-set_target_properties(softsw softsw_host PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(softsw PROPERTIES POSITION_INDEPENDENT_CODE ON)
 # Releases keep the source compatible, not the binary.
 set_target_properties(softsw PROPERTIES SOVERSION ${PROJECT_VERSION})
 # Vectorised copies of its scalar numbers would wait on the stores before them.

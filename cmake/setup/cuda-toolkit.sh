@@ -12,7 +12,8 @@ libs=usr/lib/x86_64-linux-gnu
 
 lock "$root.lock"
 [[ -e $root/complete ]] && exit
-[[ $(uname -m) == x86_64 ]] || fail "CUDA 11.8 is only set up on x86-64: see docs/building.md"
+[[ $(uname -m) == x86_64 ]] && grep -qs bookworm /etc/os-release ||
+  fail "CUDA 11.8 is only set up on Debian 12 for x86-64. Use your own Kokkos with CUDA: see docs/gpus.md"
 "$here/kokkos-source.sh" "$deps"
 
 work=$root.work
@@ -20,7 +21,7 @@ rm -rf "$root" "$work/tree"
 mkdir -p "$work/tree" "$root"/{bin,lib64/stubs,nvvm,gcc-11}
 
 say "downloading CUDA 11.8 and g++ 11 (900 MB)"
-debian_download "$work" deb "main non-free" download nvidia-cuda-toolkit nvidia-cuda-dev \
+apt_download "$work" "deb $(system_archive) main non-free" download nvidia-cuda-toolkit nvidia-cuda-dev \
   libcudart11.0 g++-11 gcc-11 cpp-11 libgcc-11-dev libstdc++-11-dev
 
 say "unpacking CUDA 11.8"

@@ -30,7 +30,7 @@ class SequenceOptions(Options, total=False):
     strand: Literal["forward", "reverse", "both"]
     hits: int
     score_only: bool
-    backend: Literal["cuda", "openmp", "serial"]
+    backend: Literal["cuda", "hip", "openmp", "serial"]
     threads: int
 
 

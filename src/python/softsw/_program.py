@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,8 +20,17 @@ LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "SLURM_ST
 REFUSED, MISUSED = 1, 2
 
 
+def _is_script(path: str) -> bool:
+    with open(path, "rb") as file:
+        return b"softsw._program" in file.read(4096)
+
+
 def find_program() -> str:
-    found = shutil.which("softsw", path=PACKAGE / "bin") or shutil.which("softsw")
+    """The package's own, or else one on PATH that is not pip's script for `main`."""
+    candidates = (
+        shutil.which("softsw", path=each) for each in [PACKAGE / "bin", *os.get_exec_path()]
+    )
+    found = next((each for each in candidates if each and not _is_script(each)), None)
     if found is None:
         raise RuntimeError(
             "this needs the softsw command, which is neither in the package nor on PATH. Install "
@@ -28,6 +38,18 @@ def find_program() -> str:
             "then install softsw again"
         )
     return found
+
+
+def main() -> str:
+    """The `softsw` that pip installs. It becomes the command, or returns why it cannot."""
+    try:
+        program = find_program()
+    except RuntimeError as error:
+        return f"softsw: {error}"
+    # Python ignores these, and the command would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(program, ["softsw", *sys.argv[1:]])
 
 
 @contextlib.contextmanager
