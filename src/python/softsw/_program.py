@@ -21,7 +21,7 @@ REFUSED, MISUSED = 1, 2
 
 
 def _is_script(path: str) -> bool:
-    with open(path, "rb") as file:
+    with Path(path).open("rb") as file:
         return b"softsw._program" in file.read(4096)
 
 
