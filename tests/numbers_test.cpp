@@ -17,7 +17,7 @@ long double worst_exp2_error() {
     const Real x = Real(step) / 10000;
     const long double exact = 2 * std::exp2(static_cast<long double>(x));
     Real power[] = {x};
-    detail::twice_exp2<Real>(power);
+    detail::exp2_of_fraction<Real, 2>(power);
     worst = std::max(worst, std::abs(power[0] / exact - 1));
   }
   return worst / std::numeric_limits<Real>::epsilon();

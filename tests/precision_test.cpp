@@ -113,6 +113,37 @@ Model any_model(std::mt19937& engine) {
   return model;
 }
 
+TEST(FastPrecision, WeighsEachScoreWithinTwoUlpOfAFloat) {
+  // A pair is two matches that exclude each other. At 30, their weights need doubles.
+  for (const double base : {0.0, 30.0}) {
+    const std::vector<PairLengths> lengths(cases(400), {1, 2});
+    const auto score = [&](int pair, int /*i*/, int j) {
+      return float(base + j * (2.0 * pair / double(lengths.size()) - 1));
+    };
+    const FloatInputs inputs{make_batch<float>(lengths, score),
+                             jobs::GapArrays<float>::linear(-infinity), 1};
+    auto job = fast_job(inputs, {}, Schedule::tiled);
+    job.wanted.posterior = inputs.batch.shape;
+    const auto posterior = jobs::run(job).posterior.values;
+    for (std::size_t pair = 0; pair < lengths.size(); ++pair) {
+      const double odds = double{posterior[2 * pair + 1]} / posterior[2 * pair];
+      // Each probability is rounded too.
+      EXPECT_NEAR(std::log(odds), score(int(pair), 0, 1) - base, 3 * 0x1p-23) << pair;
+    }
+  }
+}
+
+TEST(FastPrecision, ServesLanesOfEveryNumberOfColumns) {
+  for (std::int64_t columns = 49; columns < 272; columns += jobs::is_gpu({}) ? 111 : 15) {
+    const Shape shape{2, 35, columns};
+    const FloatInputs inputs{
+        {noise_array<float>(shape, -0.5, 1), {{35, columns}, {20, columns - 9}}},
+        jobs::GapArrays<float>::affine(-3, -1),
+        1};
+    expect_as_exact(inputs, {});
+  }
+}
+
 TEST(FastPrecision, KeepsItsBoundsOnBothSidesOfTheFallBack) {
   for (unsigned seed = 0; seed < cases(160); ++seed) {
     std::mt19937 engine(seed);

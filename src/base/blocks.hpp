@@ -17,7 +17,13 @@ SOFTSW_INLINE Vector load_blocks(Where where) {
   };
   if constexpr (sizeof(Vector) == 32) return bit_cast<Vector>(_mm256_set_m128(block(1), block(0)));
 #ifdef __AVX512F__
-  if constexpr (sizeof(Vector) == 64) {
+  if constexpr (sizeof(Vector) == 64 && sizeof(Block) == 32) {
+    const auto half = [&](int nth) SOFTSW_LAMBDA {
+      return _mm256_loadu_pd(reinterpret_cast<const double*>(where(nth)));
+    };
+    return bit_cast<Vector>(
+        _mm512_maskz_insertf64x4(0xff, _mm512_castpd256_pd512(half(0)), half(1), 1));
+  } else if constexpr (sizeof(Vector) == 64) {
     __m512 all = _mm512_maskz_broadcast_f32x4(0xffff, block(0));
     all = _mm512_mask_broadcast_f32x4(all, 0x00f0, block(1));
     all = _mm512_mask_broadcast_f32x4(all, 0x0f00, block(2));
@@ -45,7 +51,13 @@ SOFTSW_INLINE void store_blocks(Vector vector, Where where) {
     return store(1, _mm256_extractf128_ps(bit_cast<__m256>(vector), 1));
   }
 #ifdef __AVX512F__
-  if constexpr (sizeof(Vector) == 64) {
+  if constexpr (sizeof(Vector) == 64 && sizeof(Block) == 32) {
+    const auto all = bit_cast<__m512d>(vector);
+    _mm256_storeu_pd(reinterpret_cast<double*>(where(0)),
+                     _mm512_maskz_extractf64x4_pd(0xff, all, 0));
+    return _mm256_storeu_pd(reinterpret_cast<double*>(where(1)),
+                            _mm512_maskz_extractf64x4_pd(0xff, all, 1));
+  } else if constexpr (sizeof(Vector) == 64) {
     const auto all = bit_cast<__m512>(vector);
     store(0, _mm512_maskz_extractf32x4_ps(0xff, all, 0));
     store(1, _mm512_maskz_extractf32x4_ps(0xff, all, 1));

@@ -161,6 +161,12 @@ SOFTSW_INLINE auto is_nan(T value) {
   return value != value;  // NOLINT(misc-redundant-expression)
 }
 
+/// NaN if either is.
+template <class T>
+SOFTSW_INLINE T bigger_or_nan(T a, T b) {
+  return select(is_nan(a), a, bigger(a, b));
+}
+
 /// a * b + c, rounded once.
 template <class T>
 SOFTSW_INLINE T multiply_add(T a, T b, T c) {

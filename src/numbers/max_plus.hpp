@@ -34,7 +34,7 @@ struct MaxPlus {
   SOFTSW_INLINE friend MaxPlus operator*(MaxPlus a, MaxPlus b) { return {a.score + b.score}; }
 
   SOFTSW_INLINE friend MaxPlus operator+(MaxPlus a, MaxPlus b) {
-    return MaxPlus{bigger(a.score, b.score)}.spoiled_by(a);
+    return {bigger_or_nan(a.score, b.score)};
   }
 
   SOFTSW_INLINE friend MaxPlus sum_of(MaxPlus a, MaxPlus b, MaxPlus c) { return a + b + c; }

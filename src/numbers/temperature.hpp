@@ -21,6 +21,9 @@ SOFTSW_INLINE bool is_valid_temperature(Real temperature) {
 /// In the fast precision, a score this low is a mask, unless T is so high that it still has weight.
 inline constexpr double fast_mask = -5e8;
 
+template <class Number>
+inline constexpr Accuracy accuracy_of = is_fast<Number> ? Accuracy::rough : Accuracy::exact;
+
 template <class Real>
 class Temperature {
  public:
@@ -34,48 +37,37 @@ class Temperature {
   }
 
   /// exp(score / T) for `Ways` scores, or NaN where Number cannot hold that. It is zero for a mask.
-  template <class Number, int Ways>
+  template <class Number, int Ways, Accuracy How = accuracy_of<Number>>
   SOFTSW_INLINE void weigh(const typename Number::Values* scores, Number* weights) const {
+    using Values = typename Number::Values;
     if constexpr (is_max_plus<Number>) {
       for (int way = 0; way < Ways; ++way) weights[way] = Number::of(scores[way]);
+    } else if constexpr (is_plain<Number>) {
+      Values powers[Ways];
+      exp2_of_products<How>(scores, bits_per_score_, powers);
+      SOFTSW_UNROLL
+      for (int way = 0; way < Ways; ++way) {
+        auto weight =
+            select(is_unfit<Number>(scores[way]), splat<Values>(Format<Real>::nan), powers[way]);
+        if constexpr (Number::takes_masks) weight = select(is_mask(scores[way]), Values{}, weight);
+        weights[way] = {constant<typename Number::Mantissa>(weight)};
+      }
     } else {
-      using Full = Unshared<Number>;
-      typename Number::Values mantissas[Ways];
-      typename Full::Exponent exponents[Ways];
-      SOFTSW_UNROLL
-      for (int way = 0; way < Ways; ++way) {
-        // What does not fit is replaced later. Only an exponent that is kept must not wrap.
-        const auto score = is_plain<Number> ? scores[way]
-                                            : select(is_unfit<Number>(scores[way]),
-                                                     typename Number::Values{}, scores[way]);
-        split<Full>(score, mantissas[way], exponents[way]);
-      }
-      twice_exp2<Real>(mantissas);
-      SOFTSW_UNROLL
-      for (int way = 0; way < Ways; ++way) {
-        weights[way] = join<Number>(scores[way], mantissas[way], exponents[way]);
-      }
+      weigh_scaled<Number, Ways>(scores, weights);
     }
   }
 
   /// `weigh` for Plain numbers, without its checks.
-  template <class Number, int Ways>
+  template <class Number, int Ways, Accuracy How = accuracy_of<Number>>
   SOFTSW_INLINE void weigh_fit(const typename Number::Values* scores, Number* weights) const {
-    using Values = typename Number::Values;
-    Values mantissas[Ways];
-    typename Unshared<Number>::Exponent exponents[Ways];
+    typename Number::Values powers[Ways];
+    exp2_of_products<How>(scores, bits_per_score_, powers);
     SOFTSW_UNROLL
     for (int way = 0; way < Ways; ++way) {
-      split<Unshared<Number>>(scores[way], mantissas[way], exponents[way]);
-    }
-    twice_exp2<Real>(mantissas);
-    SOFTSW_UNROLL
-    for (int way = 0; way < Ways; ++way) {
-      auto weight = bit_cast<Values>(raised(mantissas[way], exponents[way]));
 #ifdef __CUDA_ARCH__
-      if constexpr (is_fast<Number>) weight = hardware_exp2(scores[way], bits_per_score_);
+      if constexpr (is_fast<Number>) powers[way] = hardware_exp2(scores[way], bits_per_score_);
 #endif
-      weights[way] = {constant<typename Number::Mantissa>(weight)};
+      weights[way] = {constant<typename Number::Mantissa>(powers[way])};
     }
   }
 
@@ -136,61 +128,37 @@ class Temperature {
     }
   }
 
-  /// The bits of mantissa * 2^exponent. The shift drops the rounder.
-  template <class Values, class Exponent>
-  SOFTSW_INLINE static auto raised(Values mantissa, Exponent exponent) {
-    using Bits =
-        Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, sizeof(Values) / sizeof(Real)>;
-    return bit_cast<Bits>(mantissa) + (bit_cast<Bits>(exponent) << Format<Real>::fraction_bits);
-  }
-
   SOFTSW_INLINE static auto most_bits(Real limit) {
     using Bits = typename Format<Real>::Bits;
     return is_nan(limit) ? Bits{-1} : bit_cast<Bits>(limit) - 1;
   }
 
-  /// A number of the exponent's size. Adding it leaves the nearest integer in the low bits.
-  template <class Integer>
-  SOFTSW_INLINE static constexpr auto rounder() {
-    if constexpr (sizeof(Integer) == 4) {
-      return 0x1.8p23F;
-    } else {
-      return 0x1.8p52;
+  template <class Number, int Ways>
+  SOFTSW_INLINE void weigh_scaled(const typename Number::Values* scores, Number* weights) const {
+    using Values = typename Number::Values;
+    using Integer = typename Number::Integer;
+    // It is of the exponent's size.
+    using Carrier = std::conditional_t<sizeof(Integer) == 4, float, double>;
+    using Carriers = Lanes<Carrier, Number::lanes>;
+    Values mantissas[Ways];
+    typename Number::Exponent exponents[Ways];
+    SOFTSW_UNROLL
+    for (int way = 0; way < Ways; ++way) {
+      // What does not fit is replaced later, but its exponent must not wrap.
+      const auto score = select(is_unfit<Number>(scores[way]), Values{}, scores[way]);
+      Carriers fraction;
+      exponents[way] = bit_cast<typename Number::Exponent>(
+          split_product(convert<Carriers>(score), Carrier(bits_per_score_), fraction));
+      mantissas[way] = convert<Values>(fraction);
     }
-  }
-
-  /// score / T in bits, as 1 + fraction + exponent: a mantissa must be at least 1. The exponent
-  /// comes with the bits of `rounder` above it.
-  template <class Full, class Values>
-  SOFTSW_INLINE void split(Values score, Values& fraction,
-                           typename Full::Exponent& exponent) const {
-    constexpr auto offset = rounder<typename Full::Integer>() - 1;
-    using Carrier = std::remove_const_t<decltype(offset)>;
-    using Carriers = Lanes<Carrier, Full::lanes>;
-
-    // The product itself is never rounded, which would break ties between paths at low T.
-    const auto x = convert<Carriers>(score);
-    const auto factor = splat<Carriers>(Carrier(bits_per_score_));
-    const Carriers rounded = multiply_add(x, factor, splat<Carriers>(offset));
-    fraction = convert<Values>(multiply_add(x, factor, offset - rounded));
-    exponent = bit_cast<typename Full::Exponent>(rounded);
-  }
-
-  template <class Number, class Values, class Exponent>
-  [[nodiscard]] SOFTSW_INLINE Number join(Values score, Values mantissa, Exponent exponent) const {
-    using Mantissa = typename Number::Mantissa;
-    const auto unfit = is_unfit<Number>(score);
-    if constexpr (is_plain<Number>) {
-      auto weight = select(unfit, splat<Values>(Format<Real>::nan),
-                           bit_cast<Values>(raised(mantissa, exponent)));
-      if constexpr (Number::takes_masks) weight = select(is_mask(score), Values{}, weight);
-      return {constant<Mantissa>(weight)};
-    } else {
-      using Integer = typename Number::Integer;
-      const auto nothing = select(is_mask(score), Values{}, splat<Values>(Format<Real>::nan));
-      return {
-          constant<Mantissa>(select(unfit, nothing, mantissa)),
-          select(unfit, Number::zero().exponent, exponent - bit_cast<Integer>(rounder<Integer>()))};
+    exp2_of_fraction<Real, 2>(mantissas);
+    SOFTSW_UNROLL
+    for (int way = 0; way < Ways; ++way) {
+      const auto unfit = is_unfit<Number>(scores[way]);
+      const auto nothing = select(is_mask(scores[way]), Values{}, splat<Values>(Format<Real>::nan));
+      weights[way] = {constant<typename Number::Mantissa>(select(unfit, nothing, mantissas[way])),
+                      select(unfit, Number::zero().exponent,
+                             exponents[way] - bit_cast<Integer>(Carrier{rounder<Carrier>}))};
     }
   }
 

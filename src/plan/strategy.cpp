@@ -16,6 +16,8 @@ namespace {
 constexpr int usual_side = 128;
 /// For few pairs, which would leave lanes and threads idle.
 constexpr std::array<TileSize, 4> smaller_tiles{{{64, 128}, {64, 64}, {32, 64}, {32, 32}}};
+/// A path leaves more of these alone, and their nodes stay in cache.
+constexpr TileSize traced_tile{64, 128};
 /// As measured, a tile's edges cost as much as so many more rows and columns.
 constexpr int rows_for_edges = 4;
 constexpr int columns_for_edges = 32;
@@ -125,6 +127,7 @@ TileSize preferred_tile(const Strategy& strategy, const Task& task, const Length
   if (task.band.is_bounded() && task.max_pairs < strategy.threads) return best;
   const std::int64_t lanes = strategy.threads * TilesInLanes::tiles_at_once(task.computation());
   if (task.max_pairs >= lanes * 3 / 4) {
+    if (task.only_traces && !task.tiling(best).is_one_tile()) return traced_tile;
     return suits_whole_pairs(strategy, task, bytes) ? square(max_tile_side) : best;
   }
   double least = cost_of(best, task, lengths, lanes);
@@ -239,6 +242,7 @@ Strategy choose_strategy(const Options& options, bool on_host, std::int64_t thre
 Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, const Lengths& lengths,
                std::size_t bytes) {
   choose_windows(strategy, task, bytes);
+  task.only_traces = task.method == Method::simd && how.traces() && how.goal != Goal::accurate_path;
   if (const auto fast = fast_task(strategy, task); fast && gains_from_warps(strategy, task, how)) {
     const Cut cut = cut_for(strategy, *fast, lengths, bytes);
     if (bytes_of(*fast, cut) <= bytes) {

@@ -49,6 +49,8 @@ struct Task {
   bool has_pairs_innermost = false;
   bool is_fast = false;
   bool wants_entropy = false;
+  /// Whether the way back takes only the tiles that a path crosses.
+  bool only_traces = false;
   /// It holds the band of every pair. None of those is wider than `band_width`.
   Band band = {};
   std::int64_t band_width = band.width();

@@ -86,18 +86,20 @@ class StepWeights {
   /// rise of T acts as a fall of every score in proportion.
   template <int Ways, bool AreFit = false>
   SOFTSW_INLINE void weigh(const Values* scores, const Values* direction, Number* weights) const {
+    Number own[Ways];  // No store can alias these.
     if constexpr (AreFit) {
-      temperature_.template weigh_fit<Number, Ways>(scores, weights);
+      temperature_.template weigh_fit<Number, Ways>(scores, own);
     } else {
-      temperature_.template weigh<Number, Ways>(scores, weights);
+      temperature_.template weigh<Number, Ways>(scores, own);
     }
-    if constexpr (Number::is_dual) {
-      SOFTSW_UNROLL
-      for (int way = 0; way < Ways; ++way) {
-        auto& [value, slope] = weights[way].mantissa;
+    SOFTSW_UNROLL
+    for (int way = 0; way < Ways; ++way) {
+      if constexpr (Number::is_dual) {
+        auto& [value, slope] = own[way].mantissa;
         slope = value * (direction[way] - scores[way] * warming_);
         if (!AreFit) slope = select(value > 0, slope, value);
       }
+      assign(weights[way], own[way]);
     }
   }
 

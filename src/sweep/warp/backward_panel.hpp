@@ -201,8 +201,10 @@ class BackwardPanel {
     auto row = link.row;
     GapCounts<Values> counts{};
     if constexpr (Counts) counts = link.counts;
+    const auto soon = table_.nodes(bigger(step - 3, 0));
     const auto above_at = [&, earlier = table_.nodes(step - 1)](auto k) SOFTSW_LAMBDA {
       if constexpr (Kind::in_registers) return above_[k];
+      soon[k].prefetch();
       const Cell node = earlier[k].load();
       return rescales ? node * Cell::all(rescaled) : node;
     };

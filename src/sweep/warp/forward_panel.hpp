@@ -52,7 +52,8 @@ class ForwardPanel {
         Warp::kept(select(has_left, Values{}, splat<Values>(Real{1})));
     [[maybe_unused]] Values low{};
     if constexpr (is_plain<Number>) low = Warp::kept(Range::low_beside(loader_.least_opening()));
-    InLanes out{lane_.above[Kind::last_column(panel_)], lane_.scale, {}};
+    Cell last = lane_.above[Kind::last_column(panel_)];
+    decltype(InLanes::sum) sum{};
     auto glance = first_glance(starts_empty);
     Number start;
     Number factor;
@@ -79,8 +80,7 @@ class ForwardPanel {
       loader_.template load_matches<Pass::forward>(step, matches);
       loader_.template load_gaps<Pass::forward>(step);
 
-      InLanes in{Warp::template from_lane<-1>(out.node), left_scale,
-                 Warp::template from_lane<-1>(out.sum)};
+      InLanes in{Warp::template from_lane<-1>(last), left_scale, Warp::template from_lane<-1>(sum)};
       if (step < last_linked) {
         in = either(places_.lane == 0, spread<InLanes>(left[step]), in);
         if constexpr (is_plain<Number>) factor = Range::factor_from(in.scale, lane_.scale);
@@ -98,7 +98,7 @@ class ForwardPanel {
         entering = in.node * Cell::all(factor);
         // Scores that are too large give NaN, which need not wait for the last row.
         if (!Kind::in_registers && step % 8 == 2 &&
-            Warp::any(is_active & is_nan(value_of(out.node.total().mantissa))))
+            Warp::any(is_active & is_nan(value_of(last.total().mantissa))))
           return false;
         if (!loader_.has_even_gaps()) low = Range::low_beside(loader_.least_opening());
         const bool is_strained = Warp::any(is_active & glance.is_strained(entering, if_none, low));
@@ -130,12 +130,12 @@ class ForwardPanel {
             advance(row, step, matches, start, seen, is_live);
             glance = either(is_live, seen, glance);
             lane_.diagonal = entering.total().where(is_live, lane_.diagonal);
-            out.sum = sums_.leave(row.sum, in.sum, lane_.scale);
+            sum = sums_.leave(row.sum, in.sum, lane_.scale);
           });
-      out.node = lane_.above[Kind::last_column(panel_)];
-      out.scale = lane_.scale;
+      assign(last, lane_.above[Kind::last_column(panel_)]);
       keep_nodes(step);
-      if (step >= first_passed) Warp::copy_lane(right[step - first_passed], out, first_passed);
+      if (step >= first_passed)
+        Warp::copy_lane(right[step - first_passed], InLanes{last, lane_.scale, sum}, first_passed);
     }
     table_.keep_scale(steps - 1, lane_.scale, last_change);
     Warp::sync();
@@ -171,12 +171,16 @@ class ForwardPanel {
                              const Number& start, Glance& glance, Condition is_live) {
     const auto kept = table_.diagonals(step);
     const bool keeps = table_.keeps() == Keep::diagonals;
+    // A table of dual nodes outgrows a CPU's cache.
+    const bool prefetches = !Kind::in_registers && Number::is_dual && table_.keeps() == Keep::nodes;
+    const auto soon = table_.nodes(smaller(step + 2, panel_.steps() - 1));
     Cell* nodes = lane_.above;
     glance = Glance();
     const auto advance_with = [&](Ending ending, auto gaps_at) SOFTSW_LAMBDA {
       Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
         const auto& gaps = gaps_at(k);
         if (keeps) kept[k].store(row.diagonal);
+        if (prefetches) soon[k].prefetch();
         Cell above = nodes[k];
         sums_.add(row.sum, k, is_live, [&](auto is_inside) SOFTSW_LAMBDA {
           row.advance({matches[k], gaps.down, gaps.across}, above, start, ending, is_inside);

@@ -83,7 +83,10 @@ class WarpLoader {
         gaps_vary_(may_vary && weights.gaps_vary(data)),
         is_even_(!may_vary || (may_be_even && !gaps_vary_ && !data.pairs.rules.has_free_ends &&
                                !weights.bounds.is_cut())),
-        touches_border_(Warp::kept(cells.first_row < 0 || cells.first_column < 0)) {
+        touches_border_(Warp::kept(cells.first_row < 0 || cells.first_column < 0)),
+        hides_matches_(weights.bounds.is_cut() || data.inputs.matches.taken.given()),
+        has_letters_(data.inputs.matches.letters.given()),
+        is_rough_(!Kind::in_registers && data.how.starts_fast()) {
     if constexpr (is_plain<Number>)
       fit_square_ = Warp::kept(weights.temperature().template fit_square<Number>());
     if (Number::is_dual)
@@ -112,12 +115,11 @@ class WarpLoader {
   SOFTSW_INLINE void start(bool loads_matches = true) {
     // A CPU's letters go through the ring, unless their table is at hand.
     const bool uses_rows = Kind::in_registers
-                               ? Kind::serves == Serves::matrices ||
-                                     (may_vary && !data_.inputs.matches.letters.given())
+                               ? Kind::serves == Serves::matrices || (may_vary && !has_letters_)
                                : weights_.table == nullptr;
     if (loads_matches && uses_rows) {
       if constexpr (weighs_rows<Way>) {
-        rows_.template start<Way>(data_.inputs.matches.letters.given() ? 0 : 1);
+        rows_.template start<Way>(has_letters_ ? 0 : 1);
       } else {
         rows_.template start<Way>();
       }
@@ -130,21 +132,20 @@ class WarpLoader {
 
   template <Pass Way>
   SOFTSW_INLINE void load_matches(int step, Number* matches) {
-    if (Kind::serves == Serves::sequences || (!Kind::in_registers && weights_.is_weighed)) {
-      if constexpr (is_plain<Number> && !Number::is_dual) {
-        letters_.template read<Way>(step, reinterpret_cast<Values*>(matches));
-      }
-    } else if (weighs_rows<Way> && !data_.inputs.matches.letters.given()) {
+    if (weighs_rows<Way> && !has_letters_) {
       if constexpr (weighs_rows<Way>) {
         rows_.template read_rows<Way>(step, reinterpret_cast<Values*>(matches),
                                       [&](int i, Real* to) SOFTSW_LAMBDA { weigh_row(i, to); });
+      }
+    } else if (Kind::serves == Serves::sequences || (!Kind::in_registers && weights_.is_weighed)) {
+      if constexpr (is_plain<Number> && !Number::is_dual) {
+        letters_.template read<Way>(step, reinterpret_cast<Values*>(matches));
       }
     } else {
       weigh_matches<Way>(step, matches);
     }
     if constexpr (may_vary) {
-      if (weights_.bounds.is_cut() || data_.inputs.matches.taken.given())
-        mask_matches(step, matches);
+      if (hides_matches_) mask_matches(step, matches);
     }
     if (!touches_border_) return;
     const auto put_on_border = [&](auto k) SOFTSW_LAMBDA {
@@ -159,6 +160,7 @@ class WarpLoader {
   template <Pass Way>
   SOFTSW_INLINE void load_gaps(int step) {
     if constexpr (may_vary) {
+      if (is_even_) return;
       // A lane's first and last rows may be free.
       const bool is_near_edge = step <= cells_.panel.lanes || step >= cells_.panel.rows - 2;
       const bool is_cut = weights_.bounds.is_cut();
@@ -198,7 +200,7 @@ class WarpLoader {
   template <Pass Way>
   SOFTSW_INLINE void read_scores(int step) {
     const MatchScores& source = data_.inputs.matches;
-    if (Kind::serves == Serves::matrices || !source.letters.given()) {
+    if (Kind::serves == Serves::matrices || !has_letters_) {
       rows_.template read<Way>(step, scores_.match);
     } else if (!Kind::in_registers && weights_.table != nullptr) {
       letters_.template read<Way>(step, scores_.match);
@@ -223,9 +225,13 @@ class WarpLoader {
     if (!has_masks_) {
       Values largest{};
       rows_.change_row(i, to, [&](auto& group) SOFTSW_LAMBDA {
+        constexpr int ways = sizeof group / sizeof(Values);
         see_sizes(largest, group);
-        temperature.template weigh_fit<Number, sizeof group / sizeof(Values)>(group,
-                                                                              in_place(group));
+        if (sizeof(Real) == 8 && is_rough_) {
+          temperature.template weigh_fit<Number, ways, Accuracy::rough>(group, in_place(group));
+        } else {
+          temperature.template weigh_fit<Number, ways>(group, in_place(group));
+        }
       });
       has_masks_ = Warp::any(!(largest < fit_square_));
       if (!has_masks_) return;
@@ -242,15 +248,14 @@ class WarpLoader {
     if constexpr (Number::is_dual) {
       Values largest = largest_direction_;
       direction_rows_.template read<Way>(step, direction_.match,
-                                         [&](int /*k*/, const auto& group)
+                                         [&](auto /*k*/, const auto& group)
                                              SOFTSW_LAMBDA { see_sizes(largest, group); });
       largest_direction_ = largest;
     }
     if constexpr (is_plain<Number> && !weighs_rows<Way>) {
-      if (!has_masks_ &&
-          (Kind::serves == Serves::matrices || !data_.inputs.matches.letters.given())) {
+      if (!has_masks_ && (Kind::serves == Serves::matrices || !has_letters_)) {
         Values largest{};
-        const auto weigh = [&, copy = own](int k, const auto& group) SOFTSW_LAMBDA {
+        const auto weigh = [&, copy = own](auto k, const auto& group) SOFTSW_LAMBDA {
           see_sizes(largest, group);
           copy.template weigh<sizeof group / sizeof(Values), true>(group, direction + k,
                                                                    matches + k);
@@ -397,6 +402,10 @@ class WarpLoader {
   bool gaps_vary_;
   bool is_even_;
   bool touches_border_;
+  bool hides_matches_;
+  bool has_letters_;
+  /// Whether doubles stand in for floats, and so are needed only for their range.
+  bool is_rough_;
   bool has_masks_ = false;
   Values least_opening_ = splat<Values>(Real{1});
   Real fit_square_ = 0;

@@ -61,6 +61,13 @@ class NodeTable {
           Warp::threads);
     }
 
+    SOFTSW_INLINE void prefetch() const {
+      if constexpr (!Kind::in_registers) {
+        SOFTSW_UNROLL
+        for (int line = 0; line < bytes_of<T>; line += 64) __builtin_prefetch(first + line, 0, 2);
+      }
+    }
+
     [[nodiscard]] SOFTSW_INLINE T load() const {
       T object;
       walk(
@@ -133,7 +140,7 @@ class NodeTable {
   SOFTSW_INLINE static int step_bytes(Keep keep, int per_lane) {
     const int numbers = keep == Keep::nodes
                             ? 1 + (per_lane + (is_plain<Number> ? 1 : 0)) * Kind::states
-                            : per_lane * (keeps_weights ? 2 : 1);
+                            : per_lane + (keeps_weights ? bigger(per_lane, +Kind::square_side) : 0);
     return scale_bytes + numbers * bytes_of<Number>;
   }
 

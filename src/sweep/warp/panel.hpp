@@ -98,6 +98,9 @@ struct WarpKind {
   static constexpr Serves serves = Which;
   /// Registers have no index, so a GPU's lanes always have all their columns.
   static constexpr bool in_registers = Number::lanes == 1;
+  /// So many of a lane's columns move at once on a CPU. Half a vector takes the fewest
+  /// instructions.
+  static constexpr int square_side = sizeof(Values) > 16 ? Number::lanes / 2 : Number::lanes;
 
   /// Visits a lane's columns in the order of the pass.
   template <Pass Way = Pass::forward, class Visit>
@@ -106,9 +109,14 @@ struct WarpKind {
       SOFTSW_UNROLL
       for (int k = 0; k < Columns; ++k) visit(Way == Pass::forward ? k : Columns - 1 - k);
     } else if constexpr (Way == Pass::forward) {
-      for (std::ptrdiff_t k = 0, end = panel.per_lane; k < end; ++k) visit(k);
+      std::ptrdiff_t k = 0;
+      const std::ptrdiff_t end = panel.per_lane;
+      do visit(k);
+      while (++k != end);
     } else {
-      for (std::ptrdiff_t k = panel.per_lane - 1; k >= 0; --k) visit(k);
+      std::ptrdiff_t k = panel.per_lane - 1;
+      do visit(k);
+      while (k-- != 0);
     }
   }
 

@@ -43,7 +43,7 @@ class SkewedLetters<Kind, false> {
     std::memcpy(each, &offsets, sizeof each);
     const LaneColumnsAt<Kind> columns{profiles_, each, panel_.per_lane};
     columns.gather(
-        values, [](int /*k*/) {}, Nothing());
+        values, [](auto /*k*/) {}, Nothing());
   }
 
  private:

@@ -10,6 +10,25 @@
 
 namespace softsw::detail {
 
+/// Where each lane's columns lie in a ring: by the columns that a lane has, the step, and the lane.
+template <int Width, int Columns>
+struct RingPlaces {
+  std::uint32_t of_lanes[Columns + 1][Width][Width]{};
+
+  constexpr RingPlaces() {
+    for (int per_lane = 0; per_lane <= Columns; ++per_lane) {
+      for (int step = 0; step < Width; ++step) {
+        for (int lane = 0; lane < Width; ++lane)
+          of_lanes[per_lane][step][lane] =
+              (step - lane + Width) % Width * Width * Columns + lane * per_lane;
+      }
+    }
+  }
+};
+
+template <int Width, int Columns>
+inline constexpr RingPlaces<Width, Columns> ring_places;
+
 template <class Kind, int Name>
 class SkewedRows<Kind, Name, false> {
   using Real = typename Kind::Real;
@@ -17,30 +36,38 @@ class SkewedRows<Kind, Name, false> {
   using Warp = typename Kind::Warp;
   static constexpr int width = Warp::width;
   static constexpr int pitch = Kind::panel_width;
-  using Offsets = Lanes<std::uint32_t, width>;
+  /// One for a square to overrun into, the ring, and a spare row.
+  static constexpr int vectors = 1 + pitch + Kind::max_columns;
 
  public:
   SOFTSW_INLINE SkewedRows(const ArrayRef& array, const PanelCells& cells, Scratch& scratch)
       : array_(array),
         cells_(cells),
-        ring_(reinterpret_cast<Real*>(scratch.take<Values>(pitch + Kind::max_columns))),
-        places_(scratch.take<Offsets>(width)) {
-    const auto lane = Warp::template lanes<Offsets>();
-    for (int i = 0; i < width; ++i)
-      places_[i] = ((i - lane) & (width - 1)) * pitch + lane * cells.panel.per_lane;
-  }
+        ring_(reinterpret_cast<Real*>(scratch.take<Values>(vectors) + 1)),
+        places_(ring_places<width, Kind::max_columns>.of_lanes[cells.panel.per_lane]),
+        rows_(cells.panel.rows),
+        per_lane_(cells.panel.per_lane),
+        top_(cells.first_row < 0 ? 1 : 0),
+        left_(cells.first_column < 0 ? 1 : 0),
+        count_(cells.panel.columns - left_),
+        is_double_(array.is_double),
+        is_dense_(array.has_data() && array.strides.columns == 1),
+        origin_(reinterpret_cast<std::uintptr_t>(array.data) +
+                array.offset(cells.pair, cells.first_row, cells.first_column + left_) *
+                    (is_double_ ? 8 : 4)),
+        row_bytes_(array.strides.rows * (is_double_ ? 8 : 4)) {}
 
   SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() {
-    return (pitch + Kind::max_columns + 1) * sizeof(Values) + width * sizeof(Offsets);
+    return (vectors + 1) * sizeof(Values);
   }
 
   /// Before a pass's first `read`. Beyond the matrix, lanes read `padding`.
   template <Pass Way>
   SOFTSW_OUTLINE void start(Real padding = 0) const {
     const Panel& panel = cells_.panel;
-    for (int i = 0; i < width; ++i) {
-      std::fill_n(reinterpret_cast<Values*>(row(i)), panel.per_lane, splat<Values>(padding));
-    }
+    const int reached = per_lane_ + (per_lane_ < Kind::square_side ? 1 : 0);
+    for (int i = 0; i < width; ++i)
+      std::fill_n(reinterpret_cast<Values*>(row(i)), reached, splat<Values>(padding));
     std::fill_n(reinterpret_cast<Values*>(spare_row()), panel.per_lane, Values{});
     for (int nth = 0; nth < rows_ahead; ++nth) {
       const std::uintptr_t lines = lines_of(Way == Pass::forward ? nth : panel.rows - 1 - nth);
@@ -59,21 +86,26 @@ class SkewedRows<Kind, Name, false> {
   /// they still lie side by side, so no lane is idle.
   template <class Change>
   SOFTSW_INLINE void change_row(int i, Real* to, Change change) const {
-    const int first = cells_.first_column < 0 ? 1 : 0;
-    int count = cells_.panel.columns - first;
-    const Real* from = spare_row();
-    if (array_.strides.columns == 1 && array_.is_double == (sizeof(Real) == 8) && count >= width) {
-      from = static_cast<const Real*>(array_.data) + offset_of(i, first);
-      to += first;
+    int count = count_;
+    bool widens = sizeof(Real) == 8 && !is_double_;
+    const std::byte* from = in_array<std::byte>(i);
+    if (is_dense_ && count >= width) {
+      to += left_;
     } else {
       copy_row(i, spare_row());
-      count = bigger(count + first, int{width});
+      from = reinterpret_cast<const std::byte*>(spare_row());
+      count = bigger(count + left_, int{width});
+      widens = false;
     }
     const auto change_group = [&](int j, auto& group) SOFTSW_LAMBDA {
       constexpr int ways = sizeof group / sizeof(Values);
       const auto at = [&](int k) SOFTSW_LAMBDA { return std::min(j + k * width, count - width); };
-      SOFTSW_UNROLL
-      for (int k = 0; k < ways; ++k) std::memcpy(group + k, from + at(k), sizeof(Values));
+      const auto load_group = [&](const auto* cells) SOFTSW_LAMBDA {
+        SOFTSW_UNROLL
+        for (int k = 0; k < ways; ++k) group[k] = load<Real>(cells + at(k));
+      };
+      widens ? load_group(reinterpret_cast<const float*>(from))
+             : load_group(reinterpret_cast<const Real*>(from));
       change(group);
       SOFTSW_UNROLL
       for (int k = 0; k < ways; ++k) std::memcpy(to + at(k), group + k, sizeof(Values));
@@ -85,14 +117,11 @@ class SkewedRows<Kind, Name, false> {
 
   /// For the backward pass.
   SOFTSW_INLINE void write(int step, const Values* values) const {
-    write_rows(step, values, [&](std::int64_t i, int first, const Real* from) SOFTSW_LAMBDA {
-      const std::int64_t at = array_.offset(cells_.pair, i, cells_.first_column + first);
-      const int count = cells_.panel.columns - first;
+    write_rows(step, values, [&](int i) SOFTSW_LAMBDA {
       const auto write_as = [&](auto* to) SOFTSW_LAMBDA {
-        copy(from + first, 1, to + at, array_.strides.columns, count);
+        copy(row(i) + left_, 1, to, array_.strides.columns, count_);
       };
-      array_.is_double ? write_as(static_cast<double*>(array_.data))
-                       : write_as(static_cast<float*>(array_.data));
+      is_double_ ? write_as(in_array<double>(i)) : write_as(in_array<float>(i));
     });
   }
 
@@ -114,9 +143,9 @@ class SkewedRows<Kind, Name, false> {
   /// Calls `put(row, column, value)` within the matrix, along each row from right to left.
   template <class Put>
   SOFTSW_OUTLINE void write_cells(int step, const Values* values, Put put) const {
-    write_rows(step, values, [&](std::int64_t i, int first, const Real* from) {
-      for (int j = cells_.panel.columns - 1; j >= first; --j)
-        put(i, cells_.first_column + j, from[j]);
+    write_rows(step, values, [&](int i) {
+      for (int j = cells_.panel.columns - 1; j >= left_; --j)
+        put(cells_.first_row + i, cells_.first_column + j, row(i)[j]);
     });
   }
 
@@ -125,12 +154,12 @@ class SkewedRows<Kind, Name, false> {
   SOFTSW_INLINE void read_rows(int step, Values* values, Fill fill, Then then = {}) const {
     constexpr int onward = Way == Pass::forward ? 1 : -1;
     const int i = Way == Pass::forward ? step : step - (cells_.panel.lanes - 1);
-    if (i == (Way == Pass::forward ? 0 : cells_.panel.rows - 1)) fill(i, row(i));
+    if (i == (Way == Pass::forward ? 0 : rows_ - 1)) fill(i, row(i));
     columns_at(step).gather(
         values,
-        [lines = lines_of(i + onward * rows_ahead)](int k) SOFTSW_LAMBDA { prefetch(lines, k); },
+        [lines = lines_of(i + onward * rows_ahead)](auto k) SOFTSW_LAMBDA { prefetch(lines, k); },
         then);
-    if (cells_.has(i + onward, 0)) fill(i + onward, row(i + onward));
+    if (has_row(i + onward)) fill(i + onward, row(i + onward));
   }
 
  private:
@@ -144,23 +173,34 @@ class SkewedRows<Kind, Name, false> {
     return ring_ + std::ptrdiff_t{width} * pitch;
   }
 
+  [[nodiscard]] SOFTSW_INLINE bool has_row(int i) const { return unsigned(i) < unsigned(rows_); }
+
   /// On the border, that of the nearest row.
-  [[nodiscard]] SOFTSW_INLINE std::int64_t offset_of(int i, int j) const {
-    return array_.offset(cells_.pair, std::max<std::int64_t>(cells_.first_row + i, 0),
-                         cells_.first_column + j);
+  [[nodiscard]] SOFTSW_INLINE std::uintptr_t address_of(int i) const {
+    return origin_ + std::max(i, top_) * row_bytes_;
+  }
+
+  template <class Stored>
+  [[nodiscard]] SOFTSW_INLINE Stored* in_array(int i) const {
+    return reinterpret_cast<Stored*>(address_of(i));  // NOLINT(performance-no-int-to-ptr)
   }
 
   /// Where to prefetch for row i. Beyond the panel it is memory that is in the cache already.
   [[nodiscard]] SOFTSW_INLINE std::uintptr_t lines_of(int i) const {
-    if (!cells_.has(i, 0) || array_.strides.columns != 1)
-      return reinterpret_cast<std::uintptr_t>(ring_);
-    return reinterpret_cast<std::uintptr_t>(array_.data) +
-           offset_of(i, 0) * (array_.is_double ? 8 : 4);
+    return has_row(i) && is_dense_ ? origin_ + i * row_bytes_
+                                   : reinterpret_cast<std::uintptr_t>(ring_);
   }
 
-  SOFTSW_INLINE static void prefetch(std::uintptr_t lines, int k) {
+  SOFTSW_INLINE static void prefetch(std::uintptr_t lines, std::ptrdiff_t k) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(lines + k * sizeof(Values)), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const std::byte*>(lines) + k * vector_bytes, 0, 2);
+  }
+
+  template <class To, class From>
+  SOFTSW_INLINE static Lanes<To, width> load(const From* first) {
+    Lanes<From, width> given;
+    std::memcpy(&given, first, sizeof given);
+    return convert<Lanes<To, width>>(given);
   }
 
   template <class From, class To>
@@ -171,9 +211,7 @@ class SkewedRows<Kind, Name, false> {
       return;
     }
     const auto copy_vector = [&](int j) SOFTSW_LAMBDA {
-      Lanes<From, width> given;
-      std::memcpy(&given, from + j, sizeof given);
-      const auto converted = __builtin_convertvector(given, Lanes<To, width>);
+      const auto converted = load<To>(from + j);
       std::memcpy(to + j, &converted, sizeof converted);
     };
     for (int j = 0; j + width < count; j += width) copy_vector(j);
@@ -188,39 +226,49 @@ class SkewedRows<Kind, Name, false> {
           array_.template read<Real>(cells_.pair, std::max<std::int64_t>(cells_.first_row + i, 0)));
       return;
     }
-    const int first = cells_.first_column < 0 ? 1 : 0;
-    const std::int64_t at = offset_of(i, first);
     const auto read_as = [&](const auto* from) SOFTSW_LAMBDA {
-      if (first > 0) to[0] = Real(from[at]);
-      copy(from + at, array_.strides.columns, to + first, 1, columns - first);
+      if (left_ > 0) to[0] = Real(*from);
+      copy(from, array_.strides.columns, to + left_, 1, count_);
     };
-    sizeof(Real) == 8 && array_.is_double ? read_as(static_cast<const double*>(array_.data))
-                                          : read_as(static_cast<const float*>(array_.data));
+    sizeof(Real) == 8 && is_double_ ? read_as(in_array<double>(i)) : read_as(in_array<float>(i));
   }
 
   [[nodiscard]] SOFTSW_INLINE LaneColumnsAt<Kind> columns_at(int step) const {
-    return {ring_, reinterpret_cast<const std::uint32_t*>(places_ + (step & (width - 1))),
-            cells_.panel.per_lane};
+    return {ring_, places_[step & (width - 1)], per_lane_};
   }
 
   SOFTSW_OUTLINE void scatter(int step, const Values* values) const {
-    columns_at(step).scatter(
-        values, [lines = lines_of(step - rows_ahead)](int k) SOFTSW_LAMBDA { prefetch(lines, k); });
+    columns_at(step).scatter(values, [lines = lines_of(step - rows_ahead)](auto k)
+                                         SOFTSW_LAMBDA { prefetch(lines, k); });
   }
 
-  /// `take(row, first, cells)` gets the row that the last lane of the pass has finished.
+  /// `take(i)` gets each row that the lanes have finished. That is done a step late, since a wide
+  /// load of narrow stores would wait for them.
   template <class Take>
   SOFTSW_INLINE void write_rows(int step, const Values* values, Take take) const {
+    const auto take_if_inside = [&](int i) SOFTSW_LAMBDA {
+      if (i >= top_ && i < rows_) take(i);
+    };
+    take_if_inside(step + 1);
     scatter(step, values);
-    const std::int64_t i = cells_.first_row + step;
-    if (cells_.has(step, 0) && i >= 0) take(i, cells_.first_column < 0 ? 1 : 0, row(step));
+    if (step == 0) take_if_inside(0);
   }
 
   const ArrayRef& array_;
   const PanelCells& cells_;
   Real* ring_;
-  /// For each step, where each lane's columns lie in the ring.
-  Offsets* places_;
+  const std::uint32_t (*places_)[width];
+  int rows_;
+  int per_lane_;
+  /// The rows and columns of the border that the panel has, and its other columns.
+  int top_;
+  int left_;
+  int count_;
+  bool is_double_;
+  bool is_dense_;
+  /// An address, since the border lies before the array.
+  std::uintptr_t origin_;
+  std::int64_t row_bytes_;
 };
 
 }  // namespace softsw::detail
