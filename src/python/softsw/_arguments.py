@@ -48,6 +48,8 @@ def read(
 
 def _fits(shape: Sequence[int], whole: Sequence[int]) -> bool:
     """Whether it broadcasts. Axes of extent 1 may come before all of the whole's."""
+    if len(shape) == 0:
+        return True
     full = (*[1] * (len(shape) - len(whole)), *whole)
     ends = full[len(full) - len(shape) :]
     return all([a == 1 or a == b for a, b in zip(shape, ends, strict=True)])
@@ -60,6 +62,8 @@ def _with_axes(array: Array, count: int) -> Array:
 
 
 def _as_floats(xp: Framework, arrays: list[Array]) -> list[Array]:
+    if all([each.dtype == xp.lib.float32 for each in arrays]):
+        return arrays
     is_double = any([str(each.dtype).endswith(("float64", "f8")) for each in arrays])
     return [xp.cast(each, xp.lib.float64 if is_double else xp.lib.float32) for each in arrays]
 

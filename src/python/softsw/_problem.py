@@ -111,8 +111,8 @@ def _operands(xp: Framework, problem: Problem) -> list[Array]:
     batch, pairs = shape[:-2], math.prod(shape[:-2])
 
     def flat(array: Array, may_share: bool = True) -> Array:
-        if array is None:
-            return None
+        if array is None or (array.ndim == 3 and may_share):
+            return array
         own = array.shape[-2:]
         if may_share and _is_shared(array):
             return array.reshape(1, *own)
