@@ -55,9 +55,12 @@ struct ArrayRef {
     const auto fill_as = [&](auto* array, auto stored) {
       const std::int64_t rows = end.rows - first.rows;
       if (step * strides.columns == 1) {  // Compilers vectorise only this loop.
-        for (std::int64_t i = 0; i < rows; ++i) {
-          auto* row = array + offset(pair, first.rows + i, 0);
-          for (std::int64_t j = first.columns; j < end.columns; ++j) row[j] = stored;
+        // Whole rows are filled as one, so that a CPU need not read what it replaces.
+        const std::int64_t width = end.columns - first.columns;
+        const std::int64_t joined = width == strides.rows ? rows : 1;
+        for (std::int64_t i = 0; i < rows; i += joined) {
+          auto* row = array + offset(pair, first.rows + i, first.columns);
+          for (std::int64_t j = 0; j < width * joined; ++j) row[j] = stored;
         }
         return;
       }

@@ -73,8 +73,17 @@ struct EachRow {
 
 template <class ExecutionSpace, class Job>
 void launch_rows(const ExecutionSpace& instance, const char* name, const Job& job) {
-  launch_items(instance, name, EachRow < Job,
-               runs_on_host<ExecutionSpace> ? 1 : gpu_warp_width > {job});
+  constexpr int step = runs_on_host<ExecutionSpace> ? 1 : gpu_warp_width;
+  const EachRow<Job, step> kernel{job};
+#ifdef KOKKOS_ENABLE_SERIAL
+  if constexpr (runs_on_host<ExecutionSpace>) {
+    // For so few cells, other threads would take longer to wake.
+    const auto [pairs, rows, columns] = job.pairs.shape;
+    if (double(pairs) * double(rows + 1) * double(columns + 1) < 1e5)
+      return launch_items(Kokkos::Serial(), name, kernel);
+  }
+#endif
+  launch_items(instance, name, kernel);
 }
 
 /// Clears what the backward pass will add to, or will not write. No traceback sets out on a pair

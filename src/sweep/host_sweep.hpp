@@ -3,6 +3,7 @@
 // Shares out each diagonal's tiles among a CPU's threads.
 
 #include "base/scratch.hpp"
+#include "sweep/stalls.hpp"
 #include "sweep/wavefront.hpp"
 #include "tile/traceback.hpp"
 
@@ -29,16 +30,20 @@ class HostSweep {
   template <class Launch>
   void on(const Diagonal& diagonal, Launch launch) const {
     const std::int64_t count = list_tiles(diagonal);
+    const auto start = Stalls::now();
+    const std::int64_t threads = stalls_.favour_one_thread(start) ? 1 : scratch_.executors;
     int lanes = Vectors::tiles_at_once(data_.how);
     if (is_worth_a_thread(data_.pairs.tiling.largest()) && count > 0)
-      lanes = int(smaller<std::int64_t>(lanes, divide_up(count, scratch_.executors)));
-    const std::int64_t executors = smaller(scratch_.executors, divide_up(count, lanes));
+      lanes = int(smaller<std::int64_t>(lanes, divide_up(count, threads)));
+    const std::int64_t executors = smaller(threads, divide_up(count, lanes));
     next_ = executors * lanes;
-    const Kernel kernel{this, count, lanes};
     // Other threads would only be waited for.
-    SOFTSW_IF_SERIAL(
-        if (executors <= 1) return launch(Range<Kokkos::Serial>(0, executors), kernel);)
-    launch(Range<ExecutionSpace>(instance_, 0, executors, Kokkos::ChunkSize(1)), kernel);
+    SOFTSW_IF_SERIAL(if (executors <= 1) return launch(Range<Kokkos::Serial>(0, executors),
+                                                       Kernel{this, count, lanes});)
+    Stalls::Seconds alone{};
+    launch(Range<ExecutionSpace>(instance_, 0, executors, Kokkos::ChunkSize(1)),
+           Kernel{this, count, lanes, &alone});
+    stalls_.note(start, Stalls::now(), alone);
   }
 
  private:
@@ -47,13 +52,20 @@ class HostSweep {
     const HostSweep* sweep;
     std::int64_t count;
     int lanes;
+    /// The first executor's estimate of its time for all groups.
+    Stalls::Seconds* alone = nullptr;
 
     void operator()(std::int64_t executor) const {
+      const bool estimates = executor == 0 && alone != nullptr;
+      const auto start = estimates ? Stalls::thread_time() : Stalls::Seconds();
+      std::int64_t groups = 0;
       for (auto first = executor * lanes; first < count; first = sweep->next_.fetch_add(lanes)) {
         Vectors::run(sweep->data_, sweep->tiles_ + first,
                      int(smaller<std::int64_t>(lanes, count - first)),
                      sweep->scratch_.of(executor));
+        ++groups;
       }
+      if (estimates) *alone = (Stalls::thread_time() - start) / groups * divide_up(count, lanes);
     }
   };
 
@@ -81,6 +93,7 @@ class HostSweep {
   ExecutorScratch scratch_;
   Tile* tiles_;
   mutable std::atomic<std::int64_t> next_{0};
+  mutable Stalls stalls_;
 };
 
 }  // namespace softsw::detail
