@@ -36,6 +36,7 @@ softsw_test_group(softsw_host_tests
   substitution_test.cpp)
 target_compile_options(softsw_host_tests PRIVATE ${softsw_host_only})
 softsw_test_group(softsw_view_tests gpu_test.cpp memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
+target_link_libraries(softsw_view_tests PRIVATE Kokkos::kokkoskernels)
 
 add_executable(softsw_tests)
 target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)

@@ -6,6 +6,7 @@
 
 #include <softsw/softsw.hpp>
 
+#include <KokkosKernels_config.h>
 #include <gmock/gmock.h>
 
 #include <chrono>
@@ -34,6 +35,24 @@ class Gpu : public testing::Test {
       return work();
     };
     return std::async(std::launch::async, there).get();
+  }
+
+  /// Whether `calls` waits for the stream, which is held up meanwhile.
+  bool waits(const std::function<void()>& calls) const {
+    struct Gate {
+      std::promise<void> opened;
+      bool was_waited_for = false;
+    } gate;
+    const auto hold = [](void* data) {
+      auto& closed = *static_cast<Gate*>(data);
+      closed.was_waited_for = closed.opened.get_future().wait_for(std::chrono::seconds(20)) ==
+                              std::future_status::timeout;
+    };
+    cudaLaunchHostFunc(instance_.cuda_stream(), hold, &gate);
+    calls();
+    gate.opened.set_value();
+    instance_.fence();
+    return gate.was_waited_for;
   }
 
   static bool has_two_gpus() {
@@ -66,23 +85,43 @@ TEST_F(Gpu, CallsWaitForNothingAndEachKeepsItsOwnLengths) {
     plan.run({scores}, {-1}, {first, posteriors});  // Kokkos and CUDA set up at a first launch.
     Kokkos::fence();
 
-    struct Gate {
-      std::promise<void> opened;
-      bool was_waited_for = false;
-    } gate;
-    const auto hold = [](void* data) {
-      auto& closed = *static_cast<Gate*>(data);
-      closed.was_waited_for = closed.opened.get_future().wait_for(std::chrono::seconds(20)) ==
-                              std::future_status::timeout;
-    };
-    cudaLaunchHostFunc(instance_.cuda_stream(), hold, &gate);
-    plan.run({scores, shorter.lengths}, {-1}, {first});
-    plan.run({scores, many.lengths}, {-1}, {second});
-    plan.run({scores, shorter.lengths}, {-1}, {{}, posteriors});
-    gate.opened.set_value();
+    EXPECT_FALSE(waits([&] {
+      plan.run({scores, shorter.lengths}, {-1}, {first});
+      plan.run({scores, many.lengths}, {-1}, {second});
+      plan.run({scores, shorter.lengths}, {-1}, {{}, posteriors});
+    })) << name;
     EXPECT_EQ(to_vector(first), all_scorers().front()(shorter, -1, 1)) << name;
     EXPECT_EQ(to_vector(second), all_scorers().front()(many, -1, 1)) << name;
-    EXPECT_FALSE(gate.was_waited_for) << name;
+  }
+}
+
+TEST_F(Gpu, NoOtherCallOfAPlanWaitsOnAnySource) {
+  const Floats gaps("gaps", 2);
+  const Kokkos::View<Path**> paths("paths", 2, 1);
+  const Kokkos::View<std::uint8_t*> codes("codes", 9);
+  const std::vector<std::int64_t> offsets{0, 4, 9};
+  const Kokkos::View<float**> table("table", 4, 4);
+  const Kokkos::View<float***, Kokkos::LayoutRight> vectors("vectors", 2, 5, 8);
+  const Plan<float>::Source sources[] = {
+    {scores_, batch_.lengths},
+    Sequences<float>{{codes, offsets}, {codes, offsets}, table},
+#if KOKKOS_VERSION >= 30600 || !defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS)
+    Embeddings<float>{vectors, vectors},
+#endif
+  };
+  for (const auto& source : sources) {
+    Plan<float> plan(instance_, source.capacity(), {},
+                     Operations::gradients | Operations::hessian_product | Operations::paths |
+                         Operations::accurate_paths);
+    const auto call_each = [&] {
+      plan.run(source, {-1}, {results_, {}, {per_pair(gaps)}});
+      plan.hessian_product(source, {-1}, {0, 1}, {results_});
+      for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample})
+        plan.decode(source, {-1}, {decoder}, {paths});
+    };
+    call_each();
+    Kokkos::fence();
+    EXPECT_FALSE(waits(call_each)) << source.kind.index();
   }
 }
 

@@ -1,3 +1,4 @@
+#include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/definition.hpp"
 
@@ -66,6 +67,25 @@ TEST_P(Decoded, NoPathTakesAForbiddenStepAtAnyTemperature) {
           if (paths[pair].steps == 0) continue;
           EXPECT_GT(score_of(paths[pair], inputs, model, pair), -infinity) << temperature;
         }
+      }
+    }
+  }
+}
+
+TEST_P(Decoded, PathsThatCrossTilesAreLegalAmongMasksAndInABand) {
+  // On a CPU, enough pairs to fill every lane.
+  const std::vector<PairLengths> lengths(jobs::is_gpu(GetParam().backend) ? 1 : 13, {70, 131});
+  auto inputs = noisy_inputs<double>(lengths, scalar, scalar);
+  for (std::size_t cell = 0; cell < inputs.batch.values.size(); cell += 7)
+    inputs.batch.values[cell] = -infinity;
+  Model banded{Mode::global, Turns::none};
+  banded.band = 2;
+  for (const Model& model : {preset("smurf-affine"), banded}) {
+    for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample}) {
+      const auto paths = GetParam().decode(inputs, model, {decoder});
+      for (int pair = 0; pair < inputs.batch.shape.pairs; ++pair) {
+        ASSERT_GT(paths[pair].steps, 0);
+        EXPECT_GT(score_of(paths[pair], inputs, model, pair), -infinity) << describe(model);
       }
     }
   }
