@@ -30,6 +30,11 @@ target_include_directories(softsw_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(softsw_internal INTERFACE -Wall -Wextra -Wshadow
                        $<$<BOOL:${SOFTSW_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# In C++20, g++ 12 finds an overlap in every "text" + std::string that is not there.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12[.]")
+  target_compile_options(softsw_internal INTERFACE -Wno-restrict)
+endif()
+
 # Every number type must round alike, whatever flags a parent project has set.
 target_compile_options(softsw_internal INTERFACE -fno-fast-math -ffp-contract=off)
 
