@@ -14,7 +14,7 @@ database = build / "compile_commands.json"
 targets = defaultdict(list)
 for entry in json.loads(database.read_text()):
     [target] = re.findall(r" -o \S*CMakeFiles/([^/]+)\.dir/", entry["command"])
-    if target.startswith("softsw"):
+    if target.startswith("softsw") and not target.endswith("_avx512"):
         targets[target].append(entry)
 
 unified = []

@@ -15,6 +15,7 @@
 
 namespace softsw {
 
+/// The files of one side of a search.
 struct Database {
   /// Sequences; or, with `lengths`, a .npy file of positions x features.
   std::string path;
@@ -24,6 +25,7 @@ struct Database {
   std::optional<std::string> names = {};
 };
 
+/// What a row of the output holds.
 enum class HitColumns {
   /// Those of `softsw align`.
   alignment,
@@ -41,6 +43,7 @@ enum class HitColumns {
 /// Which strand of a query of DNA or RNA is aligned. With `both`, the better one is given.
 enum class Strand { forward, reverse, both };
 
+/// How far a search has come.
 struct SearchProgress {
   /// With the cells of earlier runs.
   double cells_done = 0;
@@ -50,6 +53,7 @@ struct SearchProgress {
   bool is_aligning = false;
 };
 
+/// What a search has found out before it scores anything.
 struct SearchStart {
   /// The scores that were chosen, as the command's flags.
   std::string scoring;
@@ -102,12 +106,14 @@ struct Search {
   std::optional<double> evalue = {};
 };
 
+/// What one MPI process has done.
 struct RankSummary {
   /// The cells that it scored in this run.
   double cells = 0;
   int threads = 0;
 };
 
+/// How a search has ended.
 struct SearchSummary {
   /// If not, the output is untouched, and the same search will resume.
   bool is_finished = false;
