@@ -158,12 +158,12 @@ TEST_F(Align, KeepsTheOrderOverManyWindowsFromPipesAndPaired) {
   refuses(1, "q.fa has 1 and t.fa has 3", "softsw align q.fa t.fa --paired");
 }
 
-TEST_F(Align, PrintsWhatTheReadmeShows) {
+TEST_F(Align, PrintsWhatTheManualShows) {
   const std::string data = " '" SOFTSW_SOURCE_DIR "'/docs/data/";
   const std::string text =
       run("softsw align" + data + "hemoglobin.fa" + data + "myoglobin.fa --format text").out;
   ASSERT_THAT(text, HasSubstr("\nconfidence "));
-  EXPECT_THAT(run("cat '" SOFTSW_SOURCE_DIR "/README.md'").out,
+  EXPECT_THAT(run("cat '" SOFTSW_SOURCE_DIR "/docs/sequences.md'").out,
               HasSubstr(text.substr(0, text.find("\n\nquery       61"))));
 }
 

@@ -1,9 +1,11 @@
 import csv
+import functools
 import gzip
 import io
 import pickle
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -173,8 +175,24 @@ def test_says_what_to_install_if_there_is_no_command(monkeypatch, tmp_path):
         softsw.align(QUERY, TARGET)
 
 
-def test_the_manuals_examples_run(python, monkeypatch):
+def test_pip_installs_the_command(tmp_path):
+    script = Path(sys.executable).with_name("softsw")
+    pair = [str(DATA / "hemoglobin.fa"), str(DATA / "myoglobin.fa")]
+    run = functools.partial(subprocess.run, capture_output=True, text=True, cwd=tmp_path)
+    assert run([script, "align", *pair]).stdout == command("align", *pair)
+    assert run([script, "align", "absent.fa", "absent.fa"]).returncode == _program.REFUSED
+
+
+def test_does_not_take_pips_script_for_the_command(monkeypatch, tmp_path):
+    monkeypatch.setattr(_program, "PACKAGE", tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
+    assert "libarchive" in _program.main()
+
+
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/derivatives.md", "docs/models.md", "docs/python-sequences.md"]
+)
+def test_the_manuals_examples_run(python, monkeypatch, name):
     monkeypatch.chdir(DATA.parents[1])
-    page = (DATA.parent / "python-sequences.md").read_text()
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    [example] = re.findall(r"```python\n(.*?)```", Path(name).read_text(), re.DOTALL)
     assert python("-c", example).splitlines() == re.findall(r"  # (.*)", example)
