@@ -12,8 +12,9 @@ libs=usr/lib/x86_64-linux-gnu
 
 lock "$root.lock"
 [[ -e $root/complete ]] && exit
-[[ $(uname -m) == x86_64 ]] && grep -qs bookworm /etc/os-release ||
+if [[ $(uname -m) != x86_64 ]] || ! grep -qs bookworm /etc/os-release; then
   fail "CUDA 11.8 is only set up on Debian 12 for x86-64. Use your own Kokkos with CUDA: see docs/gpus.md"
+fi
 "$here/kokkos-source.sh" "$deps"
 
 work=$root.work
