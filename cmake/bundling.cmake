@@ -32,7 +32,7 @@ function(softsw_install_bundled folder licences)
     return()
   endif()
   # The C and C++ libraries and a GPU's driver must be the machine's own. The rest are installed already.
-  install(RUNTIME_DEPENDENCY_SET softsw_needs LIBRARY DESTINATION ${folder} ${ARGN}
+  install(RUNTIME_DEPENDENCY_SET softsw_needs DESTINATION ${folder} ${ARGN}
           PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc..|cuda|cudart)[.]so"
                               "^lib(kokkos|softsw)"
           DIRECTORIES "${softsw_unpacked}/lib/${CMAKE_LIBRARY_ARCHITECTURE}")

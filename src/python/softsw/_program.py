@@ -27,9 +27,8 @@ def _is_script(path: str) -> bool:
 
 def find_program() -> str:
     """The package's own, or else one on PATH that is not pip's script for `main`."""
-    candidates = (
-        shutil.which("softsw", path=each) for each in [PACKAGE / "bin", *os.get_exec_path()]
-    )
+    folders = [str(PACKAGE / "bin"), *os.get_exec_path()]
+    candidates = (shutil.which("softsw", path=each) for each in folders)
     found = next((each for each in candidates if each and not _is_script(each)), None)
     if found is None:
         raise RuntimeError(

@@ -196,26 +196,27 @@ class SkewedRows<Kind, Name, false> {
     __builtin_prefetch(reinterpret_cast<const std::byte*>(lines) + k * vector_bytes, 0, 2);
   }
 
-  template <class To, class From>
-  SOFTSW_INLINE static Lanes<To, width> load(const From* first) {
-    Lanes<From, width> given;
+  template <class To, int Count = width, class From>
+  SOFTSW_INLINE static Lanes<To, Count> load(const From* first) {
+    Lanes<From, Count> given;
     std::memcpy(&given, first, sizeof given);
-    return convert<Lanes<To, width>>(given);
+    return convert<Lanes<To, Count>>(given);
   }
 
   template <class From, class To>
   SOFTSW_INLINE static void copy(const From* from, std::int64_t from_stride, To* to,
                                  std::int64_t to_stride, int count) {
-    if (from_stride != 1 || to_stride != 1 || count < width) {
+    constexpr int at_once = std::min<int>(width, vector_bytes / sizeof(To));
+    if (from_stride != 1 || to_stride != 1 || count < at_once) {
       for (int j = 0; j < count; ++j) to[j * to_stride] = To(from[j * from_stride]);
       return;
     }
     const auto copy_vector = [&](int j) SOFTSW_LAMBDA {
-      const auto converted = load<To>(from + j);
+      const auto converted = load<To, at_once>(from + j);
       std::memcpy(to + j, &converted, sizeof converted);
     };
-    for (int j = 0; j + width < count; j += width) copy_vector(j);
-    copy_vector(count - width);
+    for (int j = 0; j + at_once < count; j += at_once) copy_vector(j);
+    copy_vector(count - at_once);
   }
 
   SOFTSW_OUTLINE void copy_row(int i, Real* to) const {
