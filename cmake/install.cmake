@@ -4,7 +4,7 @@ set(softsw_config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/SoftSW)
 
 if(softsw_bundles)
   set(needs RUNTIME_DEPENDENCY_SET softsw_needs)
-  # Kokkos Kernels would look for the BLAS where it was at build time, so the library loads it first.
+  # Only Kokkos Kernels calls the BLAS, and the search for libraries to copy does not look there.
   target_link_options(softsw PRIVATE LINKER:--no-as-needed)
   # A user's linker follows no RPATH beyond the first library.
   target_link_options(softsw INTERFACE
