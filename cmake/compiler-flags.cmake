@@ -61,6 +61,11 @@ softsw_try_flag(-mprefer-vector-width=512)
 # Vectors are passed only between functions that are compiled alike.
 target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-psabi>)
 
+# A condition may be a bool or a vector, so | and & join them, and never branch.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+  target_compile_options(softsw_internal INTERFACE -Wno-bitwise-instead-of-logical)
+endif()
+
 # Only nvcc_wrapper knows this flag. Files that do not include Kokkos then skip nvcc.
 check_cxx_compiler_flag(--host-only SOFTSW_HAS_HOST_ONLY)
 set(softsw_host_only $<$<BOOL:${SOFTSW_HAS_HOST_ONLY}>:--host-only>)

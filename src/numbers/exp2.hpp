@@ -65,8 +65,8 @@ SOFTSW_INLINE Vector split_product(Vector x, Real factor, Vector& fraction) {
 template <Accuracy How, class Real, int Ways, class Vector>
 SOFTSW_INLINE std::enable_if_t<!has_scaling<Vector>> exp2_of_products(const Vector* x, Real factor,
                                                                       Vector (&powers)[Ways]) {
-  using Bits =
-      Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, sizeof(Vector) / sizeof(Real)>;
+  constexpr int lanes = sizeof(Vector) / sizeof(Real);  // NOLINT(bugprone-sizeof-expression)
+  using Bits = Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, lanes>;
   Bits exponents[Ways];
   SOFTSW_UNROLL
   for (int way = 0; way < Ways; ++way)

@@ -227,7 +227,7 @@ class WarpLoader {
       rows_.change_row(i, to, [&](auto& group) SOFTSW_LAMBDA {
         constexpr int ways = sizeof group / sizeof(Values);
         see_sizes(largest, group);
-        if (sizeof(Real) == 8 && is_rough_) {
+        if (sizeof(Real) == 8 && is_rough_) {  // NOLINT(bugprone-branch-clone): alike for floats
           temperature.template weigh_fit<Number, ways, Accuracy::rough>(group, in_place(group));
         } else {
           temperature.template weigh_fit<Number, ways>(group, in_place(group));
