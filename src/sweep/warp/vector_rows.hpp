@@ -71,7 +71,7 @@ class SkewedRows<Kind, Name, false> {
     std::fill_n(reinterpret_cast<Values*>(spare_row()), panel.per_lane, Values{});
     for (int nth = 0; nth < rows_ahead; ++nth) {
       const std::uintptr_t lines = lines_of(Way == Pass::forward ? nth : panel.rows - 1 - nth);
-      for (int k = 0; k < panel.per_lane; ++k) prefetch(lines, k);
+      for (int k = 0; k <= panel.per_lane; ++k) prefetch(lines, k);
     }
   }
 
@@ -155,10 +155,10 @@ class SkewedRows<Kind, Name, false> {
     constexpr int onward = Way == Pass::forward ? 1 : -1;
     const int i = Way == Pass::forward ? step : step - (cells_.panel.lanes - 1);
     if (i == (Way == Pass::forward ? 0 : rows_ - 1)) fill(i, row(i));
+    const std::uintptr_t lines = lines_of(i + onward * rows_ahead);
     columns_at(step).gather(
-        values,
-        [lines = lines_of(i + onward * rows_ahead)](auto k) SOFTSW_LAMBDA { prefetch(lines, k); },
-        then);
+        values, [lines](auto k) SOFTSW_LAMBDA { prefetch(lines, k); }, then);
+    prefetch(lines, per_lane_);  // A row that starts within a line ends in one more.
     if (has_row(i + onward)) fill(i + onward, row(i + onward));
   }
 
