@@ -88,7 +88,8 @@ TEST(Indexing, ReachesPairsBeyondTwoToThe32Cells) {
   const StridedView<float***, Kokkos::HostSpace> scores(static_cast<float*>(block), layout);
   const StridedView<float***, Kokkos::HostSpace> posteriors(scores.data() + 500, layout);
   const jobs::Inputs<float> inputs{noise<float>({{9, 20}, {9, 20}, {9, 20}})};
-  const auto at = [](const auto& view, int cell) -> float& {
+  // Kokkos 5.0 computes an offset in the type of the indices.
+  const auto at = [](const auto& view, std::int64_t cell) -> float& {
     return view(cell / 180, cell / 20 % 9, cell % 20);
   };
   for (int cell = 0; cell < 540; ++cell) at(scores, cell) = inputs.batch.values[cell];
