@@ -23,7 +23,7 @@ class Fibres {
 
   static Fibres& of_this_thread() {
     thread_local const auto fibres = std::make_unique<Fibres>();
-    return *fibres;
+    return *fibres;  // NOLINT(clang-analyzer-cplusplus.NewDelete): it lives as long as the thread
   }
 
   void run(std::function<void()> work) {
