@@ -103,7 +103,11 @@ template <class To, class From>
 SOFTSW_INLINE To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
+#ifdef __HIPCC__
+  __builtin_memcpy(&to, &from, sizeof to);  // Its device code may have no memcpy declared yet.
+#else
   memcpy(&to, &from, sizeof to);
+#endif
   return to;
 }
 
