@@ -72,6 +72,18 @@ TEST(Launches, OnACpuTheDerivativesOfLocalPairsUpTo256ASideAreOneTile) {
   EXPECT_GT(launches(Mode::global), 3);
 }
 
+TEST(Launches, OnACpuAFastPosteriorIsOneTileWhileItsNodesStayInCache) {
+  const auto launches = [](std::int64_t side) {
+    const jobs::Inputs<float> inputs{noise<float>({{side, side}})};
+    jobs::Job<float> job{&inputs, {}, jobs::backend_names().back()};
+    job.options.precision = Precision::fast;
+    job.wanted.posterior = inputs.batch.shape;
+    return events_of_call(job).launches;
+  };
+  EXPECT_EQ(launches(600), 3);
+  EXPECT_GT(launches(1024), 3);
+}
+
 TEST(Allocations, NoCallMakesOne) {
   const auto inputs = noisy_inputs<float>({{140, 20}, {3, 260}}, scalar, scalar);
   const auto direction = noisy_direction(inputs);

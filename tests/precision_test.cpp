@@ -181,6 +181,32 @@ TEST(FastPrecision, ServesEveryWidthOfPanel) {
   }
 }
 
+TEST(FastPrecision, KeepsItsBoundsWhereALargePairIsOneTile) {
+  const auto on_one_thread = [](const FloatInputs& inputs, const Model& model) {
+    auto job = fast_job(inputs, model);
+    job.backend = jobs::backend_names().back();
+    job.wanted.posterior = inputs.batch.shape;
+    expect_as_exact(job);
+    job.wanted.d_open = job.wanted.d_extend = scalar;
+    expect_as_exact(job);
+    const jobs::Direction<float> direction{noise_array<float>(inputs.batch.shape, 0.25, 4)};
+    job.direction = &direction;
+    expect_as_exact(job);
+  };
+  for (const PairLengths lengths : {PairLengths{600, 620}, {330, 340}, {1023, 100}, {100, 1023}}) {
+    // The more a late hit gains, the wider the numbers in which the tile starts again.
+    for (const double gain : {0.0, 12.0, 500.0}) {
+      const auto score = [&](int /*pair*/, int i, int j) {
+        return std::sin(i * j) - 0.5 + (i == j && i > 70 ? gain : 0);
+      };
+      const FloatInputs inputs{make_batch<float>({lengths}, score),
+                               jobs::GapArrays<float>::affine(-3, -1), 1};
+      on_one_thread(inputs, {gain == 12 ? Mode::overlap : Mode::local});
+      if (gain == 0) on_one_thread(inputs, {Mode::global});
+    }
+  }
+}
+
 TEST(FastPrecision, UsesFloatsOnOrdinaryInputAndGivesTheSameBitsAgain) {
   const auto inputs = noisy_inputs<float>({{70, 300}}, scalar, scalar);
   const auto direction = noisy_direction(inputs);

@@ -9,6 +9,8 @@
 namespace softsw::detail {
 
 inline constexpr int max_tile_side = 256;
+/// On a CPU, the fast precision's tiles may be larger where there is no band.
+inline constexpr int max_fast_tile_side = 1024;
 /// No tile that touches a band has a cell further outside it than this, nor has a GPU's block of
 /// products that touches such a tile.
 inline constexpr int band_margin = 2 * (max_tile_side + 1) + 8;

@@ -7,16 +7,16 @@
 
 namespace softsw::detail {
 
-/// No number may pass through more than twice so many factors between two calls of `held_as`.
-inline constexpr int max_unchecked_steps = 512;
+/// No number may pass through more factors between two calls of `held_as`.
+inline constexpr int max_unchecked_steps = 2048;
 
 /// What keeps exponents from wrapping. A number enters a tile within `carried`, and each step adds
-/// at most `step`, so it stays within three times `carried`: far from `of_zero`, which in turn can
+/// at most `step`, so it stays within five times `carried`: far from `of_zero`, which in turn can
 /// be added to itself.
 template <class Integer>
 struct ExponentLimits {
   static constexpr Integer step = Integer{1} << (sizeof(Integer) == 4 ? 17 : 48);
-  static constexpr Integer carried = step * max_unchecked_steps;
+  static constexpr Integer carried = step * (max_unchecked_steps / 4);
   static constexpr Integer of_zero = -8 * carried;
 };
 

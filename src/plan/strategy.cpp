@@ -27,7 +27,6 @@ constexpr std::array<TileSize, 5> warp_tiles{
     {{256, 256}, {256, 128}, {128, 128}, {64, 128}, {32, 128}}};
 /// For pairs of few rows or columns.
 constexpr int thin_side = 48;
-constexpr int long_side = max_unchecked_steps * 2 - thin_side;
 /// So many of a GPU's threads make room for one warp of ours, with its registers.
 constexpr int gpu_threads_a_warp = 4 * gpu_warp_width;
 
@@ -75,13 +74,33 @@ double cost_of(TileSize tile, const Task& task, const Lengths& lengths, std::int
          (tiling.largest().rows + more_rows) * (tiling.largest().columns + columns_for_edges);
 }
 
-TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const Lengths& lengths) {
+/// A pair that is one tile has no edges to pass on, and its derivatives take one sweep less.
+bool fits_whole(const Strategy& strategy, const Task& task, TileSize whole, std::int64_t at_once,
+                std::size_t bytes) {
+  const std::int64_t pairs = smaller(task.max_pairs, at_once);
+  return task.tiling(whole).is_one_tile() &&
+         bytes_of(task, {whole, pairs, useful_executors(strategy, task, whole, pairs)}) <= bytes;
+}
+
+/// Whole pairs must keep four threads in five busy, and their nodes must stay in cache. A score
+/// would gain too little to risk that a whole pair starts again in wider numbers.
+bool suits_whole_warps(const Strategy& strategy, const Task& task, std::size_t bytes) {
+  const TileSize whole = square(max_fast_tile_side);
+  const std::int64_t places = divide_up(task.max_pairs, strategy.threads) * strategy.threads;
+  return task.goal != Goal::score && task.max_pairs * 5 >= places * 4 && !task.holds_products &&
+         fits_whole(strategy, task, whole, strategy.threads, bytes) &&
+         Workspace(nullptr, task, {whole, 1, 1}).scratch.bytes_each <= cached_bytes;
+}
+
+TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const Lengths& lengths,
+                             std::size_t bytes) {
   // No tile is wider than a sum block, but only the exact sums of the local mode have those.
   const bool is_narrow = task.computation().arithmetic() == Arithmetic::single_precision;
   const bool is_free = task.method == Method::vector_warps && task.is_fast;
   if (is_free && !task.band.is_bounded()) {
-    if (task.longest.rows <= thin_side) return {thin_side, long_side};
-    if (task.longest.columns <= thin_side) return {long_side, thin_side};
+    if (task.longest.rows <= thin_side) return {thin_side, max_fast_tile_side};
+    if (task.longest.columns <= thin_side) return {max_fast_tile_side, thin_side};
+    if (suits_whole_warps(strategy, task, bytes)) return square(max_fast_tile_side);
   }
   const int border = is_free && !task.is_local ? 1 : 0;
   const auto fitted = [&](TileSize tile) {
@@ -104,14 +123,11 @@ TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const L
   return best;
 }
 
-/// A pair that is one tile has no edges to pass on, and its derivatives take one sweep less.
 /// Outside the local mode, weights would fade too far for Plain numbers along so long a border.
-bool suits_whole_pairs(const Strategy& strategy, const Task& task, std::size_t bytes) {
-  const TileSize whole = square(max_tile_side);
-  const std::int64_t pairs = smaller(task.max_pairs, strategy.threads * register_lanes<double>);
+bool suits_whole_lanes(const Strategy& strategy, const Task& task, std::size_t bytes) {
   return (task.goal == Goal::gradients || task.goal == Goal::hessian_product) && task.is_local &&
-         task.tiling(whole).is_one_tile() &&
-         bytes_of(task, {whole, pairs, useful_executors(strategy, task, whole, pairs)}) <= bytes;
+         fits_whole(strategy, task, square(max_tile_side),
+                    strategy.threads * register_lanes<double>, bytes);
 }
 
 TileSize preferred_tile(const Strategy& strategy, const Task& task, const Lengths& lengths,
@@ -122,13 +138,13 @@ TileSize preferred_tile(const Strategy& strategy, const Task& task, const Length
     return square(max_tile_side);
   }
   if (!strategy.fits_tiles) return best;
-  if (has_warps(task.method)) return preferred_warp_tile(strategy, task, lengths);
+  if (has_warps(task.method)) return preferred_warp_tile(strategy, task, lengths, bytes);
   // A narrow band has too few tiles on a diagonal to fill lanes, so each gets a warp.
   if (task.band.is_bounded() && task.max_pairs < strategy.threads) return best;
   const std::int64_t lanes = strategy.threads * TilesInLanes::tiles_at_once(task.computation());
   if (task.max_pairs >= lanes * 3 / 4) {
     if (task.only_traces && !task.tiling(best).is_one_tile()) return traced_tile;
-    return suits_whole_pairs(strategy, task, bytes) ? square(max_tile_side) : best;
+    return suits_whole_lanes(strategy, task, bytes) ? square(max_tile_side) : best;
   }
   double least = cost_of(best, task, lengths, lanes);
   for (const TileSize tile : smaller_tiles) {
@@ -302,7 +318,11 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
       size = {bigger(size.bytes, bytes_of(each, cut)), smaller(size.pairs, cut.pairs)};
     };
     make_room_for(task, false);
-    if (const auto fast = fast_task(strategy, task)) make_room_for(*fast, true);
+    if (auto fast = fast_task(strategy, task)) {
+      make_room_for(*fast, true);
+      // A posterior alone keeps less of each node, and so may take larger tiles.
+      if (std::exchange(fast->counts_gaps, false)) make_room_for(*fast, true);
+    }
   }
   if (size.bytes >= Workspace::too_many_bytes) {
     refuse("the workspace for this shape would not fit in any memory");

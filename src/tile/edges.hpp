@@ -55,7 +55,7 @@ SOFTSW_INLINE void store_lane(Stored& stored, const InLanes& lanes, int lane) {
   });
 }
 
-static_assert(2 * max_tile_side <= max_unchecked_steps);
+static_assert(2 * max_fast_tile_side <= max_unchecked_steps);
 
 /// Rows are summed in the working precision across blocks of this many columns, and those sums in
 /// double. The order never depends on the tiles, so neither does the result. No tile is wider.

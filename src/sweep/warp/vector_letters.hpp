@@ -81,7 +81,7 @@ class SkewedLetters<Kind, false> {
   const Panel& panel_;
   Real* profiles_ = nullptr;
   /// Of each row's profile.
-  std::uint32_t starts_[2 * (max_unchecked_steps + width)];
+  std::uint32_t starts_[max_fast_tile_side + 2 * width];
 };
 
 }  // namespace softsw::detail
