@@ -57,6 +57,9 @@ elseif(softsw_cpu)
 endif()
 # Without it, compilers split the multiply-adds of AVX-512 lanes in two.
 softsw_try_flag(-mprefer-vector-width=512)
+# Without these, g++ copies a node of AVX2 vectors in halves, and the next load waits for both.
+softsw_try_flag(-mmove-max=512)
+softsw_try_flag(-mstore-max=512)
 
 # Vectors are passed only between functions that are compiled alike.
 target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-psabi>)
