@@ -25,7 +25,7 @@ for target, entries in targets.items():
     path.write_text("".join(f'#include "{each["file"]}"  // NOLINT\n' for each in entries))
     first = entries[0]
     # Clang lacks these flags.
-    lacking = " -(fstack-reuse=none|fno-tree-ter|m(move|store)-max=512|Wno-maybe-uninitialized|Wno-restrict)"
+    lacking = r" -(fstack-reuse=none|fno-tree-ter|m(move|store)-max=512|Wno-(maybe-\w+|restrict))"
     command = re.sub(lacking, "", first["command"])
     unified.append(
         first | {"command": command.replace(first["file"], str(path)), "file": str(path)}

@@ -46,14 +46,17 @@ class Backward {
           end = Number::zero();
         }
       }
+      const Ending ending = data_.pairs.rules.ending;
       if constexpr (is_plain<Number> && !Number::is_dual) {
-        // Beside the counts' code, so short a loop would lose its registers.
+        // Beside the code for counts or for other endings, so short a loop would lose its
+        // registers.
         if (!data_.gradients.counts_gaps()) {
-          sweep<false>(strip, end);
+          ending == Ending::any ? sweep<false>(strip, Ending::any, end)
+                                : sweep<false>(strip, ending, end);
           return true;
         }
       }
-      sweep<true>(strip, end);
+      sweep<true>(strip, ending, end);
       return true;
     };
     if (!replay(executor_, forward_, scratch_, retreat)) return false;
@@ -85,12 +88,11 @@ class Backward {
   }
 
   template <bool MayCount>
-  SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, const Number& end) {
+  SOFTSW_INLINE void sweep(const Strip<Number, States>& strip, Ending ending, const Number& end) {
     Values weights{};
     for (int lane = 0; lane < executor_.count(); ++lane) {
       set_lane(weights, lane, data_.gradients.weights.read(executor_.tile(lane).pair));
     }
-    const Ending ending = data_.pairs.rules.ending;
     const Number start =
         data_.pairs.rules.border > 0 ? Number::zero() : forward_.scale.remove(Full::one());
     const bool counts_gaps = MayCount && data_.gradients.counts_gaps();

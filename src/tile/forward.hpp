@@ -67,7 +67,7 @@ struct NodeRows {
   template <class Visit>
   SOFTSW_INLINE void update(int i, std::ptrdiff_t j, Visit visit) const {
     Cell* before = cells + (i - first) * stride + j;
-    before[stride] = visit(*before);
+    assign(before[stride], visit(*before));
   }
 };
 
