@@ -80,7 +80,7 @@ TEST(Launches, OnACpuAFastPosteriorIsOneTileWhileItsNodesStayInCache) {
     job.wanted.posterior = inputs.batch.shape;
     return events_of_call(job).launches;
   };
-  EXPECT_EQ(launches(540), 3);
+  EXPECT_EQ(launches(600), 3);
   EXPECT_GT(launches(1024), 3);
 }
 

@@ -193,7 +193,7 @@ TEST(FastPrecision, KeepsItsBoundsWhereALargePairIsOneTile) {
     job.direction = &direction;
     expect_as_exact(job);
   };
-  for (const PairLengths lengths : {PairLengths{520, 540}, {330, 340}, {1023, 100}, {100, 1023}}) {
+  for (const PairLengths lengths : {PairLengths{600, 620}, {330, 340}, {1023, 100}, {100, 1023}}) {
     // The more a late hit gains, the wider the numbers in which the tile starts again.
     for (const double gain : {0.0, 12.0, 500.0}) {
       const auto score = [&](int /*pair*/, int i, int j) {

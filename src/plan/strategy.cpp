@@ -27,6 +27,8 @@ constexpr std::array<TileSize, 5> warp_tiles{
     {{256, 256}, {256, 128}, {128, 128}, {64, 128}, {32, 128}}};
 /// For pairs of few rows or columns.
 constexpr int thin_side = 48;
+/// Of a warp's scratch. Only part of it needs to stay in cache, as the last panel is seldom full.
+constexpr std::int64_t max_whole_pair_bytes = 5000 << 10;
 /// So many of a GPU's threads make room for one warp of ours, with its registers.
 constexpr int gpu_threads_a_warp = 4 * gpu_warp_width;
 
@@ -89,7 +91,7 @@ bool suits_whole_warps(const Strategy& strategy, const Task& task, std::size_t b
   const std::int64_t places = divide_up(task.max_pairs, strategy.threads) * strategy.threads;
   return task.goal != Goal::score && task.max_pairs * 5 >= places * 4 && !task.holds_products &&
          fits_whole(strategy, task, whole, strategy.threads, bytes) &&
-         Workspace(nullptr, task, {whole, 1, 1}).scratch.bytes_each <= cached_bytes;
+         Workspace(nullptr, task, {whole, 1, 1}).scratch.bytes_each <= max_whole_pair_bytes;
 }
 
 TileSize preferred_warp_tile(const Strategy& strategy, const Task& task, const Lengths& lengths,

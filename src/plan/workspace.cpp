@@ -22,6 +22,7 @@ std::int64_t simd_scratch_bytes(const Task& task, TileSize tile) {
   if (task.goal == Goal::score)
     return simd_loader_bytes(need, task.letters, false) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
+  constexpr std::int64_t cached_bytes = 4400 << 10;
   constexpr int least_strip = 16;
   return simd_loader_bytes(need, task.letters, true) + need.backward(true) +
          bigger(need.strips(least_strip), smaller(need.strips(tile.rows), cached_bytes));

@@ -21,9 +21,6 @@ inline bool has_warps(Method method) {
 /// More paths than this for a pair take several backward passes.
 inline constexpr int max_tracebacks = 64;
 
-/// So much of a thread's scratch stays in cache.
-inline constexpr std::int64_t cached_bytes = 4400 << 10;
-
 /// What a call needs memory for.
 struct Task {
   Method method;
