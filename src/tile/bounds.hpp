@@ -25,8 +25,9 @@ class TileBounds {
       set(top_, rules.border > 0 && tile.down == 0, 0);
       set(left_, rules.border > 0 && tile.across == 0, 0);
       set(corner_column_, tile.is_last(), tile.columns - 1);
-      set(free_top_, rules.frees_top && tile.down == 0, 0);
-      set(free_left_, rules.frees_left && tile.across == 0, 0);
+      // A tile of one node may lie next to a free edge without touching it.
+      set(free_top_, rules.frees_top && tile.first_row <= 1, -int(tile.first_row));
+      set(free_left_, rules.frees_left && tile.first_column <= 1, -int(tile.first_column));
       set(free_bottom_, rules.frees_bottom && tile.ends_rows, tile.rows - 1);
       set(free_right_, rules.frees_right && tile.ends_columns, tile.columns - 1);
       if (!rules.band.is_bounded()) continue;
@@ -66,9 +67,25 @@ class TileBounds {
     return (free_left_ == j) | (free_right_ == j);
   }
 
-  /// Whether any lane has a free step in row i.
+  /// Whether a step down into row i follows a free one if it turns. It then scores as after a
+  /// match.
+  template <class I>
+  [[nodiscard]] SOFTSW_INLINE auto leaves_free_row(I i) const {
+    return free_top_ == i - 1;
+  }
+  template <class J>
+  [[nodiscard]] SOFTSW_INLINE auto leaves_free_column(J j) const {
+    return free_left_ == j - 1;
+  }
+
+  /// Whether in any lane the steps into row i differ from those into the rows around it.
+  [[nodiscard]] SOFTSW_INLINE bool is_special_row(int i) const {
+    return any_lane(is_free_row(i) | leaves_free_row(i));
+  }
+
+  /// Whether any lane has a free step in row i, or one that follows such a step.
   [[nodiscard]] SOFTSW_INLINE bool has_free_steps(int i) const {
-    return any_lane(is_free_row(i) | (free_left_ >= 0) | (free_right_ >= 0));
+    return is_special_row(i) || any_lane((free_left_ >= -1) | (free_right_ >= 0));
   }
 
   /// Whether any lane has a node outside the band.

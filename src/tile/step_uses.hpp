@@ -13,6 +13,13 @@ struct GapUses {
   T after_turn;
   T after_like;
 
+  template <class Visit, class... Self>
+  SOFTSW_INLINE static void members(Visit visit, Self&... self) {
+    visit(self.after_match...);
+    visit(self.after_turn...);
+    visit(self.after_like...);
+  }
+
   SOFTSW_INLINE friend GapUses operator+(const GapUses& a, const GapUses& b) {
     return {a.after_match + b.after_match, a.after_turn + b.after_turn,
             a.after_like + b.after_like};
@@ -63,14 +70,19 @@ class StepUses {
   [[nodiscard]] SOFTSW_INLINE GapUses<Mantissa> of_gaps(const Steps<Number, States>& uses,
                                                         const Bounds& bounds, Index i,
                                                         Index j) const {
-    Steps<Number, States> scored = uses;
-    if (frees_) {
-      scored.down =
-          either(bounds.is_free_column(j), Node<Number, States>::all(Number::zero()), uses.down);
-      scored.across =
-          either(bounds.is_free_row(i), Node<Number, States>::all(Number::zero()), uses.across);
-    }
-    return of_gaps(scored);
+    if (!frees_) return of_gaps(uses);
+    const auto of_step = [](const Node<Number, States>& from, Step step, auto is_free,
+                            auto follows_free) SOFTSW_LAMBDA {
+      GapUses<Mantissa> own{from.after(match).unscaled(), Mantissa{}, Mantissa{}};
+      if constexpr (States == 3) {
+        const Mantissa turn = from.after(step == down ? across : down).unscaled();
+        own = {own.after_match + either(follows_free, turn, Mantissa{}),
+               either(follows_free, Mantissa{}, turn), from.after(step).unscaled()};
+      }
+      return either(is_free, GapUses<Mantissa>{}, own);
+    };
+    return of_step(uses.down, down, bounds.is_free_column(j), bounds.leaves_free_row(i)) +
+           of_step(uses.across, across, bounds.is_free_row(i), bounds.leaves_free_column(j));
   }
 
   /// For a node on no free edge.

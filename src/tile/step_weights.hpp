@@ -123,16 +123,25 @@ class StepWeights {
     return {gap.template steps<States>(down, rules_), gap.template steps<States>(across, rules_)};
   }
 
+  /// A free step may follow any other, and the step after it scores as after a match.
   template <class Index>
   [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, Index i,
                                                                  Index j) const {
-    const auto freed = [&](auto is_free) SOFTSW_LAMBDA {
-      const Gap own{Number::one().where(is_free, gap.open),
-                    Number::one().where(is_free, gap.extend)};
-      return bounds.is_cut() ? Gap{in_band(own.open, i, j), in_band(own.extend, i, j)} : own;
+    const auto steps_of = [&](Step step, auto is_free, auto follows_free) SOFTSW_LAMBDA {
+      auto own = gap.template steps<States>(step, rules_);
+      if constexpr (States == 3) {
+        Number& turn = own.state[step == down ? across : down];
+        turn = gap.open.where(follows_free, turn);
+      }
+      SOFTSW_UNROLL
+      for (int s = 0; s < States; ++s) {
+        own.state[s] = Number::one().where(is_free, own.state[s]);
+        if (bounds.is_cut()) own.state[s] = in_band(own.state[s], i, j);
+      }
+      return own;
     };
-    return {freed(bounds.is_free_column(j)).template steps<States>(down, rules_),
-            freed(bounds.is_free_row(i)).template steps<States>(across, rules_)};
+    return {steps_of(down, bounds.is_free_column(j), bounds.leaves_free_row(i)),
+            steps_of(across, bounds.is_free_row(i), bounds.leaves_free_column(j))};
   }
 
  private:

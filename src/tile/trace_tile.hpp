@@ -94,8 +94,11 @@ class TileTrace {
       const Cell ways = step == down ? steps.down * upper : steps.across * before.left;
       const int previous = choose_among(ways.state);
       traceback_.phase = Phase(previous);
+      const auto& bounds = loader_.weights.bounds;
+      const bool follows_free =
+          step == down ? bounds.leaves_free_row(i_) : bounds.leaves_free_column(j_);
       opens = !data_.pairs.rules.is_affine || previous == match ||
-              (previous != step && data_.pairs.rules.turn_opens);
+              (previous != step && (data_.pairs.rules.turn_opens || follows_free));
     }
     record_gap(step, opens);
     --(step == down ? i_ : j_);

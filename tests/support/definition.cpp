@@ -170,12 +170,14 @@ std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, cons
   for (const char step : steps) {
     i += step == 'D' ? 0 : 1;
     j += step == 'I' ? 0 : 1;
-    const auto kind = step == 'M' ? Earning::match : gap_kind(before, step, model);
-    if (!kind || !is_in_band(model, lengths, i, j)) return {};
-    if (!is_free(model, lengths, step, i, j)) {
-      earnings.push_back(
-          {*kind, std::max<std::int64_t>(i - 1, 0), std::max<std::int64_t>(j - 1, 0)});
+    if (!is_in_band(model, lengths, i, j)) return {};
+    if (is_free(model, lengths, step, i, j)) {
+      before = 'M';
+      continue;
     }
+    const auto kind = step == 'M' ? Earning::match : gap_kind(before, step, model);
+    if (!kind) return {};
+    earnings.push_back({*kind, std::max<std::int64_t>(i - 1, 0), std::max<std::int64_t>(j - 1, 0)});
     before = step;
   }
   const bool adds_up = i == alignment.row_end && j == alignment.column_end &&

@@ -70,16 +70,17 @@ class Table {
 
   [[nodiscard]] double gap_step(std::int64_t i, std::int64_t j, bool is_down,
                                 const Reached& from) const {
+    if (is_free(model_, lengths_, is_down ? 'I' : 'D', i, j)) return total(from);
     const auto read = [&](const io::HostArray<Real>& gap) -> double {
-      return is_free(model_, lengths_, is_down ? 'I' : 'D', i, j)
-                 ? 0
-                 : gap.at(pair_, std::max<std::int64_t>(i - 1, 0),
-                          std::max<std::int64_t>(j - 1, 0));
+      return gap.at(pair_, std::max<std::int64_t>(i - 1, 0), std::max<std::int64_t>(j - 1, 0));
     };
     const double open = read(inputs_.gap.open);
     const double extend = inputs_.gap.extend ? read(*inputs_.gap.extend) : open;
     double turn = model_.turn_cost == TurnCost::open ? open : extend;
     if (model_.turns == Turns::none || (model_.turns == Turns::one && !is_down)) turn = nothing;
+    if (is_down ? is_free(model_, lengths_, 'D', i - 1, j)
+                : is_free(model_, lengths_, 'I', i, j - 1))
+      turn = open;
     return softmax({from.match + open, from.down + (is_down ? extend : turn),
                     from.across + (is_down ? turn : extend)},
                    inputs_.temperature);
