@@ -43,6 +43,24 @@ TEST_P(FromSequences, ScoresAndPathsAreThoseOfTheMatrices) {
   }
 }
 
+TEST_P(FromSequences, TakeTheLargestTables) {
+  for (const int letters : {200, 255}) {
+    for (const PairLengths& lengths : {PairLengths{10, 10}, {70, 9}, {70, 2}}) {
+      for (const double temperature : {0.0, 1.0}) {
+        jobs::Inputs<double> inputs{lettered<double>({lengths}),
+                                    jobs::GapArrays<double>::linear(-4), temperature};
+        auto& sequences = *inputs.batch.sequences;
+        sequences.table = noise_array<double>({1, letters, letters}, -0.25, 9);
+        for (std::uint8_t& code : sequences.letters) code = letters - 1 - 40 * code;
+        const auto matrices = looked_up(inputs);
+        EXPECT_EQ(GetParam().scores(inputs, {}), GetParam().scores(matrices, {}));
+        EXPECT_EQ(GetParam().derivatives(inputs, {}).posterior.values,
+                  GetParam().derivatives(matrices, {}).posterior.values);
+      }
+    }
+  }
+}
+
 TEST_P(FromSequences, TheTablesGradientSumsThePosteriorOrItsSlope) {
   for (const auto& [mode, temperature] :
        {std::pair(Mode::local, 0.75), std::pair(Mode::global, 0.75), std::pair(Mode::fit, 0.0)}) {
@@ -113,7 +131,7 @@ TEST_P(FromSequences, ASpanCostKeepsAnAccuratePathToWhatIsProbable) {
       jobs::GapArrays<double>::linear(-4)};
   const auto posterior = GetParam().derivatives(inputs, preset("dedal")).posterior;
   const auto path = [&](double cost) {
-    return GetParam().decode(inputs, preset("dedal"), {Decoder::accurate, 0, 0, cost});
+    return GetParam().decode(inputs, preset("dedal"), {Decoder::accurate, 0, 0, cost, false});
   };
   EXPECT_THAT(texts_of(path(0)), testing::ElementsAre("0,0 12M"));
   EXPECT_THAT(texts_of(path(0.1)), testing::ElementsAre("4,4 4M"));

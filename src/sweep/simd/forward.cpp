@@ -79,7 +79,8 @@ void forward(const ForwardData& data, const Tile* tiles, int count, const Scratc
 std::int64_t simd_loader_bytes(const ScratchNeed& need, std::int64_t letters, bool is_backward) {
   // A backward pass may keep profiles of both scores and weights.
   const std::int64_t profiles =
-      LookupCache<float, register_lanes<float>>::bytes(letters, need.columns) *
+      bigger(LookupCache<float, register_lanes<float>>::bytes(letters, need.columns),
+             LookupCache<double, register_lanes<double>>::bytes(letters, need.columns)) *
       (is_backward ? 2 : 1);
   const std::int64_t padded = need.columns + LaneRows<float, register_lanes<float>>::chunk;
   return (letters > 0 ? profiles : 0) + padded * (1 + 2 * need.states) * need.number_bytes +
