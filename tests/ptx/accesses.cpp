@@ -45,6 +45,9 @@ class Accesses {
     }
     if (space == Space::shared) {
       check_bounds(warp_.shared.holds(address, bytes_), address, "shared", lane);
+      if (use_ != Use::write && !warp_.shared.is_written(address, bytes_))
+        fail("a read of shared memory that nothing has written", lane);
+      warp_.shared.note_written(address, bytes_);
       return watched(warp_.shared, address, lane);
     }
     return in_global_memory(address, lane);

@@ -135,7 +135,7 @@ class RunningWarp {
 };
 
 void run_block(const Launch& launch, std::uint64_t block, Ticks ticks, Counts& counts) {
-  const Region shared(launch.kernel->shared_bytes + launch.dynamic_shared_bytes, launch.device);
+  SharedMemory shared(launch.kernel->shared_bytes + launch.dynamic_shared_bytes, launch.device);
   const auto threads = unsigned(volume(launch.block));
   std::vector<RunningWarp> warps;
   for (unsigned first = 0; first < threads; first += warp_size) {

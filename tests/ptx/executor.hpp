@@ -33,7 +33,7 @@ void execute(const Launch& launch);
 struct Warp {
   const Launch& launch;
   Counts& counts;
-  const Region& shared;
+  SharedMemory& shared;
   /// In its block.
   unsigned first_thread;
   /// The lanes that have not exited.

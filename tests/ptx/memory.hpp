@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
+#include <vector>
 
 namespace ptx {
 
@@ -38,6 +40,22 @@ class Region {
 
   Block<std::byte> data_;
   Block<History> histories_;
+};
+
+/// A block's own. A card leaves in it whatever another kernel did.
+class SharedMemory : public Region {
+ public:
+  SharedMemory(std::uint64_t size, int owner) : Region(size, owner), unwritten_(size, 1) {}
+
+  [[nodiscard]] bool is_written(std::uint64_t first, std::uint64_t count) const {
+    return std::memchr(&unwritten_[first], 1, count) == nullptr;
+  }
+  void note_written(std::uint64_t first, std::uint64_t count) {
+    std::memset(&unwritten_[first], 0, count);
+  }
+
+ private:
+  std::vector<char> unwritten_;
 };
 
 /// Device memory gets an address at which the host has nothing, and touching that is a fault.

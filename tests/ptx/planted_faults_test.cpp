@@ -61,6 +61,13 @@ TEST(Interpreter, FindsAccessOutOfBounds) {
   EXPECT_EQ(on_host(values, 3), (Values{70, 70, 2}));
 }
 
+TEST(Interpreter, FindsAReadOfSharedMemoryThatNothingWrote) {
+  int* values = on_device(8);
+  EXPECT_FAULT("shared memory that nothing has written", from_shared<<<1, 4, 32>>>(values, 4));
+  from_shared<<<1, 4, 32>>>(values, 3);
+  EXPECT_EQ(on_host(values, 4), Values(4, 3));
+}
+
 TEST(Interpreter, FindsMisalignedAccess) {
   char* bytes = reinterpret_cast<char*>(on_device(8));
   EXPECT_FAULT("misaligned", twice<<<1, 1>>>(reinterpret_cast<int*>(bytes + 2)));
@@ -76,7 +83,9 @@ enum class Barrier { none, warp, block };
 
 /// Each thread takes the value of the one at this distance.
 __global__ void rotate(int* values, int distance, Barrier barrier) {
-  __shared__ int staged[64];
+  __shared__ volatile int staged[64];
+  staged[threadIdx.x] = 0;
+  __syncthreads();
   staged[threadIdx.x] = values[threadIdx.x];
   if (barrier == Barrier::warp) __syncwarp();
   if (barrier == Barrier::block) __syncthreads();

@@ -59,6 +59,11 @@ class SkewedRows<Kind, Name, true> {
   /// Before a pass's first `read`.
   template <Pass Way>
   SOFTSW_INLINE void start() {
+    // A lane that is not yet on a row reads its place too, and what it finds is judged for range.
+    Warp::sync();
+    SOFTSW_UNROLL
+    for (int i = 0; i < group; ++i) *in_row<Columns>(i, own_) = {};
+    Warp::sync();
     if constexpr (Way == Pass::forward) {
       fetch(0);
     } else {
