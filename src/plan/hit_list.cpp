@@ -18,8 +18,7 @@ bool HitList::add(const Hit& hit) {
   for_each_step(hit, [&](char step, std::int64_t row, std::int64_t column) {
     if (step == 'M') taken.push_back({row, column, std::int64_t(hits.size())});
   });
-  std::inplace_merge(taken.begin(), taken.begin() + before, taken.end(),
-                     [](const TakenCell& a, const TakenCell& b) { return a.row < b.row; });
+  std::inplace_merge(taken.begin(), taken.begin() + before, taken.end());
   const bool has_matches = std::ptrdiff_t(taken.size()) > before;
   if (has_matches || hits.empty()) hits.push_back(hit);
   return has_matches;
@@ -47,11 +46,9 @@ Window::Window(const Hit& hit, const Rules& rules, const PairLengths& whole) {
 }
 
 bool Window::meets(const HitList& list, std::int64_t hits) const {
-  return std::any_of(list.taken.begin(), list.taken.end(), [&](const TakenCell& cell) {
-    const std::int64_t row = cell.row - origin.rows;
-    const std::int64_t column = cell.column - origin.columns;
-    return cell.hit < hits && row >= 0 && row < lengths.rows && column >= 0 &&
-           column < lengths.columns;
+  return std::any_of(list.hits.begin(), list.hits.begin() + hits, [&](const Hit& hit) {
+    return hit.column_end > origin.columns && hit.column_begin < origin.columns + lengths.columns &&
+           hit.row_end > origin.rows && hit.row_begin < origin.rows + lengths.rows;
   });
 }
 

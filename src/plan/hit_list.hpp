@@ -16,7 +16,7 @@ namespace softsw::detail {
 struct HitList {
   PairLengths lengths;
   std::vector<Hit> hits = {};
-  /// By row.
+  /// In order.
   std::vector<TakenCell> taken = {};
 
   /// Returns false if the path has no match, and so no other can follow it.
@@ -32,7 +32,7 @@ struct Window {
 
   Window(const Hit& hit, const Rules& rules, const PairLengths& whole);
 
-  /// Whether so many of the list's first hits have a match in it.
+  /// Whether so many of the list's first hits may have a match in it.
   [[nodiscard]] bool meets(const HitList& list, std::int64_t hits) const;
 };
 

@@ -16,7 +16,8 @@
 namespace softsw::detail {
 namespace {
 
-/// A list in the memory of the kernels. Each copy waits for them.
+/// A list in the memory of the kernels. On a GPU, each copy waits for them. On the host nothing
+/// goes through Kokkos, which would wait for a GPU too, and so start it.
 template <class T, class ExecutionSpace>
 class KernelList {
   using Bytes = Kokkos::View<char*, typename ExecutionSpace::memory_space>;
@@ -24,12 +25,20 @@ class KernelList {
 
  public:
   T* send(std::vector<T> values) {
+    values_ = std::move(values);
+    return lend(values_);
+  }
+
+  /// The kernels only read it, and it must not change until they have.
+  T* lend(std::vector<T>& values) {
+    if constexpr (runs_on_host<ExecutionSpace>) return values.data();
     bytes_ = new_result<char*, ExecutionSpace>("softsw::hits", values.size() * sizeof(T));
     Kokkos::deep_copy(bytes_, HostBytes(reinterpret_cast<char*>(values.data()), bytes_.size()));
     return reinterpret_cast<T*>(bytes_.data());
   }
 
   static std::vector<T> fetch(const T* first, std::int64_t count) {
+    if constexpr (runs_on_host<ExecutionSpace>) return std::vector<T>(first, first + count);
     std::vector<T> values(count);
     const std::size_t bytes = values.size() * sizeof(T);
     Kokkos::deep_copy(HostBytes(reinterpret_cast<char*>(values.data()), bytes),
@@ -38,6 +47,7 @@ class KernelList {
   }
 
  private:
+  std::vector<T> values_;
   Bytes bytes_;
 };
 
@@ -133,6 +143,9 @@ class HitFinder {
   }
 
   TakenCells send_taken(std::int64_t first, std::int64_t pairs) {
+    // A pair with very many hits is mostly alone, and is spared a copy for each.
+    if (std::vector<TakenCell>& own = lists_[first].taken; pairs == 1)
+      return {cells_.lend(own), firsts_.send({0, std::int64_t(own.size())})};
     std::vector<TakenCell> cells;
     std::vector<std::int64_t> firsts{0};
     for (std::int64_t pair = first; pair < first + pairs; ++pair) {
@@ -148,13 +161,22 @@ class HitFinder {
     const int border = piece.pairs.rules.border;
     std::vector<std::byte> flags(piece.pairs.shape.pairs * each);
     for (std::int64_t pair = 0; pair < piece.pairs.shape.pairs; ++pair) {
-      for (const TakenCell& cell : lists_[piece.tracebacks.first_pair + pair].taken) {
-        if (cell.hit == hit)
-          flags[pair * each + tiling.key_at(cell.row + border, cell.column + border)] =
+      const std::vector<Hit>& hits = lists_[piece.tracebacks.first_pair + pair].hits;
+      if (std::int64_t(hits.size()) <= hit) continue;
+      for_each_step(hits[hit], [&](char step, std::int64_t row, std::int64_t column) {
+        if (step == 'M')
+          flags[pair * each + tiling.key_at(row + border, column + border)] =
               std::byte{TileChanges::in_cells};
-      }
+      });
     }
-    piece.forward.changes = {{flags_.send(std::move(flags)), each, tiling.across(), 1}};
+    TileChanges& changes = piece.forward.changes;
+    changes.flags = {flags_.send(std::move(flags)), each, tiling.across(), 1};
+    if (hit > 0) return;
+    constexpr std::int64_t bytes = sizeof(TilePeak);
+    const std::int64_t slots = tiling.diagonals() * tiling.longest_diagonal();
+    TilePeak* peaks = peaks_.send(std::vector<TilePeak>(piece.pairs.shape.pairs * slots));
+    changes.peaks = {reinterpret_cast<std::byte*>(peaks), slots * bytes,
+                     tiling.longest_diagonal() * bytes, bytes};
   }
 
   void add_confidence() {
@@ -261,6 +283,7 @@ class HitFinder {
   List<TakenCell> cells_;
   List<std::int64_t> firsts_;
   List<std::byte> flags_;
+  List<TilePeak> peaks_;
 };
 
 }  // namespace

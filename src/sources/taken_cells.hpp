@@ -13,11 +13,15 @@ struct TakenCell {
   std::int64_t column;
   /// Which of the pair's hits matches it.
   std::int64_t hit;
+
+  SOFTSW_INLINE friend bool operator<(const TakenCell& a, const TakenCell& b) {
+    return a.row != b.row ? a.row < b.row : a.column < b.column;
+  }
 };
 
 /// The cells that earlier hits have matched, and that are masks from then on.
 struct TakenCells {
-  /// By pair, and then by row.
+  /// By pair, then by row, and then by column.
   const TakenCell* cells = nullptr;
   /// Where each pair's begin, and the last pair's end.
   const std::int64_t* firsts = nullptr;
@@ -28,20 +32,23 @@ struct TakenCells {
 
   [[nodiscard]] SOFTSW_INLINE bool given() const { return hits > 0; }
 
-  /// Calls `visit(column)`. The row may be the border, and the column beyond the matrix.
+  /// Calls `visit(k)` for each taken cell (row, first + k) with k under `count`. The row or the
+  /// first column may be the border.
   template <class Visit>
-  SOFTSW_INLINE void each_in_row(std::int64_t pair, std::int64_t row, Visit visit) const {
+  SOFTSW_INLINE void each_in_row(std::int64_t pair, std::int64_t row, std::int64_t first, int count,
+                                 Visit visit) const {
     if (row < 0) return;
-    row += origin.rows;
+    const TakenCell start{origin.rows + row, origin.columns + (first < 0 ? 0 : first), 0};
     std::int64_t nth = firsts[pair];
     const std::int64_t end = firsts[pair + 1];
     for (std::int64_t beyond = end; nth < beyond;) {
       const std::int64_t middle = (nth + beyond) / 2;
-      cells[middle].row < row ? nth = middle + 1 : beyond = middle;
+      cells[middle] < start ? nth = middle + 1 : beyond = middle;
     }
-    for (; nth < end && cells[nth].row == row; ++nth) {
-      const TakenCell cell = cells[nth];
-      if (cell.hit < hits && cell.column >= origin.columns) visit(cell.column - origin.columns);
+    for (; nth < end && cells[nth].row == start.row; ++nth) {
+      const std::int64_t k = cells[nth].column - origin.columns - first;
+      if (k >= count) break;
+      if (cells[nth].hit < hits) visit(int(k));
     }
   }
 };

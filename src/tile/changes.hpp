@@ -6,6 +6,13 @@
 
 namespace softsw::detail {
 
+/// The best score that ends in a tile, or to its left in its sum block, and its first row.
+struct TilePeak {
+  double score = 0;
+  /// -1 until it is known.
+  std::int64_t row = -1;
+};
+
 /// What has changed in each tile since the last forward pass. When cells are taken, best scores
 /// change only a short way beyond them, so few tiles need computing again.
 struct TileChanges {
@@ -13,6 +20,8 @@ struct TileChanges {
 
   /// If it has no data, every tile is computed.
   Slots flags;
+  /// For each tile of each diagonal, so that a hit's end is found without reading every row.
+  Slots peaks;
 
   [[nodiscard]] SOFTSW_INLINE bool given() const { return flags.data != nullptr; }
 

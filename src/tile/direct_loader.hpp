@@ -39,9 +39,8 @@ class DirectLoader {
     Number match = weights.weight(score, direction(data_.inputs.direction.match, i, j));
     if (weights.bounds.is_cut()) match = weights.in_band(match, i, j);
     if (const TakenCells& taken = data_.inputs.matches.taken; taken.given()) {
-      taken.each_in_row(tile_.pair, row_of(i), [&](std::int64_t column) SOFTSW_LAMBDA {
-        if (column == column_of(j)) match = Number::zero();
-      });
+      taken.each_in_row(tile_.pair, row_of(i), column_of(j), 1,
+                        [&](int /*k*/) SOFTSW_LAMBDA { match = Number::zero(); });
     }
     const auto gaps = weights.gap_steps(gaps_vary_ ? gap(i, j) : first_gap_, i, j);
     return {weights.on_border(match, i, j), gaps.down, gaps.across};

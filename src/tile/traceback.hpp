@@ -166,11 +166,46 @@ SOFTSW_INLINE bool suffices(const Number& weight, const Tracebacks& tracebacks, 
   }
 }
 
+SOFTSW_INLINE TilePeak peak_of(const ForwardData& data, const Tile& tile) {
+  TilePeak peak{-Format<double>::infinity, tile.first_row};
+  for (auto row = tile.first_row; row < tile.first_row + tile.rows; ++row) {
+    const double score = checkpointed_sum<MaxPlus<>>(data, tile.pair, row, tile.across).score;
+    if (score > peak.score) peak = {score, row};
+  }
+  return peak;
+}
+
+/// As `choose_end` would, for a later hit. It reads only the tiles that were computed again.
+SOFTSW_INLINE bool choose_later_end(const ForwardData& data, const Tracebacks& tracebacks,
+                                    std::int64_t pair, Traceback<MaxPlus<>>& traceback) {
+  const Tiling tiling = data.pairs.tiling_of(pair);
+  const TileChanges& changes = data.forward.changes;
+  TilePeak best{data.pairs.rules.counts_empty ? 0 : -Format<double>::infinity, -1};
+  for (std::int64_t index = 0; index < tiling.diagonals(); ++index) {
+    const Diagonal diagonal = tiling.diagonal(index);
+    for (std::int64_t nth = 0; nth < diagonal.count; ++nth) {
+      const Tile tile = diagonal.tile(nth, pair, data.pairs.nodes[pair], data.pairs.band(pair));
+      auto& peak = changes.peaks.at<TilePeak>(pair, nth, index);
+      if (peak.row < 0 || changes.reach(tile)) peak = peak_of(data, tile);
+      if (peak.score < best.score || (peak.score == best.score && peak.row >= best.row)) continue;
+      best = peak;
+      traceback.column = tile.first_column;
+    }
+  }
+  traceback.phase = Phase::seeking;
+  traceback.end_sum = {best.score};
+  traceback.row = best.row;
+  return best.row >= 0 && suffices(traceback.end_sum, tracebacks, pair);
+}
+
 /// Puts a local path's traceback on the row and the tile in which it ends. Returns false for the
 /// empty alignment, which comes first.
 template <class Number>
 SOFTSW_INLINE bool choose_end(const ForwardData& data, const Tracebacks& tracebacks,
                               std::int64_t pair, Traceback<Number>& traceback) {
+  if constexpr (is_max_plus<Number>) {
+    if (data.forward.changes.given()) return choose_later_end(data, tracebacks, pair, traceback);
+  }
   const auto sum_of = [&](const RowInBlock& part) SOFTSW_LAMBDA {
     return checkpointed_sum<Number>(data, pair, part.row, part.last);
   };

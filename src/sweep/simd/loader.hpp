@@ -171,10 +171,8 @@ class SimdLoader {
     for (int lane = 0; lane < lanes; ++lane) {
       const Rectangle& place = rows_.places()[lane];
       data_.inputs.matches.taken.each_in_row(
-          place.pair, place.first_row + i, [&](std::int64_t column) {
-            const std::int64_t j = column - place.first_column;
-            if (j >= 0 && j < place.columns) set_single(matches[j], lane, Number::Single::zero());
-          });
+          place.pair, place.first_row + i, place.first_column, place.columns,
+          [&](int j) { set_single(matches[j], lane, Number::Single::zero()); });
     }
   }
 
@@ -200,8 +198,8 @@ class SimdLoader {
       assign(row_gaps_[j], weights.gap_steps(gap, i, j));
     };
     if (gaps_vary_) read_gaps(i);
-    if (gaps_vary_ || std::abs(i - last) > 1 ||
-        any_lane(bounds.is_free_row(i) | bounds.is_free_row(last))) {
+    if (gaps_vary_ || std::abs(i - last) > 1 || bounds.is_special_row(i) ||
+        bounds.is_special_row(last)) {
       for (int j = 0; j < width; ++j) weigh(j);
       return;
     }

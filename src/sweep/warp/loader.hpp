@@ -161,8 +161,8 @@ class WarpLoader {
   SOFTSW_INLINE void load_gaps(int step) {
     if constexpr (may_vary) {
       if (is_even_) return;
-      // A lane's first and last rows may be free.
-      const bool is_near_edge = step <= cells_.panel.lanes || step >= cells_.panel.rows - 2;
+      // A lane's first and last rows may be free, and its second follows the first.
+      const bool is_near_edge = step <= cells_.panel.lanes + 1 || step >= cells_.panel.rows - 2;
       const bool is_cut = weights_.bounds.is_cut();
       if (gaps_by_row_ || (data_.pairs.rules.has_free_ends && is_near_edge) ||
           (is_cut && (Kind::in_registers || step + 1 == cells_.panel.steps()))) {
@@ -380,14 +380,13 @@ class WarpLoader {
     const TakenCells& taken = data_.inputs.matches.taken;
     for (int own = 0; taken.given() && own < Number::lanes; ++own) {
       const int lane = Warp::lane(own);
-      const auto mask = [&](std::int64_t column) SOFTSW_LAMBDA {
-        const std::int64_t place = column - cells_.first_column - lane * panel.per_lane;
-        if (place < 0 || place >= panel.per_lane) return;
+      const auto mask = [&](int place) SOFTSW_LAMBDA {
         Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
           if (k == place) set_single(matches[k], own, Kind::Single::zero());
         });
       };
-      taken.each_in_row(cells_.pair, cells_.first_row + step - lane, mask);
+      taken.each_in_row(cells_.pair, cells_.first_row + step - lane,
+                        cells_.first_column + lane * panel.per_lane, panel.per_lane, mask);
     }
   }
 
