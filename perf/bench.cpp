@@ -94,7 +94,7 @@ jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
   jobs::Job<Real> job{&inputs, {{}, timed.schedule}};
   job.options.precision = timed.precision;
   if (operation == "best") job.decoding = {Decoder::best};
-  if (operation == "accurate") job.decoding = {Decoder::accurate};
+  if (operation == "accurate") job.decoding = {Decoder::accurate, 0, 0, 0, false};
   if (operation == "sample") job.decoding = {Decoder::sample};
   if (operation == "score" || job.decoding) return job;
   const io::HostBatch<Real>& batch = inputs.batch;

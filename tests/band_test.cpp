@@ -83,7 +83,7 @@ TEST_P(Band, ServesSequencesAndTheirAccuratePath) {
     auto masked = looked_up(inputs);
     EXPECT_EQ(GetParam().scores(inputs, model), host_.scores(masked, model));
     auto job = GetParam().job(inputs, model);
-    job.decoding = {Decoder::accurate, 0, 0, 0.1, true};
+    job.decoding = {Decoder::accurate};
     job.wanted.posterior = inputs.batch.shape;
     job.wanted.confidence = true;
     const auto found = jobs::run(job);

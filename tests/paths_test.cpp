@@ -37,7 +37,7 @@ TEST_P(Decoded, BestAndAccuratePathsAreTheBestOfTheEnumeration) {
     const Inputs gains{{enumerated(inputs, model).posterior, inputs.batch.lengths}};
     for (const auto& [decoder, judged] :
          {std::pair(Decoder::best, &inputs), std::pair(Decoder::accurate, &gains)}) {
-      const auto paths = GetParam().decode(inputs, model, {decoder});
+      const auto paths = GetParam().decode(inputs, model, {decoder, 0, 0, /*span cost*/ 0});
       for (int pair = 0; pair < inputs.batch.shape.pairs; ++pair) {
         double best = -infinity;
         for (const Alignment& each : all_alignments(inputs, model, pair)) {
@@ -96,11 +96,11 @@ TEST_P(Decoded, AScaledSpanCostFollowsThePeakOfThePosterior) {
   const Inputs inputs{make_batch<double>({{3, 18}, {3, 3}},
                                          [](int, int i, int j) { return j % 3 == i ? 30 : -30; }),
                       jobs::GapArrays<double>::linear(-60)};
-  const auto paths = GetParam().decode(inputs, {}, {Decoder::accurate, 0, 0, 0.1, true});
+  const auto paths = GetParam().decode(inputs, {}, {Decoder::accurate});
   EXPECT_EQ(paths[0].cigar, "3M");
   EXPECT_NEAR(paths[0].score, 3 / 6.0 - 6 * 0.1 / 6 / 0.7, 1e-9);
   EXPECT_NEAR(paths[1].score, 3 - 6 * 0.1, 1e-9);
-  EXPECT_EQ(GetParam().decode(inputs, {}, {Decoder::accurate, 0, 0, 0.1})[0].cigar, "1M");
+  EXPECT_EQ(GetParam().decode(inputs, {}, {Decoder::accurate, 0, 0, 0.1, false})[0].cigar, "1M");
 }
 
 TEST_P(Decoded, SamplesHaveTheEnumeratedFrequencies) {

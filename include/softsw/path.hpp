@@ -15,6 +15,9 @@ enum class Decoder {
   sample,
 };
 
+/// The Decoding::span_cost that best recovers curated alignments.
+inline constexpr double recommended_span_cost = 0.1;
+
 /// How to choose alignments.
 struct Decoding {
   Decoder decoder = Decoder::best;
@@ -24,10 +27,10 @@ struct Decoding {
   std::int64_t first_pair = 0;
   /// For Decoder::accurate: what each row and each column that the path spans takes from its sum.
   /// At 0, a local path reaches as far as there is any probability at all.
-  double span_cost = 0;
+  double span_cost = recommended_span_cost;
   /// Where no posterior of a pair reaches 0.7, lowers its span cost in proportion to the largest.
   /// A query with k copies in its target has 1/k at each, and could else not pay for any of them.
-  bool scales_span_cost = false;
+  bool scales_span_cost = true;
 };
 
 /// Where an alignment lies: rows [row_begin, row_end) and columns [column_begin, column_end).

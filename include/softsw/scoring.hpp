@@ -1,5 +1,6 @@
 #pragma once
 
+#include <softsw/path.hpp>
 #include <softsw/substitution.hpp>
 
 #include <optional>
@@ -20,8 +21,5 @@ struct ScoringChoices {
   std::optional<double> gap_extend;
   std::optional<double> temperature;
 };
-
-/// The Decoding::span_cost that best recovers curated alignments. A search uses it by default.
-inline constexpr double recommended_span_cost = 0.1;
 
 }  // namespace softsw

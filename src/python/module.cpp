@@ -104,9 +104,9 @@ void evaluate_given(const GivenArrays& arrays, const std::string& options, std::
 
 auto decode_given(const GivenArrays& arrays, const std::string& options, std::uintptr_t stream,
                   const std::string& decoder, std::int64_t count, std::uint64_t seed,
-                  std::int64_t first_pair, double span_cost) {
+                  std::int64_t first_pair, double span_cost, bool scales_span_cost) {
   const Request request = request_of(arrays, options, stream);
-  const Decoding decoding{parse_decoder(decoder), seed, first_pair, span_cost};
+  const Decoding decoding{parse_decoder(decoder), seed, first_pair, span_cost, scales_span_cost};
   std::vector<Alignment> alignments;
   without_gil([&] { alignments = decode(request, decoding, count); });
   std::vector<
@@ -142,6 +142,7 @@ NB_MODULE(_core, module) {
   nb::exception<softsw::Error>(module, "Error", PyExc_ValueError).doc() =
       "A refusal, which names its cause.";
   module.attr("version") = softsw::version();
+  module.attr("recommended_span_cost") = softsw::recommended_span_cost;
   module.attr("has_cuda") = python::has_cuda();
   module.attr("option_names") = python::option_names();
   module.attr("presets") = python::preset_options();
@@ -149,7 +150,8 @@ NB_MODULE(_core, module) {
   module.attr("xla_cuda_handler") = nb::capsule(python::xla_handler(true));
   module.def("evaluate", python::evaluate_given, arg("arrays"), arg("options"), arg("stream"));
   module.def("decode", python::decode_given, arg("arrays"), arg("options"), arg("stream"),
-             arg("decoder"), arg("count"), arg("seed"), arg("first_pair"), arg("span_cost"));
+             arg("decoder"), arg("count"), arg("seed"), arg("first_pair"), arg("span_cost"),
+             arg("scales_span_cost"));
   module.def("hits", python::hits_given, arg("arrays"), arg("options"), arg("stream"), arg("most"),
              arg("least_score").none());
   module.def("shut_down", python::shut_down, nb::call_guard<nb::gil_scoped_release>());

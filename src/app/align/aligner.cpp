@@ -155,7 +155,7 @@ jobs::Inputs<float> Aligner::inputs_of(const std::vector<RecordPair>& pairs) con
 jobs::Job<float> Aligner::job_of(const jobs::Inputs<float>& inputs, Detail detail) const {
   jobs::Job<float> job{&inputs, method_.options, method_.backend};
   if (detail == Detail::score) return job;
-  job.decoding = {decoder_for(inputs.batch.lengths.front()), 0, 0, method_.span_cost, true};
+  job.decoding = {decoder_for(inputs.batch.lengths.front()), 0, 0, method_.span_cost};
   job.wanted.score = detail != Detail::path;
   job.wanted.confidence = method_.wants_confidence;
   if (detail == Detail::posterior) job.wanted.posterior = inputs.batch.shape;

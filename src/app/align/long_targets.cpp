@@ -129,7 +129,7 @@ class Chunks {
       return false;
     const double cost = aligner_.method().span_cost * detail::span_factor(peak);
     const auto decode = [&](const Chunk& chunk) {
-      offer(chunk, {Decoder::accurate, 0, 0, cost / chunk.share}, chunk.share);
+      offer(chunk, {Decoder::accurate, 0, 0, cost / chunk.share, false}, chunk.share);
     };
     return each_candidate([&](const Chunk& chunk) { return chunk.share > 2 * cost; }, decode) &&
            found_ && found_->score > 0;

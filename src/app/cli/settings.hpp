@@ -66,7 +66,7 @@ struct MatrixFlags {
   std::optional<Decoder> decoder;
   std::int64_t samples = 1;
   std::uint64_t seed = 0;
-  double span_cost = 0;
+  double span_cost = recommended_span_cost;
 
   [[nodiscard]] bool has_direction() const {
     return cotangent || gap_cotangent.any() || temperature_cotangent;
