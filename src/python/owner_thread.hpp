@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cfenv>
 #include <condition_variable>
 #include <exception>
 #include <functional>
@@ -28,6 +29,8 @@ class OwnerThread {
 
  private:
   [[noreturn]] void serve() {
+    // A thread inherits its maker's mode, and XLA's flush small numbers to zero.
+    std::fesetenv(FE_DFL_ENV);
     for (std::unique_lock lock(mutex_);; changed_.notify_all()) {
       changed_.wait(lock, [this] { return work_ != nullptr; });
       try {
