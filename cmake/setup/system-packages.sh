@@ -50,7 +50,7 @@ is_provided() {
 
 # The others only work from /usr.
 can_be_unpacked() {
-  [[ $1 =~ ^(cmake|ninja-build|zlib1g-dev|lib(gtest|gmock|benchmark|cli11|archive|lz4|openblas-openmp)-dev)$ ]]
+  [[ $1 =~ ^(cmake|ninja-build|patchelf|zlib1g-dev|lib(gtest|gmock|benchmark|cli11|archive|lz4|openblas-openmp)-dev)$ ]]
 }
 
 unpack() {
