@@ -28,7 +28,7 @@ def test_a_source_with_two_batch_axes_gives_what_its_matrices_do(module, kind, l
     assert_allclose(module.score(source, counts, **GAPS), softsw.score(*flat, **GAPS).reshape(2, 3))
     expected = softsw.posterior(*flat, **GAPS).reshape(2, 3, 4, 5)
     assert_allclose(module.posterior(source, counts, **GAPS), expected, atol=1e-14)
-    draws = {"decoder": "sample", "samples": 2, **GAPS}
+    draws = {"decoder": "sample", "seed": 0, "samples": 2, **GAPS}
     got, expected = module.decode(source, counts, **draws), softsw.decode(*flat, **draws)
     assert [(*each[:4], each.cigar) for each in got] == [
         (*each[:4], each.cigar) for each in expected
@@ -100,19 +100,54 @@ def test_each_pair_may_have_its_own_temperature(module, scores, shape):
     temperatures = np.array([0.5, 0, 2])
     expected = [softsw.score(s, temperature=t) for s, t in zip(scores, temperatures, strict=True)]
     assert_array_equal(module.score(scores, temperature=temperatures.reshape(shape)), expected)
-    by_pair = module.decode(scores, decoder="sample", temperature=temperatures.reshape(shape))
-    assert by_pair[2] == softsw.decode(scores, decoder="sample", temperature=2)[2]
+    by_pair = module.decode(
+        scores, decoder="sample", seed=0, temperature=temperatures.reshape(shape)
+    )
+    assert by_pair[2] == softsw.decode(scores, decoder="sample", seed=0, temperature=2)[2]
+
+
+def test_refuses_a_gap_that_could_go_by_pair_or_by_position(module, scores):
+    cube, gap = scores[:, :3, :3], -np.arange(3.0)
+    for unclear in gap, gap[:, None], gap[:, None] + gap:
+        with pytest.raises(softsw.Error, match=r"by pair or by position.*\(3, 1, 1\)"):
+            module.score(cube, gap=unclear)
+    assert_array_equal(module.score(cube, gap=gap[None]), softsw.score(cube, gap=gap[None, None]))
+    assert_array_equal(module.score(cube[:2], gap=gap), softsw.score(cube, gap=gap[None])[:2])
+    expected = [softsw.score(s, gap=each) for s, each in zip(cube, gap, strict=True)]
+    assert_array_equal(module.score(cube, gap=gap[:, None, None]), expected)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-def test_warns_of_a_gap_that_looks_like_one_for_each_pair(module, scores):
-    square, gap = scores[..., :3], -np.arange(3.0)
-    with pytest.warns(UserWarning, match=r"gap has the shape \(3,\).*\(3, 1, 1\)") as caught:
-        by_column = module.score(square, gap=gap)
-    assert caught[0].filename == __file__
-    assert_array_equal(by_column, module.score(square, gap=gap[None, None]))
-    expected = [softsw.score(s, gap=each) for s, each in zip(square, gap, strict=True)]
-    assert_array_equal(module.score(square, gap=gap[:, None, None]), expected)
+def test_warns_of_positive_gaps(module, scores):
+    for penalty in 1, np.ones(5):
+        with pytest.warns(UserWarning, match="gap_extend is positive") as caught:
+            module.score(scores, gap_open=-2.0, gap_extend=penalty)
+        assert caught[0].filename == __file__
+    module.score(scores, gap=np.array([1.0, -1, -1, -1, -1]))
+
+
+def test_refuses_an_additive_mask(module, scores):
+    for additive in [0, 0, 0, -np.inf], [0.0] * 4, [0, 0, 0, -10000]:
+        with pytest.raises(softsw.Error, match=r"mask\[0\].*additive"):
+            module.score(scores, mask=(np.array(additive), None))
+    got = module.score(scores, mask=(np.array([1.0, 1, 1, 0]), None))
+    assert_array_equal(got, softsw.score(scores[:, :3]))
+
+
+def test_samples_differ_from_call_to_call_unless_they_have_a_seed(module):
+    def draws(**seed):
+        flat = np.zeros((20, 20))
+        return {module.decode(flat, decoder="sample", **seed)[0].cigar for _ in range(10)}
+
+    assert len(draws()) > 1 == len(draws(seed=0))
+
+
+def test_an_accurate_path_stays_where_it_is_probable(module):
+    s = np.full((30, 30), -2.0)
+    s[range(10, 20), range(10, 20)] = 4
+    [path] = module.decode(s, gap=-3, preset="dedal", decoder="accurate")
+    [sprawling] = module.decode(s, gap=-3, preset="dedal", decoder="accurate", span_cost=0)
+    assert (path.row_begin, path.cigar) == (10, "10M") != (sprawling.row_begin, sprawling.cigar)
 
 
 def test_a_large_result_is_not_reused_while_a_view_of_it_lives(module):

@@ -9,8 +9,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 import softsw
+from Bio.Seq import Seq
+from Bio.SeqRecord import SeqRecord
 from softsw import _command, _program
 
 DATA = Path(__file__).parents[2] / "docs" / "data"
@@ -66,12 +69,13 @@ def test_align_has_the_commands_defaults_and_columns(options, flags):
     assert_same(softsw.align(*files, **options), command("align", *files, *flags))
 
 
-@pytest.mark.parametrize("options", [{}, {"top": 3}, {"evalue": 0.01}])
+@pytest.mark.filterwarnings("ignore:1 query has more hits")
+@pytest.mark.parametrize("options", [{}, {"top": 3}, {"evalue": 0.01}, {"rank": "score"}])
 def test_search_has_the_commands_defaults_and_columns(database, options):
     queries = DATA / "hemoglobin.fa"
     flags = [f"--{name}={value}" for name, value in options.items()]
     hits = softsw.search(str(queries), str(database), **options)
-    assert_same(hits, command("search", queries, database, "--output", "-", *flags))
+    assert_same(hits, command("search", queries, database, *flags))
     assert hits[0].target == "MYG_HORSE"
 
 
@@ -102,13 +106,29 @@ def test_names_are_the_callers_own():
 
 
 def test_names_in_files_stay_text():
-    text = "".join(f">{name} more\n{QUERY}\n" for name in ("007", "nan", '"a"b', "é"))
-    assert [r.query for r in softsw.align(text, TARGET)] == ["007", "nan", '"a"b', "é"]
+    names = ["007", "nan", '"a"b', "é", "=1+1", "#a", "'#a", "'a", '="a"']
+    text = "".join(f">{name} more\n{QUERY}\n" for name in names)
+    assert [r.query for r in softsw.align(text, TARGET)] == names
+
+
+def test_takes_biopythons_sequences_and_refuses_what_would_be_misread():
+    record = SeqRecord(Seq(QUERY), id="mine")
+    for given, name in (record.seq, 0), (record, "mine"), ([record], "mine"), ({"k": record}, "k"):
+        assert [(r.query, r.cigar) for r in softsw.align(given, TARGET, **HARD)] == [
+            (name, "4M2D4M")
+        ]
+    table = pandas.DataFrame({"name": ["a"], "seq": [QUERY]})
+    assert softsw.align(table["seq"], TARGET, **HARD)[0].cigar == "4M2D4M"
+    with pytest.raises(TypeError, match="queries is a table"):
+        softsw.align(table, TARGET)
+    with pytest.raises(ValueError, match="single letters"):
+        softsw.align(list(QUERY), TARGET)
 
 
 def test_a_search_of_a_list_against_itself():
     sequences = [QUERY, "HHHHHMMMM", TARGET, "HHHHMMMM"]
-    hits = softsw.search(sequences, list(sequences), exclude_self=True, top=1)
+    with pytest.warns(UserWarning, match="more hits than were kept. A greater top"):
+        hits = softsw.search(sequences, list(sequences), exclude_self=True, top=1)
     assert [(hit.query, hit.target) for hit in hits] == [(0, 2), (1, 3), (2, 0), (3, 1)]
 
 
@@ -155,7 +175,7 @@ def test_warns_in_python_and_prints_only_when_asked(capfd, tmp_path, monkeypatch
     assert caught[0].filename == __file__
     monkeypatch.chdir(tmp_path)
     Path("reads").touch()
-    with pytest.warns(UserWarning, match="queries is taken as letters"):
+    with pytest.raises(ValueError, match="both a sequence and a file's name"):
         softsw.align("reads", TARGET)
     assert capfd.readouterr() == ("", "")
     softsw.search(QUERY, TARGET, progress=True)

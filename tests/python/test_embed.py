@@ -180,6 +180,40 @@ def test_the_command_reads_the_arrays(files, database):
     ]
 
 
+def test_the_command_refuses_queries_that_were_not_embedded_for_the_database(files, model):
+    assert main(["embed", "q.fa", "--output", "own", "--model", str(model), "--quiet"]) == 0
+    for queries, cause in ("own", "has another whitening"), ("db", "not embedded as queries"):
+        arguments = (
+            f"search {queries}.npy db.npy --query-lengths {queries}.lengths.npy "
+            "--target-lengths db.lengths.npy --gap -1"
+        )
+        done = subprocess.run([_program.find_program(), *arguments.split()], capture_output=True)
+        assert (done.returncode, cause.encode() in done.stderr) == (1, True)
+
+
+def test_opens_a_database_of_format_1():
+    folder = Path(__file__).parents[1] / "data" / "embeddings-1"
+    hits = softsw.search(folder / "queries.npy", folder / "database.npy")
+    assert [hit.target for hit in hits] == ["p2", "p3", "p0", "p1"]
+    assert (hits[0].score, hits[0].target_aligned) == (pytest.approx(51.53334), "EGEIMDARQMFCVHA")
+
+
+def test_queries_never_replace_their_database(files):
+    before = Path("db.npy").read_bytes()
+    for database in "db", "db.npy", softsw._embedded.load("db", "database"):
+        with pytest.raises(ValueError, match="which is an input"):
+            softsw.embed(RELATIVE, database=database, output=files / "db")
+    assert Path("db.npy").read_bytes() == before
+
+
+def test_replaced_files_stay_private(files, model):
+    Path("hits.tsv").touch(0o600)
+    Path("db.letters.txt").chmod(0o600)
+    assert main(["embed", "db.fa", "--output", "db", "--model", str(model), "--quiet"]) == 0
+    assert main(["search", "q.fa", "db", "--output", "hits.tsv", "--quiet"]) == 0
+    assert {Path(name).stat().st_mode & 0o777 for name in ("hits.tsv", "db.letters.txt")} == {0o600}
+
+
 def test_a_result_outlives_its_files(model, database, tmp_path):
     first = softsw.embed(PROTEINS, model, output=tmp_path / "db")
     softsw.embed(dict(reversed(PROTEINS.items())), model, output=tmp_path / "db")
@@ -230,7 +264,7 @@ def test_refusals(files, model, database):
     Path("db.names.txt").write_text("one\n")
     with pytest.raises(ValueError, match="1 names for 24 sequences"):
         softsw.search("q.fa", "db.npy")
-    with pytest.warns(UserWarning, match="look like DNA"):
+    with pytest.raises(ValueError, match="DNA or RNA"):
         softsw.embed("ACGT" * 10, model)
 
 

@@ -72,6 +72,38 @@ def test_shard_map_sums_a_shared_gaps_gradient_over_devices(scores):
     np.testing.assert_allclose(got[1], expected[1])
 
 
+@pytest.mark.parametrize("axis_type", ["Auto", "Explicit"])
+def test_a_sharded_batch_stays_sharded_under_jit(scores, axis_type):
+    def loss(s, gap):
+        shared = softsw.Embeddings(s, jnp.ones((2, 5)) * gap)
+        posterior = softsw.jax.posterior(s, gap=gap)
+        return softsw.jax.score(shared, gap=gap).sum() + (posterior**2).sum()
+
+    mesh = jax.make_mesh((2,), ("pairs",), (jax.sharding.AxisType[axis_type],))
+    split = jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec("pairs"))
+    whole = np.concatenate([scores, -scores])
+    gradient, given = jax.jit(jax.grad(loss, (0, 1))), jax.device_put(whole, split)
+    with jax.set_mesh(mesh):
+        assert "all-gather" not in gradient.lower(given, -1.0).compile().as_text()
+        got = gradient(given, -1.0)
+    for own, expected in zip(got, gradient(whole, -1.0), strict=True):
+        np.testing.assert_allclose(own, expected, atol=1e-12)
+
+
+def test_a_traced_mask_that_may_be_additive_gives_no_number(scores):
+    score = jax.jit(jax.vmap(lambda s, mask: softsw.jax.score(s, mask=(mask, None))))
+    got = score(scores, np.array([[1, 1, 1, 0], [0, 0, 0, -np.inf], [0, 0, 0, 0]]))
+    np.testing.assert_allclose(got, [softsw.score(scores[0, :3]), np.nan, np.nan])
+
+
+def test_a_first_call_from_xla_leaves_small_numbers_alone(python):
+    program = """
+import jax, numpy as np, softsw, softsw.jax
+jax.jit(softsw.jax.score)(np.zeros((2, 2))).block_until_ready()
+print(softsw.posterior(np.array([[0, -95]], np.float32), preset="dedal")[0, 1] > 0)"""
+    assert python("-c", program) == "True\n"
+
+
 def test_masks_and_alignments_may_be_traced(scores):
     mask, columns = np.array([0, 1, 1, 1]), np.array([[-1, 0, 2, 3]] * 2 + [[-1, 2, 1, -1]])
     got = jax.jit(lambda *given: softsw.jax.log_prob(*given[:2], mask=(given[2], None)))(

@@ -22,6 +22,8 @@ def every_path(rows, columns):
         {"turns": "none", "band": 0},
         {"turn_cost": "extend", "mode": "fit"},
         {"mode": "overlap", "band": 1},
+        {"mode": "overlap", "turns": "none"},
+        {"mode": "fit", "turns": "one"},
         {"mode": "global", "free_ends": ["query-start", "target-end"]},
     ],
 )
@@ -55,7 +57,7 @@ def test_a_path_and_its_columns_have_the_decoders_score(module, kind, mode):
         "preset": "dedal",
         "mode": mode,
     }
-    paths = module.decode(source, lengths, decoder="sample", **keywords)
+    paths = module.decode(source, lengths, decoder="sample", seed=0, **keywords)
     expected = ([each.score for each in paths] - softsw.score(source, lengths, **keywords)) / 2
     assert_allclose(module.log_prob(source, paths, lengths, **keywords), expected, atol=1e-12)
     columns = np.full((40, 6), -1)
@@ -97,3 +99,19 @@ def test_the_posterior_loss_is_exact_or_a_finite_bound(module):
 def test_refuses_with_the_cause(module, scores, alignments, keywords, cause):
     with pytest.raises(softsw.Error, match=cause):
         module.log_prob(scores, alignments, **keywords)
+
+
+def test_the_posterior_loss_of_unlikely_matches_is_the_same_in_both_precisions(module):
+    s = np.random.default_rng(0).normal(-1, 2, (20, 100, 110)).astype(np.float32)
+    columns = np.where(np.arange(100) < 60, np.arange(100) + 2 * np.arange(20)[:, None], -1)
+    keywords = {"gap_open": -3.0, "gap_extend": -1.0, "temperature": 0.5, "mode": "global"}
+    fast = module.posterior_loss(s, columns, precision="fast", **keywords)
+    assert_allclose(fast, softsw.posterior_loss(s, columns, **keywords), rtol=1e-5)
+
+
+def test_a_sure_path_is_no_more_than_sure(module):
+    s = np.random.default_rng(0).normal(0, 0.1, (50, 40, 40)).astype(np.float32)
+    s += 30 * np.eye(40, dtype=np.float32)
+    got = np.asarray(module.log_prob(s, [list(range(40))] * 50, gap=-30, temperature=0.1))
+    assert got.max() == 0
+    assert got.min() > -0.01

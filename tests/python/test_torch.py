@@ -1,3 +1,6 @@
+import copy
+from pathlib import Path
+
 import numpy as np
 import pytest
 import softsw
@@ -9,6 +12,8 @@ from torch._dynamo.backends.common import aot_autograd
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 FUNCTIONS = [softsw.torch.score, softsw.torch.posterior]
+
+STATES = Path(__file__).parents[1] / "data" / "state-dicts-1"
 
 
 def leaves(*values):
@@ -125,7 +130,7 @@ def test_a_changing_temperature_does_not_recompile(scores):
 
 
 def test_compiles_forward_mode_and_the_likelihood(scores):
-    layer = softsw.torch.SmithWaterman(gap=-1.0, negative_gaps=True)
+    layer = softsw.torch.SmithWaterman(gap=-1.0)
     columns, mask = torch.tensor([[-1, 1, 3, -1]] * 3), torch.tensor([0, 1, 1, 1])
 
     def loss(s):
@@ -168,9 +173,56 @@ def test_negative_gaps_stay_negative(scores):
             optimiser.step()
         return layer.gap_open.item()
 
-    assert -0.5 < trained(negative_gaps=True) < 0 < trained()
-    with pytest.raises(softsw.Error, match="gap is 0, but negative_gaps needs it below 0"):
-        softsw.torch.SmithWaterman(negative_gaps=True)
+    assert -0.5 < trained() <= 0 < trained(negative_gaps=False)
+    at_zero = softsw.torch.SmithWaterman()
+    at_zero.score(torch.tensor(scores)).sum().backward()
+    assert at_zero.raw_gap.grad > 0
+
+
+@pytest.mark.filterwarnings("ignore:gap_extend is positive")
+@pytest.mark.parametrize(
+    ("name", "score"), [("affine", 3.071842), ("negative", 3.071842), ("drifted", 3.075311)]
+)
+def test_opens_a_state_of_the_first_release(name, score):
+    s = torch.linspace(-2, 2, 12).reshape(3, 4)
+    state = torch.load(STATES / f"{name}.pt")
+    for _ in "as it was stored", "and as it is stored now":
+        network = torch.nn.Sequential(softsw.torch.SmithWaterman(gap_open=-1.0, gap_extend=-1.0))
+        network.load_state_dict({f"0.{key}": value for key, value in state.items()})
+        assert network[0].score(s).item() == pytest.approx(score, abs=1e-6)
+        state = network[0].state_dict()
+
+
+def test_opens_a_module_that_the_first_release_pickled():
+    layer = copy.deepcopy(torch.load(STATES / "whole-module.pt", weights_only=False))
+    assert layer.score(torch.linspace(-2, 2, 12).reshape(3, 4)).item() == pytest.approx(3.071842)
+    names = [name for name, _ in layer.named_parameters()]
+    assert names == ["raw_gap_open", "raw_gap_extend", "log_temperature"]
+
+
+def test_meta_tensors_give_shapes():
+    vectors = torch.empty(3, 4, 2, device="meta", requires_grad=True)
+    layer = softsw.torch.SmithWaterman(gap=-1.0).to("meta")
+    posterior = layer(softsw.Embeddings(vectors, vectors), mask=(torch.ones(4), None))
+    posterior.sum().backward()
+    assert (posterior.is_meta, posterior.shape, vectors.grad.shape) == (True, (3, 4, 4), (3, 4, 2))
+    with pytest.raises(softsw.Error, match="meta device"):
+        layer.decode(vectors)
+
+
+def test_takes_alignments_from_a_data_loader(scores):
+    paths = softsw.decode(scores, gap=-1)
+    [(s, collated)] = torch.utils.data.DataLoader(list(zip(scores, paths, strict=True)), 3)
+    got = softsw.torch.log_prob(s, collated, gap=-1)
+    np.testing.assert_allclose(got, softsw.log_prob(scores, paths, gap=-1))
+
+
+def test_samples_follow_pytorchs_seed():
+    def drawn():
+        torch.manual_seed(0)
+        return softsw.torch.decode(torch.zeros(20, 20), decoder="sample")
+
+    assert drawn() == drawn()
 
 
 def test_the_posterior_loss_still_pulls_where_the_posterior_underflows():
@@ -201,7 +253,7 @@ def test_the_module_learns_only_what_it_is_told_to(scores, lengths):
     assert found == pytest.approx([-2, -0.5, 0.6], abs=0.01)
 
     hard = softsw.torch.SmithWaterman(gap=-1.0, temperature=0, learn_temperature=False)
-    assert [name for name, each in hard.named_parameters() if each.requires_grad] == ["gap"]
+    assert [name for name, each in hard.named_parameters() if each.requires_grad] == ["raw_gap"]
     np.testing.assert_array_equal(
         hard.score(given).detach(), softsw.score(scores, gap=-1, temperature=0)
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from softsw._core import Error
-from softsw._embedded import Files, load
+from softsw._embedded import Files, check_apart, keep_permissions, load
 from softsw._embedded_search import DEFAULT_TOP, GAPS, search_embedded
 from softsw._embedding import DEFAULT_MODEL, embed
 from softsw._records import write_table
@@ -71,12 +71,6 @@ def _input(given: argparse.Namespace) -> Path:
     return Path("/dev/stdin" if given.file == "-" else given.file)
 
 
-def _check_apart(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
-    for output in outputs:
-        if any(output.is_file() and path.exists() and output.samefile(path) for path in inputs):
-            raise Error(f"--output would replace {output}, which is an input. Give another name")
-
-
 @contextlib.contextmanager
 def _table_file(name: str) -> Iterator[TextIO]:
     """It appears whole or not at all. It is opened first, so that a bad name wastes no work."""
@@ -93,12 +87,12 @@ def _table_file(name: str) -> Iterator[TextIO]:
         with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as staging:
             with (Path(staging) / "draft").open("w", encoding="utf-8") as file:
                 yield file
+            keep_permissions(Path(staging) / "draft", path)
             (Path(staging) / "draft").replace(path)
 
 
 def _embed(given: argparse.Namespace) -> None:
     files = Files.of(given.output)
-    _check_apart(files, [_input(given), *(Files.of(given.database) if given.database else ())])
     embedded = embed(
         _input(given),
         given.model,
@@ -114,7 +108,7 @@ def _embed(given: argparse.Namespace) -> None:
 
 def _search(given: argparse.Namespace) -> None:
     database, progress = load(given.database, "DATABASE"), not given.quiet
-    _check_apart([Path(given.output)], [_input(given), *Files.of(given.database)])
+    check_apart([Path(given.output)], [_input(given), *Files.of(given.database)])
     with _table_file(given.output) as table:
         queries = embed(
             _input(given), given.model, database=database, device=given.device, progress=progress

@@ -1,7 +1,6 @@
 """From a caller's arguments to a Problem, refusing what does not fit."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from softsw._framework import Array, Framework, Shape, broadcast_shapes
 from softsw._options import gap_scores, options_text
 from softsw._problem import Problem, shape_of
 from softsw._sources import Embeddings, Sequences
+from softsw._warnings import warn
 
 _NOT_OPTIONS = ("gap", "gap_open", "gap_extend", "temperature", "mask")
 
@@ -25,7 +25,7 @@ def read(
     source = _source(xp, scores)
     like = source[1] if source[0] is None else source[0]
     shape = shape_of(Problem(*source, None, None, None, None))
-    masks = _masks(xp, keywords.get("mask"), shape, like)
+    masks, doubt = _masks(xp, keywords.get("mask"), shape, like)
     has_mask = masks[0] is not None or masks[1] is not None
     if has_mask and lengths is not None:
         raise TypeError("give either lengths or mask, not both")
@@ -41,6 +41,8 @@ def read(
         counts,
         *[None if each is None or _is_prefix(xp, each) else each for each in masks],
     )
+    if doubt is not None:
+        problem = problem._replace(gap_open=xp.lib.where(doubt, math.nan, problem.gap_open))
     if isinstance(scores, Sequences):
         _check_codes(xp, problem)
     return options, problem
@@ -115,9 +117,11 @@ def _lengths(xp: Framework, given: Array, shape: Shape) -> Array:
     return xp.integers(lengths)[..., None, :]
 
 
-def _masks(xp: Framework, given: Array, shape: Shape, like: Array) -> list[Array]:
+def _masks(xp: Framework, given: Array, shape: Shape, like: Array) -> tuple[list[Array], Array]:
+    """With whether one that cannot be read here may be additive, or None."""
     if given is None:
-        return [None, None]
+        return [None, None], None
+    doubt = None
     wanted = [(*shape[:-2], shape[-2]), (*shape[:-2], shape[-1])]
     if not isinstance(given, (tuple, list)) or len(given) != 2:
         raise Error(
@@ -137,8 +141,28 @@ def _masks(xp: Framework, given: Array, shape: Shape, like: Array) -> list[Array
                 f"mask[{side}] has the shape {tuple(mask.shape)}, but must be {wanted[side]}, "
                 "or broadcast to that along the batch axes"
             )
-        masks[side] = _with_axes((mask != 0)[..., None], len(shape))
-    return masks
+        counts = mask != 0
+        if (own := _may_be_additive(xp, f"mask[{side}]", mask)) is not None:
+            counts, doubt = counts | own, own if doubt is None else doubt | own
+        masks[side] = _with_axes(counts[..., None], len(shape))
+    return masks, doubt
+
+
+def _may_be_additive(xp: Framework, name: str, mask: Array) -> Array:
+    """An additive mask has 0 where a position counts, and so is all 0 if there is no padding."""
+    is_float = xp.holds_floats(mask)
+    if 0 in mask.shape or not (is_float or xp.holds_integers(mask)):
+        return None
+    doubt = (mask < 0).any() | (mask == 0).all() if is_float else (mask < 0).any()
+    known = xp.known(doubt)
+    if known is None:
+        return doubt if is_float else None
+    if known:
+        raise Error(
+            f"{name} has negative values or only zeros, as an additive mask has, but must be true "
+            "or 1 where a position counts. For an additive mask, give mask == 0"
+        )
+    return None
 
 
 def _counted(xp: Framework, masks: list[Array], shape: Shape, like: Array) -> Array:
@@ -158,20 +182,32 @@ def _is_prefix(xp: Framework, mask: Array) -> bool:
 def _gap(xp: Framework, name: str, given: Array, shape: Shape, like: Array) -> Array:
     gap = xp.floats(given, like)
     own, batch = tuple(gap.shape), shape[:-2]
-    looks_by_pair = (own == batch or own == (*batch, 1)) and math.prod(batch) != 1
+    # Broadcasting counts the axes from the last, and a caller may count them from the first.
+    leads = own[0] in batch if 0 < len(own) <= 2 else own[: len(batch)] == batch
+    looks_by_pair = leads and 0 < len(own) < len(shape) and math.prod(own[: len(batch)]) != 1
+    hint = f" One for each pair has the shape {(*batch, 1, 1)}." if looks_by_pair else ""
     if not _fits(own, shape):
-        hint = f" One for each pair has the shape {(*batch, 1, 1)}." if looks_by_pair else ""
         raise Error(
             f"{name} has the shape {own}, which does not broadcast to the scores' {shape}.{hint}"
         )
-    if looks_by_pair and xp.may_warn():
-        warnings.warn(
-            f"{name} has the shape {own}, like the batch, but is read by position, since it "
-            f"broadcasts to the scores' {shape}. Give it the shape {(*batch, 1, 1)} for one for "
-            f"each pair, or {(*[1] * (len(shape) - len(own)), *own)} to keep this reading",
-            stacklevel=4,
+    if looks_by_pair:
+        raise Error(
+            f"{name} has the shape {own}, which could go by pair or by position in the scores' "
+            f"{shape}.{hint} By position, it is {(*[1] * (len(shape) - len(own)), *own)}"
+        )
+    if xp.may_warn() and _is_positive(xp, given, gap):
+        warn(
+            f"{name} is positive, which rewards gaps. Scores are added, so penalties are negative: "
+            "negate those of DEDAL or BLAST"
         )
     return _with_axes(gap, len(shape))
+
+
+def _is_positive(xp: Framework, given: Array, gap: Array) -> bool:
+    if isinstance(given, (int, float)):
+        return given > 0
+    values = xp.known(gap)
+    return values is not None and values.size > 0 and values.flat[0] > 0 and values.min() > 0
 
 
 def _temperature(temperature: Array, batch: Shape) -> Array:

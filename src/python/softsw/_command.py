@@ -42,6 +42,8 @@ class AlignOptions(SequenceOptions, total=False):
 class SearchOptions(SequenceOptions, total=False):
     top: int
     evalue: float
+    rank: Literal["evalue", "score"]
+    database_size: int
     exclude_self: bool
     checkpoint: str | os.PathLike[str]
     checkpoint_every: float
@@ -71,14 +73,14 @@ def search(
     progress: bool = False,
     **options: Unpack[SearchOptions],
 ) -> list[Record]:
-    """Finds each query's best targets, best first, as `softsw search` does.
+    """Finds each query's hits, best first, as `softsw search` does.
 
     It takes the sides and options as `align` does. If the targets are embedded, the queries are
     embedded like them. With `progress`, it says on standard error how far it is.
     """
     _check_names(options, SearchOptions.__optional_keys__)
     if _is_letters(queries) and _is_letters(targets):
-        return _run_on_letters(["search", "--output=-"], queries, targets, options, progress)
+        return _run_on_letters(["search"], queries, targets, options, progress)
     return search_embedded(*_embedded_alike(queries, targets, progress), options, progress)
 
 

@@ -1,5 +1,6 @@
 version: str
 has_cuda: bool
+recommended_span_cost: float
 option_names: list[str]
 presets: dict[str, dict[str, str]]
 xla_cpu_handler: object
@@ -17,6 +18,7 @@ def decode(
     seed: int,
     first_pair: int,
     span_cost: float,
+    scales_span_cost: bool,
 ) -> list[tuple[int, int, int, int, float, str]]: ...
 def hits(
     arrays: list[object], options: str, stream: int, most: int, least_score: float | None

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import re
+import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -84,6 +85,17 @@ def write_vectors(path: Path, shape: tuple[int, ...], parts: Iterable[Vectors]) 
             file.write(part.astype("<f4", copy=False).tobytes())
 
 
+def check_apart(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    for output in outputs:
+        if any(output.is_file() and path.exists() and output.samefile(path) for path in inputs):
+            raise Error(f"output would replace {output}, which is an input. Give another name")
+
+
+def keep_permissions(draft: Path, replaced: Path) -> None:
+    if replaced.exists():
+        shutil.copymode(replaced, draft)
+
+
 @contextlib.contextmanager
 def staged(prefix: str | os.PathLike[str]) -> Iterator[Files]:
     """Files to write. They take the place of the prefix's own only once all are whole."""
@@ -97,6 +109,8 @@ def staged(prefix: str | os.PathLike[str]) -> Iterator[Files]:
     with tempfile.TemporaryDirectory(prefix=f".{final.vectors.name}-", dir=folder) as staging:
         drafts = Files.of(Path(staging) / "draft")
         yield drafts
+        for draft, path in zip(drafts, final, strict=True):
+            keep_permissions(draft, path)
         # It goes first and comes last, so that a mixture of two runs is never loaded.
         final.whitening.unlink(missing_ok=True)
         for draft, path in zip(drafts, final, strict=True):

@@ -51,7 +51,7 @@ def _hits(
             np.save(folder / f"{side}-lengths.npy", embedded.lengths)
             arguments.append(_vectors_file(embedded, constant, folder / f"{side}-vectors.npy"))
             arguments.append(f"--{side}-lengths={folder / side}-lengths.npy")
-        arguments += ["--output=-", *flags_of(given if "gap" in given else GAPS | given)]
+        arguments += flags_of(given if "gap" in given else GAPS | given)
         return read_table(run(arguments, folder, progress))
 
 

@@ -4,13 +4,13 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from softsw._core import Error
-from softsw._embedded import Embedded, load, save, staged
+from softsw._embedded import Embedded, Files, check_apart, load, save, staged
 from softsw._language_model import LanguageModel, Vectors, optional_module
-from softsw._program import warn
 from softsw._records import AMINO_ACIDS
 from softsw._sequence_sets import Given, SequenceSet, read_sequences
 from softsw._whitening import QUERY_CONSTANT, TARGET_CONSTANT, Whitening
@@ -38,10 +38,18 @@ def embed(
     is an earlier result or the prefix of its files, the sequences are queries and get its
     whitening. With `output`, a prefix, the result is written to files and its vectors stay there.
     """
+    targets = None if database is None else _as_embedded(database)
+    if output is not None:
+        inputs = [Path(sequences)] if isinstance(sequences, os.PathLike) else []
+        if isinstance(sequences, str) and os.path.exists(sequences):  # noqa: PTH110
+            inputs.append(Path(sequences))
+        if targets is not None and (vectors := targets.file()):
+            inputs += Files.of(vectors)
+        check_apart(Files.of(output), inputs)
     return embed_set(
         read_sequences(sequences, "sequences"),
         model,
-        whitening=None if database is None else _as_embedded(database).whitening,
+        whitening=None if targets is None else targets.whitening,
         output=output,
         device=device,
         progress=progress,
@@ -103,8 +111,9 @@ def _check_letters(letters: Sequence[str]) -> None:
     total = sum(map(len, letters))
     if total == 0:
         raise Error("the sequences to embed have no letters, but must have at least one")
-    if sum(each.count(base) for each in letters for base in "ACGTUN") > 0.9 * total > 20:
-        warn("the sequences look like DNA or RNA, and are embedded as proteins")
+    a, c, g, t, u, n = (sum(each.count(base) for each in letters) for base in "ACGTUN")
+    if a + c + g + t + u + n > 0.9 * total > 20 and min(a, c, g, t + u) > 0.05 * total:
+        raise Error("the sequences are DNA or RNA, but must be proteins: translate them")
 
 
 def _check_model(name: str, probe: Vectors, whitening: Whitening) -> None:

@@ -1,5 +1,6 @@
 """What the shared code asks of NumPy, PyTorch or JAX. By custom, an instance is named `xp`."""
 
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -32,6 +33,9 @@ class Framework(ABC):
 
     def holds_integers(self, array: Array) -> bool:
         return array.dtype.kind in "iu"
+
+    def holds_floats(self, array: Array) -> bool:
+        return not self.holds_integers(array) and array.dtype != self.lib.bool_
 
     def cast(self, array: Array, dtype: object) -> Array:
         return array.astype(dtype, copy=False)
@@ -71,6 +75,13 @@ class Framework(ABC):
 
     def may_warn(self) -> bool:
         return True
+
+    def constant(self, array: Array) -> Array:
+        """Its values, with no derivative."""
+        return array
+
+    def fresh_seed(self) -> int:
+        return secrets.randbits(63)
 
     @abstractmethod
     def known(self, array: Array) -> NDArray[Any] | None:

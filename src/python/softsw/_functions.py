@@ -96,8 +96,11 @@ class Functions(Generic[Result]):
         """For each pair, the sum of -log(posterior) over the matches of a given alignment.
 
         Where a posterior is under 1e-30, the alignment's own probability stands in for it. That is
-        a lower bound which does not underflow. The arguments are `log_prob`'s.
+        a lower bound which does not underflow. The arguments are `log_prob`'s. It is always in the
+        exact precision, since the fast one's small posteriors have no logarithm to speak of.
         """
+        if keywords.get("precision") == "fast":
+            keywords["precision"] = "exact"
         options, problem = read(self.xp, scores, lengths, keywords)
         given = _likelihood.read_alignments(self.xp, alignments, problem)
         result: Result
@@ -113,26 +116,30 @@ class Functions(Generic[Result]):
         *,
         decoder: Literal["best", "accurate", "sample"] = "best",
         samples: int = 1,
-        seed: int = 0,
-        span_cost: float = 0.0,
+        seed: int | None = None,
+        span_cost: float = _core.recommended_span_cost,
+        scales_span_cost: bool = True,
         **keywords: Unpack[Keywords],
     ) -> list[Alignment]:
         """`samples` alignments of each pair, with those of the first pair first.
 
         Args:
             decoder: the highest score, the greatest expected accuracy, or draws by their weights.
-            seed: for the draws.
+            seed: for the draws. By default each call has a new one, in PyTorch from its generator.
             span_cost: what an accurate path pays for each row and column that it spans.
+            scales_span_cost: lowers that where no posterior of a pair reaches 0.7, as in repeats.
 
         The other arguments are `score`'s.
         """
         options, problem = read(self.decoding, scores, lengths, keywords)
         starts = self._starts(problem)
+        if seed is None:
+            seed = self.decoding.fresh_seed() if decoder == "sample" else 0
         found = [
             Alignment(*each)
             for first, arrays, stream in self._lent(problem)
             for each in _core.decode(
-                arrays, options, stream, decoder, samples, seed, first, span_cost
+                arrays, options, stream, decoder, samples, seed, first, span_cost, scales_span_cost
             )
         ]
         return [_shifted(each, *starts[nth // samples]) for nth, each in enumerate(found)]

@@ -8,13 +8,14 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import Primitive
-from jax.interpreters import ad, batching, mlir
+from jax.interpreters import ad, batching
 from numpy.typing import NDArray
 
 from softsw import _core, _rules
 from softsw._framework import Array, Framework, Shape, Slots
+from softsw._jax_sharding import register_sharded_lowering
 from softsw._numpy import NumPy
-from softsw._operation import compute, result_shapes
+from softsw._operation import INPUTS, compute, count_pairs, result_shapes
 
 jax.ffi.register_ffi_target("softsw", _core.xla_cpu_handler, platform="cpu")
 if _core.has_cuda:
@@ -83,6 +84,9 @@ class Jax(Framework):
     def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return _jitted(function)
 
+    def constant(self, array: Array) -> Array:
+        return jax.lax.stop_gradient(array)
+
     def known(self, array: Array) -> NDArray[Any] | None:
         if isinstance(array, jax.core.Tracer) or not array.is_fully_addressable:
             return None
@@ -128,9 +132,22 @@ def _compute(*arrays: Array, call: _Call) -> list[Array]:
     return _present(compute(JAX, call.options, call.wanted, _spread(call.given, arrays)))
 
 
+def _count_pairs(*arrays: Array, call: _Call) -> int:
+    return count_pairs(_spread(call.given, arrays))
+
+
 def _types(*types: Array, call: _Call) -> list[Array]:
-    shapes = _present(result_shapes(call.wanted, _spread(call.given, types)))
-    return [types[0].update(shape=each, weak_type=False) for each in shapes]
+    """A gradient is sharded as its input is, and the scores as the pairs are."""
+    operands = _spread(call.given, types)
+    shapes, pairs = result_shapes(call.wanted, operands), count_pairs(operands)
+    by_pair = next(each for each in types if each.shape[0] == pairs).sharding
+    of_scores = by_pair.update(spec=jax.sharding.PartitionSpec(*by_pair.spec[:1]))
+    shardings = [of_scores, *(each and each.sharding for each in operands[:INPUTS])]
+    return [
+        types[0].update(shape=shape, weak_type=False, sharding=sharding)
+        for shape, sharding in zip(shapes, shardings, strict=True)
+        if shape is not None
+    ]
 
 
 def _nonzero(values: Sequence[Array]) -> list[Array]:
@@ -165,7 +182,7 @@ def _batched(arrays: Slots, axes: Sequence[int | None], *, call: _Call) -> tuple
 
 _evaluate.def_impl(_compute)
 _evaluate.def_abstract_eval(_types)
-mlir.register_lowering(_evaluate, mlir.lower_fun(_compute, multiple_results=True))
+register_sharded_lowering(_evaluate, _compute, _count_pairs)
 ad.primitive_jvps[_evaluate] = _jvp
 ad.primitive_transposes[_evaluate] = _transpose
 batching.primitive_batchers[_evaluate] = _batched

@@ -38,6 +38,15 @@ class _Path(NamedTuple):
     fits: Array
 
 
+def _uncollated(given: Array) -> list[Array]:
+    """A DataLoader makes one Alignment of a batch's, with a list or a tensor in each field."""
+    if isinstance(given.cigar, str):
+        return [given]
+    fields = [getattr(given, name) for name in Alignment._fields]
+    columns = [each.tolist() if hasattr(each, "tolist") else each for each in fields]
+    return [Alignment(*each) for each in zip(*columns, strict=True)]
+
+
 def read_alignments(xp: Framework, alignments: Array, problem: Problem) -> Given:
     *batch, rows, columns = shape_of(problem)
     like = problem.temperature
@@ -46,7 +55,7 @@ def read_alignments(xp: Framework, alignments: Array, problem: Problem) -> Given
     temperatures = xp.known(like)
     if temperatures is not None and (temperatures == 0).any():
         raise Error("temperature is 0, but must be positive for alignments to have probabilities")
-    listed = [alignments] if isinstance(alignments, Alignment) else alignments
+    listed = _uncollated(alignments) if hasattr(alignments, "cigar") else alignments
     if not isinstance(listed, (list, tuple)) or not all([hasattr(a, "cigar") for a in listed]):
         matched = xp.array(alignments)
         if tuple(matched.shape) != (*batch, rows) or not xp.holds_integers(matched):
@@ -181,23 +190,28 @@ def _match_scores(xp: Framework, problem: Problem, path: _Path) -> Array:
     return xp.lib.where(is_match, _at(xp, bordered(xp, problem.scores), rows, columns), 0)
 
 
-def _gap_scores(xp: Framework, model: dict[str, str], problem: Problem, path: _Path) -> Array:
+def _paid(xp: Framework, model: dict[str, str], problem: Problem, path: _Path) -> Array:
+    """The steps, with 0 for a free one. That may follow any step, and any may follow it."""
     (steps, rows, columns, _), (n, m) = path, _ends(xp, problem)
-    scores, before = _at(xp, problem.gap_open, rows, columns), _before(xp, steps)
-    if problem.gap_extend is not None:
-        extends = before > MATCH if model["turn_cost"] == "extend" else before == steps
-        scores = xp.lib.where(extends, _at(xp, problem.gap_extend, rows, columns), scores)
-    is_paid = steps > MATCH
-    free = model["free_ends"] + _FREE_ENDS.get(model["mode"], "")
+    ends = model["free_ends"] + _FREE_ENDS.get(model["mode"], "")
     for name, step, is_on_edge in (
         ("query-start", INSERTION, columns == 0),
         ("query-end", INSERTION, columns == m),
         ("target-start", DELETION, rows == 0),
         ("target-end", DELETION, rows == n),
     ):
-        if name in free:
-            is_paid = is_paid & ~((steps == step) & is_on_edge)
-    return xp.lib.where(is_paid, scores, 0)
+        if name in ends:
+            steps = xp.lib.where((steps == step) & is_on_edge, 0, steps)
+    return steps
+
+
+def _gap_scores(xp: Framework, model: dict[str, str], problem: Problem, path: _Path) -> Array:
+    steps, rows, columns = _paid(xp, model, problem, path), path.rows, path.columns
+    scores, before = _at(xp, problem.gap_open, rows, columns), _before(xp, steps)
+    if problem.gap_extend is not None:
+        extends = before > MATCH if model["turn_cost"] == "extend" else before == steps
+        scores = xp.lib.where(extends, _at(xp, problem.gap_extend, rows, columns), scores)
+    return xp.lib.where(steps > MATCH, scores, 0)
 
 
 def _is_counted(xp: Framework, model: dict[str, str], problem: Problem, path: _Path) -> Array:
@@ -212,10 +226,11 @@ def _is_counted(xp: Framework, model: dict[str, str], problem: Problem, path: _P
     else:
         used = _count(steps > 0) + _count(steps == MATCH)
         is_wrong = used != n + m
+    paid = _paid(xp, model, problem, path)
     if model["turns"] != "both":
-        is_wrong = is_wrong | ((before == INSERTION) & (steps == DELETION))
+        is_wrong = is_wrong | ((_before(xp, paid) == INSERTION) & (paid == DELETION))
     if model["turns"] == "none":
-        is_wrong = is_wrong | ((before == DELETION) & (steps == INSERTION))
+        is_wrong = is_wrong | ((_before(xp, paid) == DELETION) & (paid == INSERTION))
     if model["band"] != "none":
         offsets, width = columns - rows, int(model["band"])
         is_below = (offsets < -width) & (offsets < m - n - width)
@@ -231,6 +246,8 @@ def _log_prob(
     is_possible = _is_counted(xp, model, problem, path) & (own != -math.inf)
     # Inside too, or the temperature's gradient would be 0 times infinity.
     excess = xp.lib.where(is_possible, own, 0) - xp.lib.where(is_possible, total, 0)
+    # The two sums round apart, so a path that has all the weight could seem to have more.
+    excess = excess - xp.constant(xp.lib.where(excess > 0, excess, 0))
     return xp.lib.where(is_possible, excess / problem.temperature[..., 0, 0], -math.inf)
 
 

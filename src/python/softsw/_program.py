@@ -8,11 +8,11 @@ import signal
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from softsw._core import Error
+from softsw._warnings import warn
 
 PACKAGE = Path(__file__).parent
 # Under mpirun or srun, each Python process has a search of its own.
@@ -55,14 +55,6 @@ def main() -> str:
 def scratch_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="softsw-") as folder:
         yield Path(folder)
-
-
-def warn(message: str) -> None:
-    """Blames the first caller outside the package."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and Path(frame.f_code.co_filename).parent == PACKAGE:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
 
 
 def flags_of(options: Mapping[str, object]) -> list[str]:
@@ -109,7 +101,7 @@ def run(arguments: Sequence[str | Path], folder: Path, progress: bool = False) -
         try:
             for line in process.stderr:
                 text = _in_pythons_terms(line, folder)
-                if text.startswith("warning: "):
+                if text.startswith("warning: ") or "more hits than were kept" in text:
                     cautions.append(text.removeprefix("warning: "))
                 elif progress and re.match(r"[\d.]+% scored|\d+ hits\. ", text):
                     print(line, end="", file=sys.stderr)

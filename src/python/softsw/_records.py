@@ -1,6 +1,7 @@
 """The rows of the command's tables."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -11,6 +12,8 @@ from softsw._sequence_sets import Name
 
 TEXTS = ("query", "target", "cigar", "strand")
 COUNTS = ("query_start", "query_end", "target_start", "target_end", "hit")
+# A name that could be read as a comment or a formula has an apostrophe before it.
+MISREAD = re.compile("'*[#=+@-]")
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 
 
@@ -52,8 +55,8 @@ class Record:
 def _value(column: str, text: str) -> object:
     if column not in TEXTS:
         return int(text) if column in COUNTS else float(text)
-    is_quoted = text.startswith('"')
-    return text[1:-1].replace('""', '"') if is_quoted else text
+    name = text[1:-1].replace('""', '"') if text.startswith('"') else text
+    return name.removeprefix("'") if MISREAD.match(name) else name
 
 
 def read_table(path: Path) -> list[Record]:
@@ -72,7 +75,10 @@ def write_table(records: Sequence[Record], file: TextIO) -> None:
     header = records[0].columns() if records else ["query", "target", "score"]
     writer = csv.DictWriter(file, list(header), delimiter="\t", lineterminator="\n")
     writer.writeheader()
-    writer.writerows(record.columns() for record in records)
+    for record in records:
+        names = {side: str(getattr(record, side)) for side in ("query", "target")}
+        guarded = {side: f"'{name}" for side, name in names.items() if MISREAD.match(name)}
+        writer.writerow(record.columns() | guarded)
 
 
 def with_names(

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from softsw._core import Error
-from softsw._program import run, scratch_folder, warn
+from softsw._program import run, scratch_folder
 
 Name: TypeAlias = str | int
-Given: TypeAlias = str | os.PathLike[str] | Iterable[str | tuple[Name, str]] | Mapping[Any, str]
+# A sequence is a string, or Biopython's Seq or SeqRecord.
+Given: TypeAlias = str | os.PathLike[str] | Iterable[Any] | Mapping[Any, Any]
 
 NO_LETTER = re.compile(r"[^A-Za-z*?~\-\s]")
 
@@ -25,7 +26,17 @@ class SequenceSet:
     letters: list[str]
 
 
-def _letters_of(text: object, place: str) -> str:
+def _is_record(given: object) -> bool:
+    return hasattr(given, "seq") and hasattr(given, "id")
+
+
+def _is_seq(given: object) -> bool:
+    return hasattr(given, "reverse_complement")
+
+
+def _letters_of(given: Any, place: str) -> str:  # noqa: ANN401
+    text = given.seq if _is_record(given) else given
+    text = str(text) if _is_seq(text) else text
     if not isinstance(text, str):
         raise TypeError(f"{place} is {reprlib.repr(text)}, but must be a string of letters")
     if stray := NO_LETTER.search(text):
@@ -37,6 +48,13 @@ def _letters_of(text: object, place: str) -> str:
 
 
 def _in_memory(given: object, argument: str) -> SequenceSet:
+    if hasattr(given, "columns"):
+        raise TypeError(
+            f"{argument} is a table, but must be sequences: give its column of letters, or "
+            "zip(names, letters)"
+        )
+    if _is_record(given) or _is_seq(given):
+        given = [given]
     if isinstance(given, bytes) or not isinstance(given, Iterable):
         raise TypeError(
             f"{argument} is {reprlib.repr(given)}, but must be a string, a list of strings, "
@@ -45,10 +63,14 @@ def _in_memory(given: object, argument: str) -> SequenceSet:
     found = SequenceSet([], [])
     for nth, item in enumerate(given.items() if isinstance(given, Mapping) else given):
         name, text = item if isinstance(item, tuple) and len(item) == 2 else (nth, item)
+        if text is item and _is_record(item) and item.id != "<unknown id>":
+            name = item.id
         found.names.append(name)
         found.letters.append(_letters_of(text, f"{argument}[{name!r}]"))
     if not found.names:
         raise Error(f"{argument} is empty, but must hold at least one sequence")
+    if len(found.names) > 1 and found.names[1] == 1 and set(map(len, found.letters)) == {1}:
+        raise Error(f"{argument} is a list of single letters. For one sequence, join them")
     return found
 
 
@@ -61,7 +83,7 @@ def _resolve(given: Given, argument: str, folder: Path) -> SequenceSet | Path:
         (folder / argument).write_text(given, encoding="utf-8")
         return folder / argument
     # Path.exists raises for a name that is too long, as a sequence's may be.
-    is_file = os.path.exists(given)  # noqa: PTH110
+    is_file = os.path.exists(given) and not os.path.isdir(given)  # noqa: PTH110, PTH112
     if stray := NO_LETTER.search(given):
         if is_file:
             return Path(given).absolute()
@@ -70,7 +92,10 @@ def _resolve(given: Given, argument: str, folder: Path) -> SequenceSet | Path:
             f"it has {stray[0]!r} at character {stray.start() + 1}"
         )
     if is_file:
-        warn(f"{argument} is taken as letters. For the file, give pathlib.Path({given!r})")
+        raise Error(
+            f"{argument} is {reprlib.repr(given)}, which is both a sequence and a file's name: "
+            "give it in a list, or as a pathlib.Path"
+        )
     return _in_memory([given], argument)
 
 

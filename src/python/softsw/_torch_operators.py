@@ -25,7 +25,7 @@ class Torch(EagerFramework):
 
     def array(self, given: object) -> Array:
         tensor = given if isinstance(given, Tensor) else torch.as_tensor(given)
-        if tensor.device.type not in _DEVICES:
+        if tensor.device.type not in _DEVICES and not tensor.is_meta:
             raise _core.Error(
                 f"an array is on {tensor.device}, and this build of softsw runs on "
                 f"{' and '.join(_DEVICES)}: move it, or build it with CUDA, as in "
@@ -44,6 +44,9 @@ class Torch(EagerFramework):
 
     def holds_integers(self, array: Array) -> bool:
         return not (array.is_floating_point() or array.is_complex() or array.dtype == torch.bool)
+
+    def holds_floats(self, array: Array) -> bool:
+        return bool(array.is_floating_point())
 
     def cast(self, array: Array, dtype: object) -> Array:
         return array.to(dtype)
@@ -68,15 +71,22 @@ class Torch(EagerFramework):
         return array.expand(own).gather(axis, indices.expand(shape))
 
     def products(self, left: Array, right: Array) -> Array:
-        with torch.autocast(left.device.type, enabled=False):
+        with torch.autocast("cuda" if left.is_cuda else "cpu", enabled=False):
             # Unlike matmul, this does not repeat a side that broadcasts.
             return torch.einsum("...nd,...md->...nm", left, right)
 
     def may_warn(self) -> bool:
         return not torch.compiler.is_compiling()
 
+    def constant(self, array: Array) -> Array:
+        return array.detach()
+
+    def fresh_seed(self) -> int:
+        """`torch.manual_seed` decides it, and each worker of a DataLoader has its own."""
+        return int(torch.randint(2**63 - 1, (), device="cpu"))
+
     def known(self, array: Array) -> NDArray[Any] | None:
-        if torch.compiler.is_compiling() or array.is_cuda or torch._C._is_tracing():
+        if torch.compiler.is_compiling() or not array.is_cpu or torch._C._is_tracing():
             return None
         try:
             values: NDArray[Any] = array.detach().numpy()
@@ -104,6 +114,8 @@ class Torch(EagerFramework):
                 ) from error
 
         first = arrays[0]
+        if first.is_meta:
+            raise _core.Error("a tensor is on the meta device, but decode and hits need values")
         stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else 0
         return [None if each is None else capsule(n, each) for n, each in enumerate(arrays)], stream
 

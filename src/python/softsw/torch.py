@@ -9,7 +9,6 @@ from typing import Any, TypeAlias, Unpack
 
 import torch
 from torch import Tensor
-from torch.nn.utils import parametrize
 
 from softsw import _core
 from softsw._framework import Array
@@ -47,20 +46,16 @@ hits = torch.compiler.disable(_api.hits)
 keep_negative = _api.keep_negative
 
 
-class _Negative(torch.nn.Module):
-    def forward(self, raw: Tensor) -> Tensor:
-        return keep_negative(raw)
-
-    def right_inverse(self, gap: Tensor) -> Tensor:
-        return gap - torch.log(-torch.expm1(gap))
+_GAPS = ("gap", "gap_open", "gap_extend")
 
 
 class SmithWaterman(torch.nn.Module):
     """Turns scores into the posterior, with gap scores and a temperature that it can learn.
 
-    The temperature is learned as its logarithm, so it stays positive. With `negative_gaps`, the gap
-    scores are learned through `keep_negative`, so they stay negative. The methods are the functions
-    of the same names, with the layer's parameters and options.
+    The temperature is learned as its logarithm, so it stays positive. A gap score that starts at or
+    below 0 stays there, unless `negative_gaps` is false: it is learned as `raw_gap`, or the like,
+    and is that with a negative sign. The methods are the functions of the same names, with the
+    layer's parameters and options.
     """
 
     def __init__(
@@ -72,7 +67,7 @@ class SmithWaterman(torch.nn.Module):
         temperature: float = 1.0,
         learn_gaps: bool = True,
         learn_temperature: bool = True,
-        negative_gaps: bool = False,
+        negative_gaps: bool = True,
         **options: Unpack[Options],
     ) -> None:
         super().__init__()
@@ -88,16 +83,58 @@ class SmithWaterman(torch.nn.Module):
             return torch.nn.Parameter(start, is_learned)
 
         self.options = options
-        self.gap = parameter(opening, learn_gaps) if extension is None else None
-        self.gap_open = None if extension is None else parameter(opening, learn_gaps)
-        self.gap_extend = None if extension is None else parameter(extension, learn_gaps)
+        values = (opening, None, None) if extension is None else (None, opening, extension)
+        for name, value in zip(_GAPS, values, strict=True):
+            raw = None if value is None else parameter(value, learn_gaps)
+            self._add_gap(name, raw, negative_gaps)
         logarithm = math.log(temperature) if temperature > 0 else -math.inf
         self.log_temperature = parameter(logarithm, learn_temperature)
-        names = ("gap",) if extension is None else ("gap_open", "gap_extend")
-        for name in names if negative_gaps else ():
-            if not (largest := getattr(self, name).max().item()) < 0:
-                raise _core.Error(f"{name} is {largest:g}, but negative_gaps needs it below 0")
-            parametrize.register_parametrization(self, name, _Negative())
+
+    def _add_gap(self, name: str, raw: torch.nn.Parameter | None, is_negative: bool) -> None:
+        self.register_parameter(f"raw_{name}", raw)
+        self.register_buffer(
+            f"{name}_is_negative", None if raw is None else (raw <= 0) & is_negative
+        )
+
+    def _gap(self, name: str) -> Tensor | None:
+        raw = getattr(self, f"raw_{name}")
+        if raw is None:
+            return None
+        return torch.where(getattr(self, f"{name}_is_negative") & (raw > 0), -raw, raw)
+
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:  # noqa: ANN401
+        """The first release stored each gap score itself, or what `keep_negative` makes it of."""
+        for name in _GAPS:
+            gap = state.pop(prefix + name, None)
+            if (raw := state.pop(f"{prefix}parametrizations.{name}.original", None)) is not None:
+                gap = keep_negative(raw)
+            if gap is not None:
+                own = getattr(self, f"{name}_is_negative")
+                is_wanted = own is None or own.is_meta or bool(own.any())
+                state[f"{prefix}raw_{name}"] = gap
+                state[f"{prefix}{name}_is_negative"] = (gap <= 0) & is_wanted
+        super()._load_from_state_dict(state, prefix, *rest)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Likewise, for a module that was pickled whole."""
+        is_first_release = "raw_gap" not in state["_parameters"]
+        super().__setstate__(state)  # type: ignore[no-untyped-call]
+        for name in _GAPS if is_first_release else ():
+            self._add_gap(name, self._parameters.pop(name, None), True)
+        if is_first_release:  # An optimiser's state goes by the parameters' order.
+            self._parameters["log_temperature"] = self._parameters.pop("log_temperature")
+
+    @property
+    def gap(self) -> Tensor | None:
+        return self._gap("gap")
+
+    @property
+    def gap_open(self) -> Tensor | None:
+        return self._gap("gap_open")
+
+    @property
+    def gap_extend(self) -> Tensor | None:
+        return self._gap("gap_extend")
 
     @property
     def temperature(self) -> Tensor:
@@ -130,5 +167,5 @@ class SmithWaterman(torch.nn.Module):
         return _api.decode(scores, lengths, **self._keywords(mask), **decoding)
 
     def _keywords(self, mask: Masks) -> dict[str, Any]:
-        gaps = {"gap": self.gap, "gap_open": self.gap_open, "gap_extend": self.gap_extend}
+        gaps = {name: self._gap(name) for name in _GAPS}
         return {**gaps, "temperature": self.temperature, "mask": mask, **self.options}
