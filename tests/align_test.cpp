@@ -98,7 +98,7 @@ TEST_F(Align, PutsAQueryWholeOnOneOfItsManyCopies) {
     }
     folder_.write("unit.fa", ">unit\n" + unit);
     folder_.write("copies.fa", ">a\n" + targets[0] + "\n>b\n" + targets[1] + "\n>c\n" + targets[2]);
-    for (const std::string line : {"align", "align --mode fit", "search --output -"}) {
+    for (const std::string line : {"align", "align --mode fit", "search --rank score"}) {
       auto columns = table("softsw " + line + " unit.fa copies.fa");
       EXPECT_THAT(columns["cigar"], ElementsAre("40M", "40M", "40M")) << line;
       EXPECT_THAT(floats(columns["confidence"]), testing::Each(testing::FloatNear(1 / 12.0, 0.01)));
@@ -119,6 +119,38 @@ TEST_F(Align, QuotesANameThatHasAQuote) {
   folder_.write("odd.fa", ">\"open\nWC\n>5\"end\nWC\n");
   EXPECT_THAT(table("softsw align q.fa odd.fa")["target"],
               ElementsAre(R"("""open")", R"("5""end")"));
+}
+
+TEST_F(Align, KeepsANameFromBeingACommentOrAFormula) {
+  folder_.write("odd.fa", ">#1\nWWCC\n>=A1\nWWCC\n>'=A1\nWWCC\n>a=b\nWWCC\n");
+  EXPECT_THAT(table("softsw align q.fa odd.fa")["target"],
+              ElementsAre("'#1", "'=A1", "''=A1", "a=b"));
+  for (const char* job : {"align --format paf", "search --format blast6"})
+    EXPECT_EQ(run(joined("softsw ", job, " odd.fa q.fa | cut -f1")).out, "'#1\n'=A1\n''=A1\na=b\n");
+}
+
+TEST_F(Align, MarksOnlyEachQuerysBestLineOfPafAsPrimary) {
+  const auto types = [&](const std::string& job) {
+    return run("cat q.fa q.fa | softsw " + job + " - t.fa --format paf | cut -f6,14 | xargs").out;
+  };
+  EXPECT_EQ(types("align"), "gapped tp:A:S same tp:A:P gapped tp:A:S same tp:A:P\n");
+  EXPECT_EQ(types("search"), "same tp:A:P gapped tp:A:S same tp:A:P gapped tp:A:S\n");
+}
+
+TEST_F(Align, ScoresAFitThatEndsInAnInsertionAsItsReverse) {
+  folder_.write("a.fa", ">a\nACGATCAGCATGTTTTTT\n>b\nTTTTTTGTACGACTAGCA\n");
+  folder_.write("b.fa", ">a\nCCCCACGATCAGCATGCCCCCCCC\n>b\nCCCCCCCCGTACGACTAGCACCCC\n");
+  EXPECT_THAT(table("softsw align a.fa b.fa --paired --mode fit --temperature 0")["score"],
+              ElementsAre("10", "10"));
+}
+
+TEST_F(Align, WarnsOfPeptidesThatCouldBeDnaAndOfAnAlignmentAsQueries) {
+  folder_.write("cdr.fa", ">a\nCASSGTGGNTGAY\n");
+  EXPECT_THAT(run("softsw align cdr.fa cdr.fa").err, HasSubstr("cdr.fa could hold peptides"));
+  folder_.write("rows.fa", ">a\nWW-CL\n>b\nWWFCL\n");
+  EXPECT_THAT(run("softsw align rows.fa q.fa").err, HasSubstr("rows.fa is an alignment"));
+  for (const char* files : {"cdr.fa dna.fa", "cdr.fa cdr.fa --alphabet dna", "q.fa rows.fa"})
+    EXPECT_THAT(run(joined("softsw align ", files)).err, testing::Not(HasSubstr("warning")));
 }
 
 TEST_F(Align, ScalesItsDefaultsToTheTable) {
@@ -174,6 +206,9 @@ TEST_F(Align, DrawsAPictureForEachPair) {
   for (const char* name : {"p-1.png", "p-2.png", "p-3.png"})
     EXPECT_EQ(folder_.read(name).substr(0, 4), "\x89PNG");
   EXPECT_NE(folder_.read("p-1.png"), folder_.read("p-3.png"));
+  EXPECT_THAT(run("softsw align q.fa q.fa --plot p.svg; cat p.svg").out, HasSubstr("<svg"));
+  EXPECT_THAT(run("softsw align q.fa q.fa --plot p.PDF; cat p.PDF").out, HasSubstr("%PDF"));
+  refuses(1, "must end in .png, .svg or .pdf", "softsw align q.fa q.fa --plot p.jpg");
 }
 
 TEST_F(Align, RefusesWhatIsTooLargeAtOnce) {

@@ -1,5 +1,6 @@
 #include "app/align/background.hpp"
 #include "app/align/balance.hpp"
+#include "app/align/strands.hpp"
 #include "app/call/session.hpp"
 #include "app/search/repeats.hpp"
 #include "support/command.hpp"
@@ -48,7 +49,7 @@ class Significance : public CommandTest {
                               mutated(query, protein, 25) + "\n>same\n" + query + "\n");
   }
 
-  const std::string search_ = "'" SOFTSW_COMMAND "' search q.fa t.fa --output - ";
+  const std::string search_ = "'" SOFTSW_COMMAND "' search q.fa t.fa ";
   std::mt19937 engine_{1};
 };
 
@@ -98,12 +99,42 @@ TEST_F(Significance, RanksByEvalueAndKeepsOnlyThoseUpToE) {
   EXPECT_EQ(table("cat own.tsv"), all);
 }
 
+TEST_F(Significance, WithNoFlagEveryHitOnEitherStrandGoesToStandardOutput) {
+  const std::string gene = drawn("ACGT", 38);
+  std::string targets;
+  for (int nth = 0; nth < 12; ++nth)
+    targets += joined(">t", nth, '\n',
+                      nth < 11 ? gene : align::reverse_complement({"", gene}).letters, '\n');
+  folder_.write("q.fa", ">q\n" + gene);
+  folder_.write("t.fa", targets);
+  auto all = table(search_);
+  ASSERT_EQ(all["evalue"].size(), 12U);
+  EXPECT_EQ(std::count(all["strand"].begin(), all["strand"].end(), "-"), 1);
+  for (const char* flags : {"", "--top 12", "--top 11 --quiet"})
+    EXPECT_THAT(run(search_ + flags).err, testing::Not(testing::HasSubstr("--top"))) << flags;
+  for (const char* flags : {"--top 11", "--rank score"})
+    EXPECT_THAT(run(search_ + flags).err, testing::HasSubstr("A greater --top")) << flags;
+  for (const char* flags : {"--rank score", "--match 1", "--mode local", "--preset dedal"})
+    EXPECT_EQ(table(search_ + flags).count("evalue"), 0U) << flags;
+  for (const char* flags : {"--alphabet dna", "--match 1 --rank evalue"})
+    EXPECT_EQ(table(search_ + flags).count("evalue"), 1U) << flags;
+  refuses(1, "--rank score has no E-values", search_ + "--rank score --evalue 1");
+}
+
+TEST_F(Significance, AShardHasTheEvaluesOfItsDatabase) {
+  write_family(38);
+  const auto whole = table(search_ + "--evalue 1e-3");
+  run("tail -4 t.fa > shard; mv shard t.fa");
+  EXPECT_EQ(table(search_ + "--evalue 1e-3 --database-size 40"), whole);
+  refuses(1, "alone has 2 records", search_ + "--database-size 1");
+}
+
 TEST_F(Significance, AStretchRichInTwoLettersDoesNotOutrankARelative) {
   const std::string domain = drawn(protein, 30);
   folder_.write("q.fa", ">q\n" + domain + drawn("QQQQPPPPA", 49) + "\n");
   folder_.write("t.fa", ">rich\n" + drawn("QQQQPPPPS", 79) + "\n>relative\n" +
                             mutated(domain, protein, 40) + "\n");
-  EXPECT_EQ(table(search_ + "--score-only")["target"].at(0), "rich");
+  EXPECT_EQ(table(search_ + "--score-only --rank score")["target"].at(0), "rich");
   EXPECT_THAT(table(search_ + "--score-only --evalue 1e-3")["target"],
               testing::ElementsAre("relative"));
 }
@@ -161,10 +192,11 @@ TEST_F(Significance, GivesTheSameBytesAfterAResumeAndOnAnyRanks) {
 TEST_F(Significance, RanksThatShareTheParsingReadAFileAsOneRankDoes) {
   folder_.write("q.fa", records(protein, 2, 10, 20));
   const std::string plain = records(protein, 9, 0, 20);
-  const std::string line = search_ + "--top 99 --score-only --quiet";
+  const std::string line = search_ + "--rank score --top 99 --score-only --quiet";
   for (const std::string& middle :
        {joined(">wrapped\r\nwc hf\r\n\r\nFC*\r\n"), joined(">odd\nWC1HF\n>\nWW\n"),
-        joined(">long\n", drawn(protein, 900), "\n"), joined(">broken\nWC/HF\n")}) {
+        joined(">long\n", drawn(protein, 900), "\n"),
+        joined(">stop\nWC.HF\n>absent\nSequence unavailable\n"), joined(">broken\nWC/HF\n")}) {
     folder_.write("t.fa", joined(plain, middle, plain));
     const Outcome alone = run(line);
     const Outcome together = run(on_ranks(3) + line);

@@ -1,6 +1,7 @@
 // The command in a world that fails it.
 
 #include "app/io/allowance.hpp"
+#include "app/io/errors.hpp"
 #include "support/command.hpp"
 
 namespace softsw::test {
@@ -10,7 +11,8 @@ class Hardship : public CommandTest {
  protected:
   void SetUp() override {
     std::string many;
-    for (int nth = 0; nth < 5000; ++nth) many += ">a-name-that-takes-room-in-the-table\nWWC\n";
+    for (int nth = 0; nth < 5000; ++nth)
+      many += joined(">a-name-that-takes-room-in-the-table-", nth, "\nWWC\n");
     folder_.write("many.fa", many);
     folder_.write("one.fa", ">q\nWC\n");
     folder_.write("p.npy", "precious");
@@ -39,6 +41,19 @@ TEST_F(Hardship, AnOutputThatCannotBeWrittenIsRefusedAtOnce) {
           "softsw align one.fa one.fa --posterior absent/p.png");
   refuses(1, "absent/h.tsv: cannot write it", "softsw search one.fa one.fa --output absent/h.tsv");
   refuses(1, "Is a directory", "softsw search one.fa one.fa --output .");
+}
+
+TEST_F(Hardship, AnOutputStaysPrivateAndNeverReplacesStandardInput) {
+  EXPECT_EQ(run("touch h; chmod 600 h; softsw search one.fa one.fa --output h; stat -c %a h").out,
+            "600\n");
+  refuses(1, "named twice", "softsw search one.fa - --output many.fa < many.fa");
+  refuses(1, "named twice", "softsw align one.fa - --posterior many.fa < many.fa");
+}
+
+TEST_F(Hardship, ARefusalIsSaidOnceAndALackOfMemoryInWords) {
+  EXPECT_EQ(run("softsw search lost.fa one.fa").err,
+            "softsw: lost.fa: cannot open it: No such file or directory\n");
+  EXPECT_STREQ(io::cause_of(std::bad_alloc()), "there is not enough memory for the job");
 }
 
 TEST_F(Hardship, CtrlCEndsItAndLeavesNoPartOfAFile) {

@@ -2,6 +2,8 @@
 
 #include "app/search/ranking.hpp"
 #include "app/cli/progress.hpp"
+#include "app/io/sorted_lines.hpp"
+#include "app/search/checkpoint.hpp"
 #include "app/search/round.hpp"
 #include "app/search/state.hpp"
 
@@ -32,6 +34,28 @@ TEST(Ranking, KeepsTheBestInAnyOrderWithTiesToTheEarlierTarget) {
     std::vector<std::int64_t> targets;
     for (const Hit& hit : ranking.hits()) targets.push_back(hit.target);
     EXPECT_THAT(targets, testing::ElementsAre(999, 1999, 2999, 998, 7));
+  }
+}
+
+TEST(FoundLines, SortIntoTheOrderOfTheOutputInAnyRoom) {
+  std::vector<Hit> hits;
+  for (int nth = 0; nth < 3000; ++nth)
+    hits.push_back({nth % 17, nth, (nth % 7 - 3) * 0.4 * (nth % 2 - 0.5)});
+  const auto row_of = [](const Hit& hit) { return std::to_string(hit.target) + '\n'; };
+  std::string lines;
+  for (const Hit& hit : hits) lines += search_detail::found_line(hit, row_of(hit));
+  const auto file = io::ScratchFile::unnamed();
+  file.write(0, lines);
+  std::string expected;
+  Ranking ranking(17, 3000, hits);
+  for (const Hit& hit : ranking.hits()) expected += row_of(hit);
+  // In memory, merged once, and merged twice.
+  for (const std::int64_t room : {1 << 20, 20000, 300}) {
+    std::string sorted;
+    io::each_sorted_line(
+        file, std::int64_t(lines.size()), {},
+        [&](const std::string& line) { sorted += line.substr(40); }, room);
+    EXPECT_TRUE(sorted == expected) << room;
   }
 }
 
@@ -75,21 +99,13 @@ TEST(Round, GivesARankThatHasBeenSlowLess) {
 }
 
 TEST(SearchState, SurvivesAsTextAndNoticesAnyChangedByte) {
-  const State state{{{"gap scores", "-1 and 2"}},
-                    3,
-                    4,
-                    5,
-                    6,
-                    2,
-                    true,
-                    9,
-                    {{1, 8, 0.1F}, {1, 2, -3}},
-                    {"a\tb\t1", ""}};
+  const State state{
+      {{"gap scores", "-1 and 2"}}, 3, 4, {5, 6}, 1, 2, search_detail::Scan::align, 9, {7, 8},
+      {{1, 8, 0.1F}, {1, 2, -3}}};
   const std::string text = to_text(state);
   const State read = parse_state(text);
   EXPECT_EQ(to_text(read), text);
   EXPECT_EQ(read.hits[0].score, 0.1F);
-  EXPECT_EQ(read.rows, state.rows);
   for (std::size_t place = 0; place < text.size(); ++place) {
     std::string changed = text;
     changed[place] ^= 1;

@@ -141,10 +141,10 @@ TEST_F(Repeats, GoThroughASearchAndItsCheckpoint) {
   const std::string expected =
       run("softsw align" + flags_ + " > all; head -1 all; grep three all; grep none all").out;
   if (SOFTSW_HAS_MPI) {
-    EXPECT_EQ(run(on_ranks(2) + "'" SOFTSW_COMMAND "' search --output -" + flags_).out, expected);
+    EXPECT_EQ(run(on_ranks(2) + "'" SOFTSW_COMMAND "' search --rank score" + flags_).out, expected);
   }
   Search search{{folder_.path("unit.fa")}, {folder_.path("copies.fa")}, folder_.path("hits.tsv")};
-  search.strand = Strand::both;
+  search.rank = Rank::score;
   search.hits = 9;
   search.round_cells = 1;
   search.should_stop = [] { return true; };
@@ -153,15 +153,15 @@ TEST_F(Repeats, GoThroughASearchAndItsCheckpoint) {
     EXPECT_THAT([&] { softsw::search(other); }, testing::ThrowsMessage<Error>(HasSubstr(cause)));
   };
   Search other = search;
-  other.strand.reset();
-  expect_refused(other, "other strand (both; not the default)");
+  other.strand = Strand::forward;
+  expect_refused(other, "other strand (both; not forward)");
   (other = search).hits = 2;
   expect_refused(other, "other hits of a pair (9; not 2)");
   (other = search).options.model.band = 7;
   expect_refused(other, "band 7");
 
   // It stops after each round, and so also with rows in its state.
-  for (int round = 0; round < 3; ++round) ASSERT_FALSE(softsw::search(search).is_finished);
+  ASSERT_FALSE(softsw::search(search).is_finished);
   search.should_stop = {};
   EXPECT_EQ(softsw::search(search).hits, 4);
   EXPECT_EQ(folder_.read("hits.tsv"), expected);

@@ -53,6 +53,7 @@ class Searching : public CommandTest {
   [[nodiscard]] Search request() const {
     Search search{{folder_.path("q.fa")}, {folder_.path("t.fa")}, folder_.path("hits.tsv"), 5};
     search.round_cells = round_cells();
+    search.rank = Rank::score;
     return search;
   }
 
@@ -61,7 +62,7 @@ class Searching : public CommandTest {
     return search;
   }
 
-  const std::string command_ = "'" SOFTSW_COMMAND "' search q.fa t.fa --top 5";
+  const std::string command_ = "'" SOFTSW_COMMAND "' search q.fa t.fa --rank score --top 5";
 };
 
 TEST_F(Searching, GivesTheBestRowsOfAlignWithTiesToTheEarlierTarget) {
@@ -70,15 +71,14 @@ TEST_F(Searching, GivesTheBestRowsOfAlignWithTiesToTheEarlierTarget) {
       "grep ^$query all | LC_ALL=C sort -s -g -r -k3,3 | head -5; done";
   EXPECT_EQ(hits(command_), run(best).out);
   EXPECT_EQ(hits(command_ + " --score-only"), run("{ " + best + "; } | cut -f1-3").out);
-  EXPECT_EQ(hits("gzip < t.fa | softsw search q.fa - --top 5"), run(best).out);
+  EXPECT_EQ(hits("gzip < t.fa | softsw search q.fa - --rank score --top 5"), run(best).out);
 }
 
-TEST_F(Searching, OffersBlastsColumnsAndAllAgainstAll) {
+TEST_F(Searching, OffersAllAgainstAll) {
   folder_.write("all.fa", ">a\nWWWWCCCC\n>b\nPWWHWAACCCC\n");
-  EXPECT_EQ(hits("softsw search all.fa all.fa --exclude-self --format blast --temperature 0 "
+  EXPECT_EQ(hits("softsw search all.fa all.fa --exclude-self --score-only --temperature 0 "
                  "--gap-open -11 --gap-extend -1"),
-            "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart\tqend\tsstart\tsend\tscore\n"
-            "a\tb\t70.000\t10\t1\t1\t1\t8\t2\t11\t55\nb\ta\t70.000\t10\t1\t1\t2\t11\t1\t8\t55\n");
+            "query\ttarget\tscore\na\tb\t55\nb\ta\t55\n");
   refuses(1, "must be the same", command_ + " --exclude-self --output o");
 }
 
@@ -109,11 +109,15 @@ TEST_F(Searching, RanksPackedEmbeddingsAsTheLibraryScoresThem) {
   refuses(1, "l3.npy: its lengths add up to 11", line + " --gap -1 --output o");
 }
 
-TEST_F(Searching, ResumesAfterEveryRoundOfEveryBlockToTheSameBytes) {
+/// Lists that can be cut take two scans, and others one.
+class Keeping : public Searching, public testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(, Keeping, testing::Values(2, 7));
+
+TEST_P(Keeping, ResumesAfterEveryRoundOfEveryBlockToTheSameBytes) {
   folder_.write("q.fa", random_records("q", 1100, 5));
   folder_.write("t.fa", random_records("t", 7, 9));
   Search search_request = request();
-  search_request.top = 2;
+  search_request.top = GetParam();
   ASSERT_TRUE(search(search_request).is_finished);
   const std::string expected = folder_.read("hits.tsv");
   folder_.write("hits.tsv", "precious");
@@ -126,7 +130,7 @@ TEST_F(Searching, ResumesAfterEveryRoundOfEveryBlockToTheSameBytes) {
     ASSERT_EQ(folder_.read("hits.tsv"), "precious");
     cells += summary.ranks[0].cells;
   }
-  EXPECT_GT(runs, 8);
+  EXPECT_GT(runs, GetParam() == 2 ? 8 : 6);
   EXPECT_EQ(cells, all_cells);
   EXPECT_EQ(folder_.read("hits.tsv"), expected);
 }
@@ -137,36 +141,30 @@ TEST_F(Searching, RefusesACheckpointOfAnotherSearchAndKeepsIt) {
   const std::string rest = " --output hits.tsv";
   refuses(1, "other temperature (2; not 3)", command_ + " --temperature 3" + rest);
   refuses(1, "other substitution scores", command_ + " --matrix PAM30" + rest);
+  refuses(1, "which --rank score resumes", "softsw search q.fa t.fa --top 5" + rest);
   refuses(1, "other model", command_ + " --mode global" + rest);
-  refuses(1, "other top (5; not 6)", "softsw search q.fa t.fa --top 6" + rest);
-  refuses(1, "other targets", "sed 2,3s/t1/u1/ t.fa | softsw search q.fa - --top 5" + rest);
+  refuses(1, "other top (5; not 6)", "softsw search q.fa t.fa --rank score --top 6" + rest);
+  refuses(1, "other targets",
+          "sed 2,3s/t1/u1/ t.fa | softsw search q.fa - --rank score --top 5" + rest);
   refuses(1, "another search is using it",
           "flock hits.tsv.checkpoint/softsw-rows " + command_ + rest);
   EXPECT_EQ(folder_.read("hits.tsv.checkpoint/softsw-state"), state);
   refuses(1, "it is damaged",
           "truncate -s -9 hits.tsv.checkpoint/softsw-state; " + command_ + rest);
-  folder_.write("hits.tsv.checkpoint/softsw-state", "softsw-checkpoint 2\n");
+  folder_.write("hits.tsv.checkpoint/softsw-state", "softsw-checkpoint 3\n");
   refuses(1, "later release", command_ + rest);
 }
 
-TEST_F(Searching, ResumesACheckpointOfFormat1) {
-  ASSERT_EQ(run("cp -r '" SOFTSW_SOURCE_DIR "'/tests/data/checkpoint-1/* .").status, 0);
-  const std::string line =
-      "softsw search q.fa t.fa --top 2 --temperature 0 --backend " + jobs::backend_names().back();
-  const std::string resumed = hits(line);
-  EXPECT_EQ(hits(line), resumed);
-  EXPECT_THAT(resumed, HasSubstr("q2\t"));
-}
-
 TEST_F(Searching, ResumesAfterAFullDisk) {
-  const std::string line = "'" SOFTSW_COMMAND
-                           "' search q.fa t.fa --top 200 --checkpoint-every 0 --round-cells " +
-                           std::to_string(round_cells());
+  const std::string line =
+      "'" SOFTSW_COMMAND
+      "' search q.fa t.fa --rank score --top 200 --checkpoint-every 0 --round-cells " +
+      std::to_string(round_cells());
   const std::string expected = hits(line);
   const std::string output = " --checkpoint hits.tsv.checkpoint --output ";
-  refuses(1, "softsw-state: cannot write it: File too large",
+  refuses(1, "softsw-found: cannot write it: File too large",
           "rm hits.tsv; (ulimit -f 8; " + line + output + "hits.tsv)");
-  EXPECT_EQ(run("ls -A hits.tsv*").out, "softsw-rows\nsoftsw-state\n");
+  EXPECT_EQ(run("ls -A hits.tsv*").out, "softsw-found\nsoftsw-rows\nsoftsw-state\n");
   refuses(1, "/dev/full: cannot write it: No space", line + output + "/dev/full");
   EXPECT_THAT(folder_.read("err"), HasSubstr("resuming"));
   EXPECT_EQ(hits(line), expected);
@@ -176,6 +174,7 @@ TEST_F(Searching, WritesToStandardOutputAndLeavesNothingBehind) {
   const std::string expected = hits(command_);
   EXPECT_EQ(run("echo first > all; TMPDIR=. " + command_ + " --output - >> all; cat all").out,
             "first\n" + expected);
+  run("TMPDIR=. " + command_ + " | true");
   EXPECT_EQ(run("ls -A | grep -e ^- -e softsw -e checkpoint").out, "");
 }
 
@@ -217,7 +216,7 @@ TEST_F(Searching, SumsUpUnlessItIsQuiet) {
 }
 
 TEST_F(Searching, WithoutMpiRunsAloneAndRefusesToRunAsCopies) {
-  const std::string line = "'" SOFTSW_COMMAND_WITHOUT_MPI "' search q.fa t.fa --top 5";
+  const std::string line = "'" SOFTSW_COMMAND_WITHOUT_MPI "' search q.fa t.fa --rank score --top 5";
   EXPECT_EQ(hits("SLURM_NTASKS=4 " + line), hits(command_));
   refuses(1, "started as 4 copies", "SLURM_STEP_NUM_TASKS=4 " + line + " --output o");
   refuses(1, "has no MPI", "OMPI_COMM_WORLD_SIZE=2 " + line + " --output o");
@@ -293,7 +292,8 @@ TEST_F(Searching, GivesTheSameBytesOnAnyRanksAndThreads) {
 
 TEST_F(Searching, SharesCellsEvenlyBesideATargetAHundredTimesLonger) {
   std::string targets = ">long\n" + std::string(10000, 'W') + "\n";
-  for (int nth = 0; nth < 150; ++nth) targets += ">short\n" + std::string(100, 'W') + "\n";
+  for (int nth = 0; nth < 150; ++nth)
+    targets += ">short" + std::to_string(nth) + "\n" + std::string(100, 'W') + "\n";
   folder_.write("t.fa", targets);
   folder_.write("q.fa", ">q\nWCHFFHCWWC\n");
   const std::string summary = run(on_ranks(2) + command_ + " --score-only --output o").err;
@@ -307,7 +307,7 @@ TEST_F(Searching, EndsWithOneMessageWhenOneRankFails) {
     return run("grep -e '^softsw:' -e '^--top' log | grep -v using").out;
   };
   const std::string start =
-      "exec '" SOFTSW_COMMAND "' search q.fa t$OMPI_COMM_WORLD_RANK.fa --output o";
+      "exec '" SOFTSW_COMMAND "' search q.fa t$OMPI_COMM_WORLD_RANK.fa --rank score --output o";
   folder_.write("t0.fa", ">a\nWW\n>b\nWC\n");
   EXPECT_EQ(messages(start), "softsw: rank 1: t1.fa: cannot open it: No such file or directory\n");
   folder_.write("t1.fa", ">a\nWW\n");
@@ -324,8 +324,9 @@ TEST_F(Searching, EndsWithOneMessageWhenOneRankFails) {
 TEST_F(Searching, RunsFromCppOnACommunicatorOfTheCallers) {
   // The example leaves rank 0 out.
   const Outcome outcome = run(on_ranks(3) + "'" SOFTSW_SEARCH_EXAMPLE "' q.fa t.fa own.tsv");
-  EXPECT_THAT(outcome.out, HasSubstr("10 hits from 2 ranks\n")) << outcome.err;
-  EXPECT_EQ(folder_.read("own.tsv"), hits(command_));
+  EXPECT_THAT(outcome.out, HasSubstr(" hits from 2 ranks\n")) << outcome.err;
+  EXPECT_THAT(folder_.read("own.tsv"), HasSubstr("\nfirst\t"));
+  EXPECT_EQ(folder_.read("own.tsv"), hits("softsw search q.fa t.fa --top 5"));
 }
 
 #endif

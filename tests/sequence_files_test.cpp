@@ -53,7 +53,7 @@ class SequenceFiles : public testing::Test {
 
   std::string records_of(const std::string& bytes) {
     folder_.write("s.fa", bytes);
-    io::SequenceReader reader(io::SequenceFile::open(folder_.path("s.fa")).file);
+    io::SequenceReader reader = io::SequenceFile::open(folder_.path("s.fa")).reader();
     std::string records;
     while (const auto record = reader.next()) records += record->name + "=" + record->letters + " ";
     return records;
@@ -74,7 +74,6 @@ TEST_F(SequenceFiles, GiveTheSameRecordsHoweverTheyWereSaved) {
         gzipped(">a\nMK") + gzipped("") + gzipped("VL\n>b\n>a\nWY") + "\0\0"s,
         "\xEF\xBB\xBF>a\r\nMKVL\r\n>b\r\n\xEF\xBB\xBF>a\r\nWY\r\n\x1a"s, ">a\rMKVL\r>b\r>a\rWY"s,
         "\xFF\xFE" + in_utf16(clean_, true), "\xFE\xFF" + in_utf16(clean_, false),
-        in_utf16(clean_, true),
         "\n; note\n> a\tsome prot\xE9in\n\n  mk \nv\xC2\xA0l*\n\n>b \n*\n>a x\nW Y\n"s,
         "#4\t1\n>ss_conf\n9876\n>a\n--MkvL..\n>b\n----\n\0>a\nW-Y\n\0"s,
         "@a x\nMK\nVL\n+a\n@>\n+#\n@b\n\n+\n\n@a\nWY\n+\n;;"s}) {
@@ -86,10 +85,11 @@ TEST_F(SequenceFiles, KeepLinesAndCharactersWholeAcrossBlocks) {
   for (const std::size_t length : {32761, 32762, 65531, 65532, 65533}) {
     const std::string letters(length, 'K');
     const std::string text = ">a\r\n" + letters + "\r\n>b\r\nW:";
-    for (const std::string& bytes : {text, gzipped(text), in_utf16(text, true)})
+    for (const std::string& bytes : {text, gzipped(text), "\xFF\xFE" + in_utf16(text, true)})
       expect_refused(bytes, "line 4");
-    EXPECT_EQ(records_of(in_utf16(">ab\n" + letters + "\n>", true) + "\x3D\xD8\x00\xDE"s),
-              "ab=" + letters + " \xF0\x9F\x98\x80= ");
+    EXPECT_EQ(
+        records_of("\xFF\xFE" + in_utf16(">ab\n" + letters + "\n>", true) + "\x3D\xD8\x00\xDE"s),
+        "ab=" + letters + " \xF0\x9F\x98\x80= ");
   }
 }
 
@@ -128,21 +128,59 @@ TEST_F(SequenceFiles, TakeTitlesBareLettersAndQuestionMarks) {
   EXPECT_EQ(records_of(lost + "\n>b\nW"), "unnamed_1=" + lost + " b=W ");
 }
 
-TEST_F(SequenceFiles, WarnOnceOfStrayCharactersAndOfDotsOutsideAnAlignment) {
+TEST_F(SequenceFiles, WarnOnceOfStrayCharactersAndReadADotOutsideAnAlignmentAsAStop) {
   using testing::ElementsAre;
   using testing::EndsWith;
   EXPECT_EQ(records_of(">a\nMKVL\n>odd\nMK7L\n>b\nW_Y1\n"), "a=MKVL odd=MKL b=WY ");
   EXPECT_THAT(warnings(),
               ElementsAre(EndsWith("line 4: record odd has '7' at character 3, which is "
                                    "no letter and is left out, like 2 more in the file")));
-  for (const char* text : {">a\nMK.VL\n", ">b\nWY.\n>a\nMK.VL\n"}) {
-    records_of(text);
+  EXPECT_EQ(records_of(">a\nMK\n!VL\n"), "a=MKVL ");
+  for (const auto& [text, records] : {std::pair(">a\nMK.VL\n", "a=MK*VL "),
+                                      {">b\nWY.\n>a\nMK.VL\n", "b=WY a=MK*VL "},
+                                      {">a\nMK.VL\n>b\nMKWVL\n", "a=MK*VL b=MKWVL "},
+                                      {">a\nACGTACGT.ACGT\n", "a=ACGTACGTNACGT "}}) {
+    EXPECT_EQ(records_of(text), records);
     EXPECT_THAT(warnings(), ElementsAre(testing::HasSubstr("record a has a '.'"))) << text;
   }
-  for (const char* text : {">a\nMK.VL\n>b\nMKWV-\n", ">a\nMK.VL\n>b\nMKwwV-\n", ">a\nMKVL.\n"}) {
-    records_of(text);
+  for (const char* text : {">a\nMK.VL\n>b\nMKWV-\n", ">a\nMK.VL\n>b\nMKwwV-\n", ">a\nMKVL.\n",
+                           ">a\nMK..VL\n>b\nMKWWVL\n", ">a\n-MK.VL\n"}) {
+    EXPECT_THAT(records_of(text), testing::StartsWith("a=MKVL "));
     EXPECT_THAT(warnings(), ElementsAre()) << text;
   }
+}
+
+TEST_F(SequenceFiles, WarnOfMissingLettersAndOfANameThatComesTwice) {
+  const auto warns = [&](const char* cause) {
+    EXPECT_THAT(warnings(), testing::ElementsAre(testing::HasSubstr(cause)));
+  };
+  EXPECT_EQ(records_of(">lost\nSequence unavailable\n>b\nACGT\n"), "lost= b=ACGT ");
+  warns("record lost says 'Sequence unavailable'");
+  records_of(">a\tMKVL\n>b\tWY\n");
+  warns("all its records are empty");
+  records_of(">twin one\nMK\n>b\nW\n>twin two\nVL\n");
+  warns("the name twin comes more than once");
+}
+
+TEST(NameSample, StaysSmallAndFindsAFileThatComesTwice) {
+  io::NameSample sample;
+  for (int copy = 0; copy < 2; ++copy) {
+    EXPECT_EQ(sample.repeated(), std::nullopt);
+    std::mt19937_64 engine(0);
+    for (int nth = 0; nth < 400'000; ++nth) sample.add(engine());
+    EXPECT_LT(sample.hashes.size(), 320'000U);
+  }
+  EXPECT_NE(sample.repeated(), std::nullopt);
+}
+
+TEST_F(SequenceFiles, InBgzfAreRefusedIfCutBetweenBlocks) {
+  const auto block = [&](const std::string& text) {
+    const std::string rest = gzipped(text).substr(10);
+    return "\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0"s + char(17 + rest.size()) + '\0' + rest;
+  };
+  const std::string blocks = block(">a\nMK") + block("VL\n");
+  EXPECT_EQ(records_of(blocks + block("")), "a=MKVL ");
+  expect_refused(blocks, "the BGZF data is cut short");
 }
 
 TEST_F(SequenceFiles, NameARecordThatHasNoName) {
@@ -164,6 +202,14 @@ TEST_F(SequenceFiles, AreRefusedWithTheLineAndTheCause) {
   expect_refused("name,sequence\n", "line 1: a record must begin with '>'");
   expect_refused("HEADER    OXYGEN TRANSPORT\nATOM      1  N", "line 1: this is a PDB structure");
   expect_refused("# STOCKHOLM 1.0\na MKVL\n//\n", "line 1: this is a Stockholm alignment");
+  expect_refused("MUSCLE (3.8) multiple sequence alignment\n\na MKVL\n",
+                 "line 1: this is a Clustal");
+  expect_refused(" 2 4\na         MKVL\nb         MKVI\n", "line 3: this is a PHYLIP alignment");
+  expect_refused("#NEXUS\nbegin data;\n", "line 1: this is a Nexus alignment");
+  expect_refused("PileUp\n\n MSF: 4 Type: P Check: 1 ..\n", "line 3: this is an MSF alignment");
+  expect_refused("!!AA_MULTIPLE_ALIGNMENT 1.0\n", "line 1: this is an MSF alignment");
+  for (const bool is_little_endian : {true, false})
+    expect_refused(in_utf16(clean_, is_little_endian), "line 2: the byte 0");
   expect_refused("@a\nACGT\n+\nII", "line 4: the file ends inside a FASTQ record");
   expect_refused("@a\nACGT\n+\nIIIII\n", "line 4: a FASTQ record must have as many qualities");
   expect_refused(packed.substr(0, packed.size() - 3), "the gzip data is cut short");

@@ -31,17 +31,23 @@ enum class HitColumns {
   alignment,
   /// As with `--score-only`: the two names and the score. Nothing is aligned.
   score,
-  /// As with `--format blast`: BLAST's, with the score in place of the E-value and the bit score.
-  blast,
   /// As with `--format paf`: minimap2's, with no header.
   paf,
-  /// As with `--format blast6`: the twelve of BLAST's `-outfmt 6`, with no header. It takes an
-  /// `evalue` of 10 if none is given, and the `best` decoder.
+  /// As with `--format blast6`: the twelve of BLAST's `-outfmt 6`, with no header. It needs
+  /// E-values, and takes the `best` decoder.
   blast6,
 };
 
 /// Which strand of a query of DNA or RNA is aligned. With `both`, the better one is given.
 enum class Strand { forward, reverse, both };
+
+/// What a query's hits are ordered by.
+enum class Rank {
+  /// The scores are balanced, and the rows have the columns `bits` and `evalue`.
+  evalue,
+  /// The smooth score, under the scoring as it is given.
+  score,
+};
 
 /// How far a search has come.
 struct SearchProgress {
@@ -68,9 +74,10 @@ struct Search {
   Database queries;
   Database targets;
   /// A file, or "-" for standard output.
-  std::string output;
-  /// The hits to keep for each query. Among equal scores, the earlier target wins.
-  std::int64_t top = 10;
+  std::string output = "-";
+  /// The most hits to keep for each query. By default all, but 10 for Rank::score. Among equals,
+  /// the earlier target wins.
+  std::optional<std::int64_t> top = {};
 
   ScoringChoices scoring = {};
   Options options = {preset("dedal")};
@@ -96,14 +103,18 @@ struct Search {
   /// If it is true on any rank after a round, the search saves its work and returns.
   std::function<bool()> should_stop = {};
 
-  /// If it is given, the rows have the column `strand`.
+  /// For DNA and RNA, whose rows have the column `strand`. By default, both.
   std::optional<Strand> strand = {};
   /// The most alignments of each pair that is kept. They share no matched cell, and have a row
   /// each.
   std::optional<std::int64_t> hits = {};
-  /// If it is given, the scores are balanced, hits are ranked by their E-values and kept up to this
-  /// one, and the rows have the columns `bits` and `evalue`.
+  /// The greatest E-value that is kept. By default, 10.
   std::optional<double> evalue = {};
+  /// By default, E-values. But embeddings, another model, or any scoring but the alphabet are
+  /// ranked by score, unless `evalue`, `database_size` or the columns ask for E-values.
+  std::optional<Rank> rank = {};
+  /// For a database in shards: the records of the whole. By default, those of the targets.
+  std::optional<std::int64_t> database_size = {};
 };
 
 /// What one MPI process has done.
@@ -122,6 +133,8 @@ struct SearchSummary {
   std::vector<RankSummary> ranks;
   /// Whether a path that this run found comes to the edge of the model's band.
   bool touches_band = false;
+  /// The queries that had more hits than `top`.
+  std::int64_t cut_queries = 0;
 };
 
 /// In this process alone. Kokkos must be running.

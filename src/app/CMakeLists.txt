@@ -16,7 +16,8 @@ set(host_tools
   align/readable.cpp align/report.cpp align/scoring.cpp align/shared_sequences.cpp
   align/strands.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp io/embedding_reader.cpp
   io/input_file.cpp io/line_reader.cpp io/npy.cpp io/npy_header.cpp io/output_files.cpp
-  io/sequence_file.cpp io/sequence_reader.cpp)
+  io/scratch_file.cpp io/sequence_file.cpp io/sequence_reader.cpp io/sorted_lines.cpp
+  io/whitening.cpp)
 add_library(softsw_tools STATIC ${host_tools} $<TARGET_OBJECTS:softsw_calls>)
 target_link_libraries(softsw_tools PUBLIC softsw $<BUILD_INTERFACE:softsw_internal> ZLIB::ZLIB
                                           LibArchive::LibArchive ${CMAKE_DL_LIBS})

@@ -30,7 +30,7 @@ std::string file_with(const std::string& bytes) {
 }
 
 void read_sequences(const std::string& bytes) {
-  softsw::io::SequenceReader reader(softsw::io::SequenceFile::open(file_with(bytes)).file);
+  softsw::io::SequenceReader reader = softsw::io::SequenceFile::open(file_with(bytes)).reader();
   while (const auto record = reader.next()) {
     require(!record->name.empty() && record->name == softsw::detail::plain_text(record->name));
     require(record->letters.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ*") == std::string::npos);

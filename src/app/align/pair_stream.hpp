@@ -19,8 +19,8 @@ class PairStream {
   PairStream(const io::SequenceFile& queries, const io::SequenceFile& targets, bool is_paired)
       : targets_(targets),
         is_paired_(is_paired),
-        query_reader_(queries.file),
-        target_reader_(targets.file),
+        query_reader_(queries.reader()),
+        target_reader_(targets.reader()),
         queries_left_(queries.census.records) {
     if (is_paired && queries.census.records != targets.census.records) {
       refuse("--paired needs as many targets as queries, but ", queries.file.name(), " has ",
@@ -49,7 +49,7 @@ class PairStream {
     const std::int64_t count = targets_.census.records;
     const std::int64_t nth = std::exchange(target_, (target_ + 1) % count);
     if (std::int64_t(kept_.size()) == count) return kept_[nth];
-    if (nth == 0) target_reader_ = io::SequenceReader(targets_.file);
+    if (nth == 0) target_reader_ = targets_.reader();
     Held target = read_from(target_reader_);
     if (kept_bytes_ <= max_kept_bytes) {
       kept_bytes_ += target->bytes();

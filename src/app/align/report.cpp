@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iomanip>
 #include <limits>
+#include <sstream>
 
 namespace softsw::align {
 namespace {
@@ -13,9 +14,22 @@ namespace {
 constexpr int float_digits = std::numeric_limits<float>::max_digits10;
 constexpr int evalue_digits = 4;
 constexpr int unknown_mapping_quality = 255;
+constexpr std::string_view secondary_tag = "\ttp:A:S";
+
+/// Readers take a name that begins with one of these for a comment or a formula, unless an
+/// apostrophe comes first. Names that have one there already get another, so that all can be told
+/// apart.
+std::string as_text(const std::string& name, std::string_view signs) {
+  const std::size_t first = name.find_first_not_of('\'');
+  return first != std::string::npos && detail::contains(signs, name[first]) ? '\'' + name : name;
+}
+
+/// For a table that has no quoting.
+std::string bare(const std::string& name) { return as_text(name, "#=+-@\""); }
 
 /// Readers of TSV take a bare quote for the start of a field that runs on over rows.
-void print_name(std::ostream& out, const std::string& name) {
+void print_name(std::ostream& out, const std::string& given) {
+  const std::string name = as_text(given, "#=+-@");
   name.find('"') == std::string::npos ? out << name : out << std::quoted(name, '"', '"');
 }
 
@@ -53,7 +67,7 @@ class Row {
     if (columns == HitColumns::blast6) return print_blast6(out);
     print_name(out, pair_.query->name);
     print_name(out << '\t', pair_.target->name);
-    if (columns == HitColumns::blast) print_blast_columns(out);
+    if (columns == checkpointed_blast_columns) print_blast_columns(out);
     out << std::setprecision(float_digits) << '\t' << score_;
     if (columns == HitColumns::alignment) {
       query_.print(out);
@@ -81,7 +95,7 @@ class Row {
   }
 
   void print_blast6(std::ostream& out) const {
-    print_blast_columns(out << pair_.query->name << '\t' << pair_.target->name);
+    print_blast_columns(out << bare(pair_.query->name) << '\t' << bare(pair_.target->name));
     print_bits(print_evalue(out << '\t') << '\t') << '\n';
   }
 
@@ -97,13 +111,14 @@ class Row {
   void print_paf(std::ostream& out) const {
     if (counts_.matches == 0) return;
     const auto print_side = [&](const io::Record& record, const Span& span) {
-      out << record.name << '\t' << record.length << '\t' << span.begin << '\t' << span.end << '\t';
+      out << bare(record.name) << '\t' << record.length << '\t' << span.begin << '\t' << span.end
+          << '\t';
     };
     print_side(*pair_.query, query_);
     out << strand() << '\t';
     print_side(*pair_.target, target_);
     out << counts_.identical << '\t' << counts_.steps << '\t' << unknown_mapping_quality
-        << "\tNM:i:" << counts_.steps - counts_.identical << "\ttp:A:" << (number_ == 1 ? 'P' : 'S')
+        << "\tNM:i:" << counts_.steps - counts_.identical << secondary_tag
         << std::setprecision(float_digits) << "\tsc:f:" << score_
         << "\tcf:f:" << float(hit_.confidence) << "\tcg:Z:" << hit_.cigar;
     if (significance_) print_evalue(print_bits(out << "\tbs:f:") << "\tev:f:");
@@ -124,9 +139,10 @@ class Row {
 
 void print_header(std::ostream& out, HitColumns columns, const Method& method) {
   if (columns == HitColumns::paf || columns == HitColumns::blast6) return;
-  out << (columns == HitColumns::blast ? "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart"
-                                         "\tqend\tsstart\tsend\tscore"
-                                       : "query\ttarget\tscore");
+  out << (columns == checkpointed_blast_columns
+              ? "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart"
+                "\tqend\tsstart\tsend\tscore"
+              : "query\ttarget\tscore");
   if (columns == HitColumns::alignment) {
     out << "\tquery_start\tquery_end\ttarget_start\ttarget_end"
         << (method.scoring.table ? "\tidentity" : "") << "\tconfidence\tcigar";
@@ -149,6 +165,27 @@ void print_rows(std::ostream& out, const RecordPair& pair, const Aligned& aligne
         table ? counts_of(hit, query.of(hit), *pair.target, table->alphabet()) : counts_of(hit);
     Row(pair, aligned, hit, ++number, counts).print(out, columns, method);
   }
+}
+
+void mark_primary(std::string& paf, std::size_t first) {
+  paf[paf.find(secondary_tag, first) + secondary_tag.size() - 1] = 'P';
+}
+
+void QueryPaf::add(const RecordPair& pair, const Aligned& aligned, const Method& method) {
+  std::ostringstream out;
+  print_rows(out, pair, aligned, HitColumns::paf, method);
+  const std::string rows = out.str();
+  if (!rows.empty() && (rows_.empty() || aligned.score > best_score_)) {
+    best_ = rows_.size();
+    best_score_ = aligned.score;
+  }
+  rows_ += rows;
+}
+
+void QueryPaf::end_query(std::ostream& out) {
+  if (!rows_.empty()) mark_primary(rows_, best_);
+  out << rows_;
+  rows_.clear();
 }
 
 }  // namespace softsw::align

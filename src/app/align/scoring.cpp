@@ -28,18 +28,12 @@ constexpr double default_mismatch = -3;
 
 std::string text_of(double number) { return joined(std::setprecision(15), number); }
 
-std::int64_t count_of(const io::Census& census, std::string_view letters) {
-  std::int64_t count = 0;
-  for (const char letter : letters) count += census.letters[std::uint8_t(letter)].count;
-  return count;
-}
-
 /// Nothing if there are no letters.
 std::optional<Alphabet> likely_alphabet(const io::Census& census) {
-  const std::int64_t all = count_of(census, detail::protein_letters);
+  const std::int64_t all = census.count_of(detail::protein_letters);
   if (all == 0) return {};
-  const double plain = double(count_of(census, "ACGTUN")) / double(all);
-  const bool could_be_nucleotides = count_of(census, detail::nucleotide_letters) == all;
+  const double plain = double(census.count_of("ACGTUN")) / double(all);
+  const bool could_be_nucleotides = census.count_of(detail::nucleotide_letters) == all;
   return plain > (could_be_nucleotides ? 0.5 : 0.9) ? Alphabet::nucleotide : Alphabet::protein;
 }
 
@@ -52,11 +46,29 @@ Alphabet detect_alphabet(const io::SequenceFile& queries, const io::SequenceFile
   for (const auto& [one, other] : {std::pair(&queries, &targets), std::pair(&targets, &queries)}) {
     if (likely_alphabet(one->census) != Alphabet::protein) continue;
     if (!is_surely_nucleotides(other->census)) return Alphabet::protein;
-    if (count_of(one->census, detail::nucleotide_letters) == one->census.positions) break;
+    if (one->census.count_of(detail::nucleotide_letters) == one->census.positions) break;
     refuse(one->file.name(), " seems to hold proteins, and ", other->file.name(),
            " DNA or RNA. Translate one, or choose with --alphabet");
   }
   return Alphabet::nucleotide;
+}
+
+/// Nearly all of its letters are bases, and chance would not make a peptide's so.
+bool is_plainly_nucleotides(const io::Census& census, std::int64_t least_length) {
+  return 10 * census.count_of("ACGTUN") >= 9 * census.positions && census.longest() >= least_length;
+}
+
+void warn_of_peptides(const io::SequenceFile& queries, const io::SequenceFile& targets,
+                      Scoring& scoring) {
+  if (is_plainly_nucleotides(queries.census, 30) || is_plainly_nucleotides(targets.census, 30))
+    return;
+  for (const io::SequenceFile* each : {&queries, &targets}) {
+    if (is_plainly_nucleotides(each->census, 0)) continue;
+    scoring.warnings.push_back(
+        detail::plain_text(each->file.name()) +
+        " could hold peptides, and is read as DNA with ambiguity codes. Choose with --alphabet");
+    return;
+  }
 }
 
 SubstitutionTable load_table(const std::string& name) {
@@ -130,6 +142,8 @@ void choose_table(const ScoringChoices& choices, const io::SequenceFile& queries
   }
   const Alphabet alphabet =
       choices.alphabet ? *choices.alphabet : detect_alphabet(queries, targets);
+  if (!choices.alphabet && alphabet == Alphabet::nucleotide)
+    warn_of_peptides(queries, targets, scoring);
   scoring.flags = alphabet == Alphabet::protein ? "--alphabet protein" : "--alphabet nucleotide";
   if (alphabet == Alphabet::protein && !choices.match && !choices.mismatch) {
     scoring.table = default_table(alphabet);
@@ -181,6 +195,11 @@ Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& qu
   if (targets.warnings != queries.warnings) {
     scoring.warnings.insert(scoring.warnings.end(), targets.warnings.begin(),
                             targets.warnings.end());
+  }
+  if (queries.is_alignment) {
+    scoring.warnings.push_back(detail::plain_text(queries.file.name()) +
+                               " is an alignment, and each of its rows is taken as a query of its "
+                               "own, without its gaps");
   }
   choose_table(choices, queries, targets, scoring);
   check_letters(queries, *scoring.table);

@@ -9,6 +9,7 @@
 #include "app/io/npy_header.hpp"
 #include "app/io/output_files.hpp"
 #include "base/text.hpp"
+#include "sources/alphabets.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -29,6 +30,15 @@ constexpr std::int64_t window_bytes = 32 << 20;
 Detail detail_of(const AlignFlags& flags) {
   if (flags.posterior || flags.plot) return Detail::posterior;
   return flags.sequences.is_score_only ? Detail::score : Detail::alignment;
+}
+
+PlotFormat plot_format(const Text& plot) {
+  std::string extension = std::filesystem::path(plot.value_or("")).extension();
+  std::transform(extension.begin(), extension.end(), extension.begin(), detail::to_upper);
+  if (extension.empty() || extension == ".PNG") return PlotFormat::png;
+  if (extension == ".SVG") return PlotFormat::svg;
+  if (extension == ".PDF") return PlotFormat::pdf;
+  refuse(*plot, ": a plot's name must end in .png, .svg or .pdf");
 }
 
 /// Several plots are numbered before the extension.
@@ -54,6 +64,7 @@ class AlignCommand {
       : flags_(flags),
         settings_(settings),
         detail_(detail_of(flags)),
+        plot_format_(plot_format(flags.plot)),
         queries_(io::SequenceFile::open(flags.queries)),
         targets_(flags.targets == flags.queries ? queries_ : io::SequenceFile::open(flags.targets)),
         pairs_(queries_.census.records * (flags.is_paired ? 1 : targets_.census.records)),
@@ -125,9 +136,11 @@ class AlignCommand {
   void deliver(const align::RecordPair& pair, const align::Aligned& aligned) {
     if (flags_.format == AlignFormat::text) {
       align::print_readable(std::cout, pair, aligned, aligner_.method());
+    } else if (flags_.format == AlignFormat::paf) {
+      paf_.add(pair, aligned, aligner_.method());
+      if (flags_.is_paired || (done_ + 1) % targets_.census.records == 0) paf_.end_query(std::cout);
     } else {
-      auto columns = detail_ == Detail::score ? HitColumns::score : HitColumns::alignment;
-      if (flags_.format == AlignFormat::paf) columns = HitColumns::paf;
+      const auto columns = detail_ == Detail::score ? HitColumns::score : HitColumns::alignment;
       if (done_ == 0) align::print_header(std::cout, columns, aligner_.method());
       align::print_rows(std::cout, pair, aligned, columns, aligner_.method());
     }
@@ -135,7 +148,7 @@ class AlignCommand {
       first_along_band_ = pair.query->name + " against " + pair.target->name;
     if (flags_.posterior) save_posterior(pair.lengths(), aligned.posterior);
     if constexpr (has_plots) {
-      if (flags_.plot) files_.write(plots_[done_], draw_heat_map(pair, aligned));
+      if (flags_.plot) files_.write(plots_[done_], draw_heat_map(pair, aligned, plot_format_));
     }
   }
 
@@ -152,12 +165,14 @@ class AlignCommand {
   const AlignFlags& flags_;
   const Settings& settings_;
   Detail detail_;
+  PlotFormat plot_format_;
   io::SequenceFile queries_;
   io::SequenceFile targets_;
   std::int64_t pairs_;
   align::Aligner aligner_;
   std::vector<std::string> plots_;
   io::OutputFiles files_;
+  align::QueryPaf paf_;
   std::int64_t done_ = 0;
   /// The pairs with a path along the edge of the band.
   std::int64_t along_band_ = 0;

@@ -43,6 +43,13 @@ inline CLI::Option* add_number(CLI::App& command, const std::string& name,
       ->check(is_number());
 }
 
+inline CLI::Option* add_count(CLI::App& command, const std::string& name,
+                              std::optional<std::int64_t>& count, const std::string& help) {
+  const auto set = [&count](std::int64_t given) { count = given; };
+  return command.add_option_function<std::int64_t>(name, set, help)
+      ->check(CLI::PositiveNumber.description(""));
+}
+
 inline CLI::Option* add_span_cost(CLI::App& command, double& cost) {
   return command
       .add_option("--span-cost", cost,

@@ -3,6 +3,8 @@
 #include "app/align/cigar.hpp"
 #include "base/text.hpp"
 
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
 #include <cairo.h>
 
 #include <algorithm>
@@ -52,18 +54,19 @@ std::int64_t tick_step(std::int64_t length, int pixels) {
 
 class HeatMap {
  public:
-  HeatMap(const align::RecordPair& pair, const align::Aligned& aligned)
-      : pair_(pair),
+  HeatMap(const align::RecordPair& pair, const align::Aligned& aligned, PlotFormat format)
+      : format_(format),
+        pair_(pair),
         aligned_(aligned),
         rows_(pair.query->length),
         columns_(pair.target->length),
         width_(pixels_for(columns_)),
         height_(pixels_for(rows_)),
-        surface_(new_surface(left + width_ + right_margin, top + height_ + bottom_margin)),
+        surface_(new_page(left + width_ + right_margin, top + height_ + bottom_margin)),
         owner_(cairo_create(surface_.get()), cairo_destroy),
         pen_(owner_.get()) {}
 
-  std::string png() {
+  std::string drawn() {
     set_colour(white);
     cairo_paint(pen_);
     cairo_select_font_face(pen_, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
@@ -77,17 +80,27 @@ class HeatMap {
     draw_scale();
     draw_title();
 
-    std::string bytes;
-    const auto append = [](void* to, const unsigned char* data, unsigned length) {
-      static_cast<std::string*>(to)->append(reinterpret_cast<const char*>(data), length);
-      return CAIRO_STATUS_SUCCESS;
-    };
     check(cairo_status(pen_));
-    check(cairo_surface_write_to_png_stream(surface_.get(), append, &bytes));
-    return bytes;
+    if (format_ == PlotFormat::png)
+      check(cairo_surface_write_to_png_stream(surface_.get(), append, &bytes_));
+    cairo_surface_finish(surface_.get());
+    check(cairo_surface_status(surface_.get()));
+    return bytes_;
   }
 
  private:
+  static cairo_status_t append(void* to, const unsigned char* data, unsigned length) {
+    static_cast<std::string*>(to)->append(reinterpret_cast<const char*>(data), length);
+    return CAIRO_STATUS_SUCCESS;
+  }
+
+  Surface new_page(int width, int height) {
+    if (format_ == PlotFormat::png) return new_surface(width, height);
+    const auto create = format_ == PlotFormat::svg ? cairo_svg_surface_create_for_stream
+                                                   : cairo_pdf_surface_create_for_stream;
+    return {create(append, &bytes_, width, height), cairo_surface_destroy};
+  }
+
   static void check(cairo_status_t status) {
     if (status == CAIRO_STATUS_SUCCESS) return;
     refuse("cannot draw the plot: ", cairo_status_to_string(status));
@@ -200,6 +213,7 @@ class HeatMap {
     cairo_save(pen_);
     cairo_set_operator(pen_, CAIRO_OPERATOR_MULTIPLY);
     cairo_set_source_surface(pen_, image.get(), 0, 0);
+    cairo_pattern_set_filter(cairo_get_source(pen_), CAIRO_FILTER_NEAREST);
     cairo_paint(pen_);
     cairo_restore(pen_);
   }
@@ -263,6 +277,8 @@ class HeatMap {
     text("alignment", width_ + 40, -22, 0);
   }
 
+  PlotFormat format_;
+  std::string bytes_;
   const align::RecordPair& pair_;
   const align::Aligned& aligned_;
   std::int64_t rows_;
@@ -276,8 +292,9 @@ class HeatMap {
 
 }  // namespace
 
-std::string draw_heat_map(const align::RecordPair& pair, const align::Aligned& aligned) {
-  return HeatMap(pair, aligned).png();
+std::string draw_heat_map(const align::RecordPair& pair, const align::Aligned& aligned,
+                          PlotFormat format) {
+  return HeatMap(pair, aligned, format).drawn();
 }
 
 }  // namespace softsw::cli

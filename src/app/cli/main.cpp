@@ -3,6 +3,7 @@
 #include "app/cli/matrix_flags.hpp"
 #include "app/cli/messages.hpp"
 #include "app/cli/sequence_flags.hpp"
+#include "app/io/errors.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -26,7 +27,7 @@ constexpr const char* reference_examples = R"(Examples:
 
 constexpr const char* examples = R"(Examples:
   softsw align queries.fa targets.fa --format text
-  softsw search queries.fa database.fa.gz --top 10 --output hits.tsv
+  softsw search queries.fa database.fa.gz > hits.tsv
   softsw matrix scores.npy --lengths lengths.npy --gap -1 --temperature 0.5
   softsw align --help)";
 
@@ -105,7 +106,7 @@ int main(int argc, char** argv) {
     softsw::cli::flush_output();
     return status;
   } catch (const std::exception& error) {
-    std::cerr << "softsw: " << error.what() << '\n';
+    std::cerr << "softsw: " << softsw::io::cause_of(error) << '\n';
     return softsw::cli::exit_refused;
   }
 }

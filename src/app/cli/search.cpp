@@ -82,14 +82,19 @@ int run_search(const SearchFlags& flags, const Settings& settings) {
               : "stopped, with the work so far saved. The same command resumes it");
       return exit_stopped;
     }
-    if (ranks.rank() == 0 && !flags.is_quiet) print_summary(std::cerr, summary);
+    if (ranks.rank() != 0 || flags.is_quiet) return 0;
+    if (const std::int64_t cut = summary.cut_queries; cut > 0) {
+      print_notes({joined(cut, (cut == 1 ? " query has" : " queries have"),
+                          " more hits than were kept. A greater --top keeps more")});
+    }
+    print_summary(std::cerr, summary);
     return 0;
   } catch (const Error& error) {
     say(error.what());
     return exit_refused;
   } catch (const std::exception& error) {
     // The other ranks know nothing of it. To end without MPI's consent has the launcher end them.
-    std::cerr << "softsw: rank " << ranks.rank() << ": " << error.what() << std::endl;
+    std::cerr << "softsw: rank " << ranks.rank() << ": " << io::cause_of(error) << std::endl;
     std::_Exit(exit_refused);
   }
 }

@@ -3,6 +3,7 @@
 // The flags of the subcommands that read sequences.
 
 #include "app/cli/flags.hpp"
+#include "app/search/setup.hpp"
 
 namespace softsw::cli {
 
@@ -31,12 +32,9 @@ inline void add_sequence_flags(CLI::App& command, SequenceFlags& flags, Settings
                       "The path with the greatest expected accuracy, or with the highest score");
   auto* span_cost = add_span_cost(command, flags.span_cost);
   add_choice(command, "--strand", flags.strand, detail::strand_names,
-             "Of a query of DNA or RNA; both gives the better one");
-  command
-      .add_option_function<std::int64_t>(
-          "--hits", [&flags](std::int64_t most) { flags.hits = most; },
-          "Up to so many best paths of each pair that share no match, while they beat chance")
-      ->check(CLI::PositiveNumber.description(""))
+             "Of a query of DNA or RNA; both gives the better one, and is a search's default");
+  add_count(command, "--hits", flags.hits,
+            "Up to so many best paths of each pair that share no match, while they beat chance")
       ->excludes(span_cost);
   command
       .add_flag("--score-only", flags.is_score_only, "No alignments: much faster, in little memory")
@@ -61,7 +59,7 @@ inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settin
       ->excludes("--score-only");
   add_text(align, "--posterior", flags.posterior, "Write the probability of each match, as .npy")
       ->excludes("--score-only");
-  add_text(align, "--plot", flags.plot, "Draw the posterior and the paths, as PNG")
+  add_text(align, "--plot", flags.plot, "Draw the posterior and the paths, as .png, .svg or .pdf")
       ->excludes("--score-only");
 
   align.footer(R"(Examples:
@@ -87,21 +85,21 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
       .add_option("--output", request.output,
                   "It appears whole, when the search is done; - for standard output")
       ->type_name("FILE")
-      ->required();
-  search.add_option("--top", request.top, "The hits to keep for each query")
-      ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str();
-  add_number(search, "--evalue", request.evalue,
-             "Rank by E-value, with balanced scores, and keep hits up to this one");
+  add_number(search, "--evalue", request.evalue, "Keep the hits up to this E-value; by default 10");
+  add_count(search, "--top", request.top,
+            "The most hits for each query; by default all, or 10 if they are ranked by score");
+  add_choice<Rank>(search, "--rank", request.rank,
+                   {{"evalue", Rank::evalue}, {"score", Rank::score}},
+                   "By default evalue, but score with a model or scoring flag and no --evalue");
+  add_count(search, "--database-size", request.database_size,
+            "For a database in shards: give E-values as for so many records");
   search.add_flag("--exclude-self", request.exclude_self, "For a file against itself");
   add_sequence_flags(search, flags.sequences, settings);
   add_choice<HitColumns>(
       search, "--format", request.columns,
-      {{"tsv", HitColumns::alignment},
-       {"blast", HitColumns::blast},
-       {"paf", HitColumns::paf},
-       {"blast6", HitColumns::blast6}},
-      "The columns of align, BLAST's with the score, minimap2's, or BLAST's -outfmt 6")
+      {{"tsv", HitColumns::alignment}, {"paf", HitColumns::paf}, {"blast6", HitColumns::blast6}},
+      "The columns of align, minimap2's, or BLAST's -outfmt 6")
       ->excludes("--score-only");
 
   search.option_defaults()->group("Embeddings");
@@ -123,12 +121,22 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
              "What a thread scores between two meetings of the ranks");
   search.add_flag("--quiet", flags.is_quiet, "Print only warnings and errors");
 
+  // The library cannot tell a model that was named from its default.
+  search.callback([&search, &request] {
+    bool names_model = search.count("--preset") > 0;
+    detail::for_each_model_option(
+        [&](const auto& option) { names_model |= search.count("--" + option.name_with('-')) > 0; });
+    if (names_model && !request.rank && !search_detail::asks_for_evalues(request))
+      request.rank = Rank::score;
+  });
+
   search.footer(R"(Examples:
-  softsw search queries.fa database.fa.gz --evalue 1e-3 --top 100 --output hits.tsv
+  softsw search queries.fa database.fa.gz
+  softsw search queries.fa database.fa.gz --evalue 1e-3 --output hits.tsv
   mpirun -n 8 softsw search all.fa all.fa --exclude-self --evalue 1 --format blast6 --output hits.tsv
   softsw search q.npy t.npy --query-lengths ql.npy --target-lengths tl.npy --gap -1 --output hits.tsv
 
-If it is stopped or killed, the same command resumes it, on any number of ranks.)");
+If a search with --output is stopped or killed, the same command resumes it, on any number of ranks.)");
 }
 
 }  // namespace softsw::cli

@@ -13,6 +13,11 @@ namespace softsw::io {
   refuse("cannot ", action, " it: ", std::generic_category().message(errno));
 }
 
+inline const char* cause_of(const std::exception& error) {
+  const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return lacks_memory ? "there is not enough memory for the job" : error.what();
+}
+
 /// Runs `work`, and puts `path` in front of any refusal.
 template <class Work>
 auto about_file(const std::string& path, Work work) {

@@ -1,38 +1,39 @@
 #include "app/io/input_file.hpp"
 
 #include "app/io/errors.hpp"
+#include "app/io/scratch_file.hpp"
 
 #include <unistd.h>
 #include <zlib.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <vector>
 
 namespace softsw::io {
 namespace {
 
-std::shared_ptr<std::FILE> own(std::FILE* file, const std::string& action) {
-  if (file == nullptr) refuse_with_errno(action);
-  return {file, [](std::FILE* owned) { std::fclose(owned); }};
-}
-
 std::shared_ptr<std::FILE> copy_of(std::FILE* stream) {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  const std::string action = "keep a copy in " + folder + " (TMPDIR) of";
-  std::string path = folder + "/softsw-XXXXXX";
-  const int descriptor = mkstemp(path.data());
-  if (descriptor < 0) refuse_with_errno(action);
-  unlink(path.c_str());
-  auto copy = own(fdopen(descriptor, "w+b"), action);
+  const ScratchFile copy = ScratchFile::unnamed();
   std::vector<char> block(1 << 16);
+  std::int64_t copied = 0;
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), stream)) {
-    if (std::fwrite(block.data(), 1, count, copy.get()) != count) refuse_with_errno(action);
+    copy.write(copied, {block.data(), count});
+    copied += std::int64_t(count);
   }
   if (std::ferror(stream) != 0) refuse_with_errno("read");
-  if (std::fflush(copy.get()) != 0) refuse_with_errno(action);
-  return copy;
+  return copy.handle();
+}
+
+/// BGZF is gzip in blocks, each whole in itself, so only an empty last one shows that none is lost.
+void check_bgzf(const InputFile& file) {
+  constexpr std::int64_t empty_block_bytes = 28;
+  std::int64_t bytes = 0;
+  for (std::int64_t first = 0; first < file.size(); first += bytes) {
+    const std::string header = file.read(first, 18);
+    if (header.size() < 18 || header[3] != 4 || header.substr(12, 2) != "BC") return;
+    bytes = 1 + std::uint8_t(header[16]) + 256 * std::uint8_t(header[17]);
+  }
+  if (bytes > empty_block_bytes) refuse("the BGZF data is cut short: its end marker is missing");
 }
 
 /// libarchive does not look at gzip's checksums, and would give a damaged file's wrong letters.
@@ -58,13 +59,17 @@ InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard in
     std::error_code ignored;
     // Such as /dev/zero, which would fill the disk.
     const bool is_device = std::filesystem::is_character_file(path, ignored);
-    auto file = own(std::fopen(path.c_str(), "rb"), "open");
+    std::FILE* opened = std::fopen(path.c_str(), "rb");
+    if (opened == nullptr) refuse_with_errno("open");
+    const std::shared_ptr<std::FILE> file(opened, [](std::FILE* owned) { std::fclose(owned); });
     const bool is_copied = is_device ? isatty(fileno(file.get())) != 0 : is_stream(path);
     return is_copied ? copy_of(file.get()) : file;
   });
   size_ = lseek(fileno(file_.get()), 0, SEEK_END);
   about_file(name_, [&] {
-    if (read(0, 2) == "\x1f\x8b") check_gzip(file_.get());
+    if (read(0, 2) != "\x1f\x8b") return;
+    check_gzip(file_.get());
+    check_bgzf(*this);
   });
 }
 

@@ -41,31 +41,25 @@ LineReader::LineReader(LineReader&& other) noexcept = default;
 LineReader& LineReader::operator=(LineReader&& other) noexcept = default;
 LineReader::~LineReader() = default;
 
-void LineReader::detect_encoding(std::string& start) {
+/// Windows saves "Unicode" as UTF-16 with a byte-order mark.
+void LineReader::look_at_start(std::string_view start) {
   refuse_binary(start);
-  const bool has_mark = starts_with(start, "\xFF\xFE") || starts_with(start, "\xFE\xFF");
-  if (has_mark) {
-    encoding_ = start[0] == '\xFF' ? "UTF-16LE" : "UTF-16BE";
-    start.erase(0, 2);
-  } else if (start.size() >= 4 && (start[0] == '\0') != (start[1] == '\0') &&
-             (start[0] == '\0') == (start[2] == '\0') && (start[1] == '\0') == (start[3] == '\0')) {
-    encoding_ = start[1] == '\0' ? "UTF-16LE" : "UTF-16BE";
-  }
+  if (!starts_with(start, "\xFF\xFE") && !starts_with(start, "\xFE\xFF")) return;
+  iconv_t opened = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) refuse_with_errno("decode");
+  decoder_ = {opened, iconv_close};
 }
 
 std::string LineReader::from_utf16(const std::string& block) {
   undecoded_ += block;
-  iconv_t converter = iconv_open("UTF-8", encoding_);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) refuse_with_errno("decode");
   std::string text(2 * undecoded_.size(), '\0');
   char* from = undecoded_.data();
   char* to = text.data();
   std::size_t left = undecoded_.size();
   std::size_t room = text.size();
-  const bool is_bad =
-      iconv(converter, &from, &left, &to, &room) == std::size_t(-1) && errno != EINVAL;
-  iconv_close(converter);
-  if (is_bad) refuse("its UTF-16 text is damaged");
+  if (iconv(iconv_t(decoder_.get()), &from, &left, &to, &room) == std::size_t(-1) &&
+      errno != EINVAL)
+    refuse("its UTF-16 text is damaged");
   undecoded_.erase(0, undecoded_.size() - left);
   text.resize(text.size() - room);
   return text;
@@ -86,8 +80,8 @@ bool LineReader::refill() {
     std::string block = next_block();
     if (block.empty() && !undecoded_.empty()) refuse("its UTF-16 text is cut short");
     if (block.empty()) return false;
-    if (!std::exchange(has_begun_, true)) detect_encoding(block);
-    text_ = encoding_ != nullptr ? from_utf16(block) : std::move(block);
+    if (!std::exchange(has_begun_, true)) look_at_start(block);
+    text_ = decoder_ ? from_utf16(block) : std::move(block);
     position_ = 0;
   }
   return true;

@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace softsw::io {
 
 class Unpacker;
 
-/// Reads text however it was saved: packed or not, as UTF-8 or UTF-16, and with any line ending.
-/// Its Errors name the cause; the caller adds the file and the line.
+/// Reads text however it was saved: packed or not, as UTF-8 or as UTF-16 with a byte-order mark,
+/// and with any line ending. Its Errors name the cause; the caller adds the file and the line.
 class LineReader {
  public:
   static constexpr std::int64_t max_line_bytes = 1'000'000'000;
@@ -35,7 +36,7 @@ class LineReader {
  private:
   std::string next_block();
   bool refill();
-  void detect_encoding(std::string& start);
+  void look_at_start(std::string_view start);
   std::string from_utf16(const std::string& block);
 
   /// Null for a part of a file.
@@ -43,8 +44,8 @@ class LineReader {
   InputFile file_;
   ByteRange unread_{};
   std::int64_t first_byte_ = 0;
-  /// For UTF-16, "UTF-16LE" or "UTF-16BE".
-  const char* encoding_ = nullptr;
+  /// Null unless the text is in UTF-16.
+  std::shared_ptr<void> decoder_;
   /// The start of a character that the last block cut in two.
   std::string undecoded_;
   std::string text_;

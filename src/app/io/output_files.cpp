@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -38,6 +39,16 @@ void sync_folder_of(const std::string& path) {
   if (error != 0 && error != EINVAL && error != ENOTSUP) refuse_write(path, error);
 }
 
+/// Gives a new file those of the one that it will replace. Where the group cannot be kept, the
+/// group's rights are not handed to another.
+void keep_permissions(const std::string& path, int descriptor) {
+  struct stat old {};
+  if (stat(path.c_str(), &old) != 0) return;
+  const bool keeps_group = fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                           fchown(descriptor, uid_t(-1), old.st_gid) == 0;
+  fchmod(descriptor, old.st_mode & (keeps_group ? 0777 : 0707));
+}
+
 bool is_stream(const std::string& path) {
   return OutputFiles::is_standard_output(path) || InputFile::is_stream(path);
 }
@@ -47,7 +58,8 @@ bool is_stream(const std::string& path) {
 OutputFiles::OutputFiles(const std::vector<std::string>& paths,
                          const std::vector<std::string>& inputs) {
   std::set<fs::path> taken;
-  for (const std::string& input : inputs) taken.insert(place_of(input));
+  for (const std::string& input : inputs)
+    taken.insert(place_of(input == "-" ? "/dev/stdin" : input));
   for (const std::string& path : paths) {
     if (is_stream(path)) continue;
     const fs::path place = place_of(path);
@@ -96,6 +108,7 @@ OutputFiles::Pending OutputFiles::open(const std::string& path) {
       descriptor = ::open(pending.temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     }
   }
+  if (descriptor >= 0 && !pending.temporary.empty()) keep_permissions(path, descriptor);
   if (descriptor >= 0) pending.file = fdopen(descriptor, "wb");
   if (pending.file == nullptr) refuse_write(path, errno);
   return pending;

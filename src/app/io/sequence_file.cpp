@@ -3,7 +3,29 @@
 #include "app/io/digest.hpp"
 #include "base/text.hpp"
 
+#include <utility>
+
 namespace softsw::io {
+namespace {
+
+/// Empty if two names only share the hash.
+std::string repeated_name(const SequenceFile& sequences, std::uint64_t hash) {
+  SequenceReader reader = sequences.reader();
+  std::set<std::string> seen;
+  while (const auto record = reader.next()) {
+    if (NameSample::hash_of(record->name) == hash && !seen.insert(record->name).second)
+      return record->name;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::int64_t Census::count_of(std::string_view wanted) const {
+  std::int64_t count = 0;
+  for (const char letter : wanted) count += letters[std::uint8_t(letter)].count;
+  return count;
+}
 
 void Census::add(const Record& record) {
   ++records;
@@ -21,7 +43,10 @@ void Census::append_digest(std::uint32_t next, std::int64_t bytes) {
 
 Tally Tally::of(SequenceReader reader) {
   Tally tally;
-  while (const auto record = reader.next()) tally.census.add(*record);
+  while (const auto record = reader.next()) {
+    tally.census.add(*record);
+    tally.names.add(NameSample::hash_of(record->name));
+  }
   tally.findings = reader.findings();
   tally.lines = reader.lines();
   return tally;
@@ -34,16 +59,24 @@ void Tally::append(const Tally& next) {
   census.append_digest(next.census.digest, next.census.digested_bytes);
   findings.append(next.findings, lines);
   lines += next.lines;
+  for (const std::uint64_t hash : next.names.hashes) names.add(hash);
 }
 
-SequenceFile SequenceFile::open(const std::string& path) {
-  const InputFile file(path);
-  return of(file, Tally::of(SequenceReader(file)));
+SequenceFile SequenceFile::open(const InputFile& file) {
+  Tally tally = Tally::of(SequenceReader(file));
+  if (!tally.findings.has_lettered_dots()) return of(file, std::move(tally));
+  tally.census.letters = tally.findings.letters;
+  const bool is_dna = 10 * tally.census.count_of("ACGTUN") > 9 * tally.census.positions;
+  const char dot = is_dna ? 'N' : '*';
+  return of(file, Tally::of(SequenceReader(file, dot)), dot);
 }
 
-SequenceFile SequenceFile::of(const InputFile& file, const Tally& tally) {
+SequenceFile SequenceFile::of(const InputFile& file, Tally tally, char dot) {
   const Findings& findings = tally.findings;
-  SequenceFile opened{file, tally.census, {}};
+  SequenceFile opened{file, tally.census, {}, findings.is_alignment(), dot};
+  const auto warn = [&](const auto&... parts) {
+    opened.warnings.push_back(joined(detail::plain_text(file.name()), ": ", parts...));
+  };
   if (tally.census.records == 0) refuse(file.name(), ": it holds no sequences");
   if (findings.strays > tally.census.positions) {
     refuse(file.name(), ": it has more digits and signs than letters, so it holds no sequences");
@@ -55,8 +88,14 @@ SequenceFile SequenceFile::of(const InputFile& file, const Tally& tally) {
     if (Oddity(nth) == Oddity::stray && findings.strays > 1) {
       what += ", like " + std::to_string(findings.strays - 1) + " more in the file";
     }
-    opened.warnings.push_back(detail::plain_text(file.name()) + ": line " + std::to_string(line) +
-                              ": " + what);
+    warn("line ", line, ": ", what);
+  }
+  if (tally.census.positions == 0) {
+    warn("all its records are empty. A record's letters must be on the lines below its header");
+  }
+  if (const auto hash = tally.names.repeated()) {
+    if (const std::string name = repeated_name(opened, *hash); !name.empty())
+      warn("the name ", name, " comes more than once, so those records' rows look alike");
   }
   return opened;
 }

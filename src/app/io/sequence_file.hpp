@@ -1,10 +1,12 @@
 #pragma once
 
+#include "app/io/name_sample.hpp"
 #include "app/io/sequence_reader.hpp"
 
 #include <cstdint>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace softsw::io {
@@ -22,6 +24,7 @@ struct Census {
   void add(const Record& record);
   /// Takes in the digest of the records that follow.
   void append_digest(std::uint32_t next, std::int64_t bytes);
+  [[nodiscard]] std::int64_t count_of(std::string_view wanted) const;
   [[nodiscard]] std::int64_t longest() const { return lengths.empty() ? 0 : *lengths.rbegin(); }
 };
 
@@ -30,6 +33,7 @@ struct Tally {
   Census census;
   Findings findings;
   std::int64_t lines = 0;
+  NameSample names;
 
   static Tally of(SequenceReader reader);
   /// Takes in the part that follows.
@@ -42,10 +46,16 @@ struct SequenceFile {
   Census census;
   /// One for each kind of oddity, with the first place that has it.
   std::vector<std::string> warnings;
+  bool is_alignment = false;
+  /// What a '.' stands for.
+  char dot = SequenceReader::gap;
 
   /// A file with no records is an Error too.
-  static SequenceFile open(const std::string& path);
-  static SequenceFile of(const InputFile& file, const Tally& tally);
+  static SequenceFile open(const InputFile& file);
+  static SequenceFile open(const std::string& path) { return open(InputFile(path)); }
+  static SequenceFile of(const InputFile& file, Tally tally, char dot = SequenceReader::gap);
+
+  [[nodiscard]] SequenceReader reader() const { return SequenceReader(file, dot); }
 };
 
 }  // namespace softsw::io

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <sstream>
 #include <utility>
 
 namespace softsw::io {
@@ -60,6 +61,10 @@ inline bool is_pir_header(std::string_view line) {
          starts.find(line.substr(0, 4)) != std::string_view::npos;
 }
 
+[[noreturn]] inline void refuse_format(const char* format) {
+  refuse("this is ", format, ": save its sequences as FASTA");
+}
+
 /// Refuses a line that begins a format other than FASTA and FASTQ, if it is a known one.
 inline void check_format(std::string_view line) {
   for (const auto& [start, format] :
@@ -68,10 +73,35 @@ inline void check_format(std::string_view line) {
         std::pair("MODEL "sv, "a PDB structure"), std::pair("data_"sv, "an mmCIF structure"),
         std::pair("LOCUS "sv, "a GenBank entry"), std::pair("ID  "sv, "a UniProt or EMBL entry"),
         std::pair("# STOCKHOLM"sv, "a Stockholm alignment"),
-        std::pair("CLUSTAL"sv, "a Clustal alignment"), std::pair(R"({\rtf)"sv, "rich text")}) {
+        std::pair("CLUSTAL"sv, "a Clustal alignment"), std::pair(R"({\rtf)"sv, "rich text"),
+        std::pair("MUSCLE ("sv, "a Clustal alignment from MUSCLE"),
+        std::pair("#NEXUS"sv, "a Nexus alignment"), std::pair("#nexus"sv, "a Nexus alignment"),
+        std::pair("!!AA_MULT"sv, "an MSF alignment"),
+        std::pair("!!NA_MULT"sv, "an MSF alignment")}) {
     if (line.substr(0, start.size()) != start) continue;
-    refuse("this is ", format, ": save its sequences as FASTA");
+    refuse_format(format);
   }
+}
+
+/// The format that a line stands for, if no header follows. Above one, it would be a title.
+inline const char* format_of_title(std::string_view line) {
+  const auto has = [line](std::string_view word) { return line.find(word) != line.npos; };
+  if (has("MSF:") && has("Check:")) return "an MSF alignment";
+  if (has("multiple sequence alignment") || has("ClustalW format")) return "a Clustal alignment";
+  std::istringstream words{std::string(line)};
+  std::int64_t records = 0;
+  std::int64_t columns = 0;
+  return words >> records >> columns ? "a PHYLIP alignment" : nullptr;
+}
+
+/// What BioMart writes in place of letters that it does not have.
+inline bool is_placeholder(std::string_view line) {
+  return line == "Sequence unavailable" || line == "No UTR is annotated for this transcript";
+}
+
+[[noreturn]] inline void refuse_zero_byte(const std::string& where) {
+  refuse("the byte 0", where,
+         " is not text. If the file is in UTF-16, save it with a byte-order mark, or as UTF-8");
 }
 
 /// Refuses a character among letters, unless it can be left out. `place` counts from 0.
@@ -85,6 +115,7 @@ inline void check_stray(char stray, std::size_t place) {
     refuse("'", stray, "'", where(),
            " is a chain break: give each chain a record of its own, or take it out to join them");
   }
+  if (stray == '\0') refuse_zero_byte(where());
   if (stray <= ' ' || stray > '~') {
     refuse("the byte ", int(std::uint8_t(stray)), where(), " is not a letter of a sequence");
   }

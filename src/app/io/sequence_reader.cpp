@@ -18,8 +18,10 @@ bool is_annotation(const std::string& name) {
 
 }  // namespace
 
-SequenceReader::SequenceReader(const InputFile& file)
-    : file_name_(file.name()), lines_(about_file(file_name_, [&] { return LineReader(file); })) {}
+SequenceReader::SequenceReader(const InputFile& file, char dot)
+    : file_name_(file.name()),
+      lines_(about_file(file_name_, [&] { return LineReader(file); })),
+      dot_(dot) {}
 
 SequenceReader::SequenceReader(const InputFile& file, const ByteRange& part)
     : file_name_(file.name()), lines_(file, part) {}
@@ -44,8 +46,9 @@ Record SequenceReader::next_expected() {
 bool SequenceReader::advance() {
   while (lines_.next(line_)) {
     trim(line_);
-    if (line_.rfind("# STOCKHOLM", 0) == 0) check_format(line_);
-    if (!line_.empty() && !contains("#;!", line_[0])) return true;
+    if (line_.empty()) continue;
+    if (!contains("#;", line_[0])) return true;
+    check_format(line_);
   }
   return false;
 }
@@ -56,17 +59,21 @@ bool SequenceReader::read_preamble() {
   constexpr std::size_t least_letters = 30;
   int titles = 0;
   std::int64_t first_line = 0;
+  const char* format = nullptr;
   while (titles <= most_title_lines && advance() && !(holds_header_ = contains(">@", line_[0]))) {
     if (first_line == 0) first_line = lines_.number();
     if (is_bare_sequence(line_)) {
       add_letters(line_);
     } else {
       check_format(line_);
-      titles += contains(line_, '\0') ? most_title_lines + 1 : 1;
+      if (contains(line_, '\0')) refuse_zero_byte("");
+      ++titles;
     }
+    if (format == nullptr && titles > 0) format = format_of_title(line_);
   }
   if (first_line == 0) return false;
   const bool is_title = holds_header_ && record_.letters.size() < least_letters;
+  if (!holds_header_ && format != nullptr) refuse_format(format);
   if (!is_title && titles > 0) {
     refuse("a record must begin with '>' and its name (FASTA), or with '@' (FASTQ)");
   }
@@ -94,7 +101,12 @@ bool SequenceReader::read_record() {
       read_pir();
     } else {
       while (next_in_record()) {
-        if (!is_annotation(record_.name)) add_letters(line_);
+        if (is_placeholder(line_)) {
+          findings_.note(Oddity::placeholder, lines_.number(),
+                         "record " + name() + " says '" + line_ + "', and is read as empty");
+        } else if (!is_annotation(record_.name)) {
+          add_letters(line_);
+        }
       }
       if (is_annotation(record_.name)) continue;
     }
@@ -177,9 +189,9 @@ void SequenceReader::add_mark(char mark, std::size_t place) {
     if (marks_.first_stop_line == 0) marks_.first_stop_line = lines_.number();
     record_.letters += mark;
   } else if (mark == '.') {
-    if (marks_.dots++ > 0) return;
-    marks_.first_dot_line = lines_.number();
-    marks_.letters_before_dot = record_.letters.size();
+    if (marks_.dots++ == 0) marks_.first_dot_line = lines_.number();
+    if (record_.letters.empty() || record_.letters.back() != '.') ++findings_.dot_runs;
+    record_.letters += mark;
   } else if (contains("-~", mark)) {
     ++marks_.dashes;
   } else {
@@ -195,22 +207,32 @@ std::string SequenceReader::name() const {
   return record_.name.empty() ? "unnamed_" + std::to_string(findings_.records + 1) : record_.name;
 }
 
+/// Beside a dash, a dot is surely a gap.
+void SequenceReader::settle_dots(const Marks& marks) {
+  std::string& letters = record_.letters;
+  if (marks.dashes == 0 && contains(letters, '.')) {
+    findings_.note(Oddity::dot, marks.first_dot_line,
+                   "record " + record_.name + " has a '.', which is read as '" + dot_ +
+                       "' since the file is no alignment. If it is a gap, write it as '-'");
+    if (dot_ != gap) std::replace(letters.begin(), letters.end(), '.', dot_);
+  }
+  letters.erase(std::remove(letters.begin(), letters.end(), '.'), letters.end());
+}
+
 Record SequenceReader::finished_record() {
   std::string& letters = record_.letters;
   const Marks marks = std::exchange(marks_, {});
   findings_.unnamed += record_.name.empty() ? 1 : 0;
   record_.name = name();
-  const auto filled = std::int64_t(letters.size()) + marks.dashes;
-  findings_.add_records(1, filled + marks.dots, filled - marks.lower_case);
-  letters.erase(letters.find_last_not_of('*') + 1);
-  if (marks.dots > 0 && marks.letters_before_dot < letters.size()) {
-    findings_.note(Oddity::dot, marks.first_dot_line,
-                   "record " + record_.name +
-                       " has a '.', which is left out as a gap, so later positions move up. "
-                       "If it is a stop codon, write it as '*'");
-  }
+  const auto columns = std::int64_t(letters.size()) + marks.dashes;
+  findings_.add_records(1, columns, columns - marks.dots - marks.lower_case);
+  findings_.dashes += marks.dashes;
+  findings_.dots += marks.dots;
+  findings_.lower_case += marks.lower_case;
+  letters.erase(letters.find_last_not_of("*.") + 1);
+  if (marks.dots > 0) settle_dots(marks);
   LetterUse& stops = findings_.letters['*'];
-  if (stops.count == 0) stops.first_line = marks.first_stop_line;
+  if (stops.count == 0) stops.first_line = std::max(marks.first_stop_line, marks.first_dot_line);
   stops.count += std::count(letters.begin(), letters.end(), '*');
   record_.length = std::int64_t(letters.size());
   return std::exchange(record_, {});

@@ -16,7 +16,10 @@ class SequenceReader {
  public:
   static constexpr std::int64_t max_length = 1'000'000'000;
 
-  explicit SequenceReader(const InputFile& file);
+  static constexpr char gap = '-';
+
+  /// `dot` is what a '.' stands for, in a record that has no dash.
+  explicit SequenceReader(const InputFile& file, char dot = gap);
   /// For a part of a plain file, from the start of a record.
   SequenceReader(const InputFile& file, const ByteRange& part);
 
@@ -36,7 +39,6 @@ class SequenceReader {
     std::int64_t dashes = 0;
     std::int64_t dots = 0;
     std::int64_t first_dot_line = 0;
-    std::size_t letters_before_dot = 0;
     std::int64_t first_stop_line = 0;
   };
 
@@ -53,10 +55,12 @@ class SequenceReader {
   void add_letters(const std::string& line);
   void add_mark(char mark, std::size_t place);
   [[nodiscard]] std::string name() const;
+  void settle_dots(const Marks& marks);
   Record finished_record();
 
   std::string file_name_;
   LineReader lines_;
+  char dot_ = gap;
   std::string line_;
   /// Whether `line_` is the header of the next record.
   bool holds_header_ = false;

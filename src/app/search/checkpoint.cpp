@@ -1,22 +1,31 @@
 #include "app/search/checkpoint.hpp"
 
+#include "app/align/report.hpp"
 #include "app/io/digest.hpp"
 #include "app/io/errors.hpp"
 #include "app/io/input_file.hpp"
 #include "app/io/output_files.hpp"
+#include "app/io/sorted_lines.hpp"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <array>
+#include <cinttypes>
+#include <cstring>
 
 namespace softsw::search_detail {
 namespace {
 
 constexpr std::int64_t part_bytes = 1 << 20;
+constexpr const char* state_name = "/softsw-state";
+constexpr const char* rows_name = "/softsw-rows";
+constexpr const char* found_name = "/softsw-found";
+/// A found line begins with its query, its score and its target, in so many hexadecimal digits.
+constexpr int query_digits = 8;
+constexpr int key_digits = query_digits + 16 + 16;
 
 std::string read_whole(const std::string& path) {
   const io::InputFile file(path);
@@ -26,90 +35,127 @@ std::string read_whole(const std::string& path) {
   return text;
 }
 
-std::string new_temporary_folder() {
-  std::string path = std::filesystem::temp_directory_path() / "softsw-XXXXXX";
-  io::about_file(path, [&] {
-    if (mkdtemp(path.data()) == nullptr) io::refuse_with_errno("make");
+/// The rows are as private as the output may be.
+io::ScratchFile open_in(const std::string& folder, const char* name) {
+  if (folder.empty()) return io::ScratchFile::unnamed();
+  io::about_file("the checkpoint " + folder, [&] {
+    if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) io::refuse_with_errno("make");
   });
-  return path;
+  return io::ScratchFile(folder + name);
+}
+
+bool is_absent(const std::string& path) {
+  return access(path.c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
+void append(const io::ScratchFile& file, Written& written, std::string_view bytes) {
+  file.write(written.bytes, bytes);
+  written = {written.bytes + std::int64_t(bytes.size()), io::digest(bytes, written.digest)};
+}
+
+void read_checked(const io::ScratchFile& file, const Written& written,
+                  const std::function<void(std::string_view)>& take) {
+  std::uint32_t digest = 0;
+  for (std::int64_t done = 0; done < written.bytes; done += part_bytes) {
+    const std::string part = file.read(done, std::min(part_bytes, written.bytes - done));
+    digest = io::digest(part, digest);
+    if (take) take(part);
+  }
+  if (digest != written.digest) refuse(file.name(), " is damaged");
 }
 
 }  // namespace
 
+std::string found_line(const Hit& hit, std::string rows) {
+  // With these flips, doubles fall as their bits rise. The sum turns -0 into 0.
+  const double score = hit.score + 0.0;
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &score, sizeof bits);
+  if (score >= 0) bits ^= ~std::uint64_t{0} >> 1;
+  std::array<char, key_digits + 1> key{};
+  std::snprintf(key.data(), key.size(), "%08" PRIx32 "%016" PRIx64 "%016" PRIx64,
+                std::uint32_t(hit.query), bits, std::uint64_t(hit.target));
+  std::replace(rows.begin(), rows.end() - 1, '\n', row_separator);
+  return key.data() + rows;
+}
+
+void refuse_checkpoint(const std::string& folder, const std::string& cause) {
+  refuse("the checkpoint ", folder, ": ", cause, ". Remove it to start afresh, or name another");
+}
+
 Checkpoint::Checkpoint(const std::string& folder)
-    : is_temporary_(folder.empty()),
-      folder_(is_temporary_ ? new_temporary_folder() : folder),
-      state_path_(folder_ + "/softsw-state"),
-      rows_path_(folder_ + "/softsw-rows") {
-  io::about_file("the checkpoint " + folder_, [&] {
-    if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) io::refuse_with_errno("make");
-    rows_ = open(rows_path_.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
-    if (rows_ < 0) io::refuse_with_errno("write");
-    // Some cluster file systems have no locks, and fail in other ways.
-    if (flock(rows_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
-    close(rows_);
-    refuse("another search is using it");
-  });
+    : folder_(folder), rows_(open_in(folder, rows_name)), found_(open_in(folder, found_name)) {
+  // Some cluster file systems have no locks, and fail in other ways.
+  if (flock(fileno(rows_.handle().get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    refuse("the checkpoint ", folder, ": another search is using it");
 }
 
 Checkpoint::~Checkpoint() {
-  const bool is_unused = access(state_path_.c_str(), F_OK) != 0 && errno == ENOENT;
-  if (is_unused) unlink(rows_path_.c_str());
-  close(rows_);
-  if (is_unused) rmdir(folder_.c_str());
+  if (folder_.empty() || !is_absent(folder_ + state_name)) return;
+  for (io::ScratchFile* file : {&rows_, &found_}) {
+    unlink(file->name().c_str());
+    // NFS keeps an open file in its folder.
+    file->close();
+  }
+  rmdir(folder_.c_str());
 }
 
-std::optional<State> Checkpoint::load(const Identity& identity) const {
-  if (access(state_path_.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+std::string Checkpoint::load() const {
+  if (folder_.empty() || is_absent(folder_ + state_name)) return {};
   try {
-    State state = parse_state(read_whole(state_path_));
-    const std::string changed = difference(state.identity, identity);
-    if (!changed.empty()) refuse("it was made with other ", changed);
-    read_rows(state, [](std::string_view /*part*/) {});
-    return state;
+    std::string text = read_whole(folder_ + state_name);
+    const State state = parse_state(text);
+    read_checked(rows_, state.rows, {});
+    read_checked(found_, state.found, {});
+    return text;
   } catch (const Error& error) {
-    refuse("the checkpoint ", folder_, ": ", error.what(),
-           ". Remove it to start afresh, or name another");
+    refuse_checkpoint(folder_, error.what());
   }
 }
 
 void Checkpoint::save(const State& state) const {
-  if (is_temporary_) return;
-  io::OutputFiles files({state_path_}, {});
-  files.write(state_path_, to_text(state));
-  files.commit();
+  if (!folder_.empty()) {
+    rows_.sync();
+    found_.sync();
+    io::OutputFiles files({folder_ + state_name}, {});
+    files.write(folder_ + state_name, to_text(state));
+    files.commit();
+  }
+  if (state.found.bytes == 0) found_.clear();
 }
 
-void Checkpoint::append_rows(State& state) const {
+void Checkpoint::add_found(State& state, std::string_view lines) const {
+  append(found_, state.found, lines);
+}
+
+void Checkpoint::finish_block(State& state, HitColumns columns) const {
   std::string text;
-  for (const std::string& rows : state.rows) text += rows.empty() ? "" : rows + '\n';
-  std::replace(text.begin(), text.end(), row_separator, '\n');
-  io::about_file(rows_path_, [&] {
-    for (std::size_t done = 0; done < text.size();) {
-      const ssize_t written =
-          pwrite(rows_, &text[done], text.size() - done, state.row_bytes + std::int64_t(done));
-      if (written < 0) io::refuse_with_errno("write");
-      done += written;
+  std::string query;
+  const auto flush = [&] {
+    std::replace(text.begin(), text.end(), row_separator, '\n');
+    state.rows_done += std::count(text.begin(), text.end(), '\n');
+    append(rows_, state.rows, text);
+    text.clear();
+  };
+  io::each_sorted_line(found_, state.found.bytes, folder_, [&](const std::string& line) {
+    const std::size_t first = text.size();
+    text.append(line, key_digits);
+    if (columns == HitColumns::paf && line.compare(0, query_digits, query) != 0) {
+      align::mark_primary(text, first);
+      query = line.substr(0, query_digits);
     }
-    if (fsync(rows_) != 0) io::refuse_with_errno("write");
+    if (std::int64_t(text.size()) >= part_bytes) flush();
   });
-  state.row_bytes += std::int64_t(text.size());
-  state.row_digest = io::digest(text, state.row_digest);
+  flush();
 }
 
 void Checkpoint::read_rows(const State& state,
                            const std::function<void(std::string_view)>& take) const {
-  std::uint32_t digest = 0;
-  for (std::int64_t done = 0; done < state.row_bytes; done += part_bytes) {
-    std::string part(std::min(part_bytes, state.row_bytes - done), '\0');
-    if (pread(rows_, part.data(), part.size(), done) != ssize_t(part.size()))
-      refuse(rows_path_, " is cut short");
-    digest = io::digest(part, digest);
-    take(part);
-  }
-  if (digest != state.row_digest) refuse(rows_path_, " is damaged");
+  read_checked(rows_, state.rows, take);
 }
 
-void Checkpoint::forget() const { unlink(state_path_.c_str()); }
+void Checkpoint::forget() const {
+  if (!folder_.empty()) unlink((folder_ + state_name).c_str());
+}
 
 }  // namespace softsw::search_detail

@@ -1,43 +1,50 @@
 #pragma once
 
+#include "app/io/scratch_file.hpp"
 #include "app/search/state.hpp"
 
+#include <softsw/search.hpp>
+
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
 namespace softsw::search_detail {
 
-/// A folder with a search's state, which is replaced whole, and its finished rows, which grow.
-/// Whenever a job dies, the state names only rows that are on the disk. Errors name the folder.
+/// A folder with a search's state, which is replaced whole, and with its rows, which grow. Whenever
+/// a job dies, the state names only rows that are on the disk. Errors name the folder.
 class Checkpoint {
  public:
-  /// Makes the folder if need be, and keeps other jobs out of it. With no name, it is a temporary
-  /// one that holds only the rows.
+  /// Makes the folder if need be, and keeps other jobs out of it. With no name, it holds only the
+  /// rows, in temporary files.
   explicit Checkpoint(const std::string& folder);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   /// Removes a folder that has no state.
   ~Checkpoint();
 
-  /// Nothing if there is no state yet. Refuses that of another search.
-  [[nodiscard]] std::optional<State> load(const Identity& identity) const;
+  /// The state's text. It is empty if there is no state yet.
+  [[nodiscard]] std::string load() const;
   void save(const State& state) const;
 
-  /// Adds a finished block's rows, and counts them in the state.
-  void append_rows(State& state) const;
-  /// Gives them all, in parts.
+  /// Adds lines from `found_line` to the present block's.
+  void add_found(State& state, std::string_view lines) const;
+  /// Adds the block's rows, in order, to the finished ones, and counts them in the state.
+  void finish_block(State& state, HitColumns columns) const;
+  /// Gives the finished rows, in parts.
   void read_rows(const State& state, const std::function<void(std::string_view)>& take) const;
 
   void forget() const;
 
  private:
-  bool is_temporary_;
   std::string folder_;
-  std::string state_path_;
-  std::string rows_path_;
-  int rows_ = -1;
+  io::ScratchFile rows_;
+  io::ScratchFile found_;
 };
+
+/// A pair's rows as one line, which sorts as text into the order of the output.
+std::string found_line(const Hit& hit, std::string rows);
+
+[[noreturn]] void refuse_checkpoint(const std::string& folder, const std::string& cause);
 
 }  // namespace softsw::search_detail

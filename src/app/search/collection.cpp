@@ -25,8 +25,7 @@ Collection::Collection(const Database& database, const Ranks& ranks) : database_
   if (ranks.size() > 1 && !ranks.any(!file)) sequences_ = open_together(*file, ranks);
   can_be_shared_ = sequences_.has_value();
   ranks.together([&] {
-    if (file && !sequences_)
-      sequences_ = io::SequenceFile::of(*file, io::Tally::of(io::SequenceReader(*file)));
+    if (file && !sequences_) sequences_ = io::SequenceFile::open(*file);
     if (sequences_) census_ = sequences_->census;
   });
   for (const std::uint64_t digest : ranks.from_all(own_digest)) vectors_digest_ += digest;
@@ -59,7 +58,7 @@ Collection::Reader::Reader(const Collection& collection, bool reads_together)
   if (reads_together && collection.can_be_shared_) {
     index_.emplace(*collection.sequences_);
   } else if (collection.sequences_) {
-    sequences_.emplace(collection.sequences_->file);
+    sequences_ = collection.sequences_->reader();
   } else {
     embeddings_.emplace(collection.database_, collection.names_);
   }

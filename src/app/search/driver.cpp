@@ -4,6 +4,7 @@
 #include "app/call/session.hpp"
 #include "app/io/output_files.hpp"
 #include "app/search/checkpoint.hpp"
+#include "app/search/resumption.hpp"
 #include "app/search/setup.hpp"
 #include "app/search/target_scan.hpp"
 #include "base/text.hpp"
@@ -39,7 +40,7 @@ std::vector<std::string> input_paths(const Search& request) {
   return paths;
 }
 
-/// Empty for a temporary folder.
+/// Empty for none.
 std::string checkpoint_path(const Search& request) {
   if (!request.checkpoint.empty() || io::OutputFiles::is_standard_output(request.output))
     return request.checkpoint;
@@ -56,14 +57,16 @@ bool is_same(const Database& a, const Database& b) {
 /// Every rank takes the same steps with the same state, except that only rank 0 has the rows.
 class Driver {
  public:
-  Driver(const Search& request, const Ranks& ranks) : request_(request), ranks_(ranks) {
+  Driver(const Search& request, const Ranks& ranks) : ranks_(ranks) {
     ranks.together([&] {
-      check_request(request);
+      request_ = settled(request);
       own_.threads = jobs::backend_threads(request.backend);
     });
+    std::string stored;
     ranks.on_first([&] {
       output_.emplace(std::vector{request.output}, input_paths(request));
       checkpoint_.emplace(checkpoint_path(request));
+      stored = checkpoint_->load();
     });
     queries_.emplace(request.queries, ranks);
     if (ranks.any(!is_same(request.queries, request.targets))) {
@@ -71,12 +74,8 @@ class Driver {
     } else {
       targets_.emplace(*queries_);
     }
-    ranks.together([&] { aligner_ = aligner_for(request, *queries_, *targets_); });
-    ranks.together([&] {
-      if (const auto most = evalue_of(request))
-        evalues_.emplace(*aligner_, queries_->census(), targets_->census(), *most);
-    });
-    resume();
+    ranks.broadcast(stored, 0);
+    start(stored);
   }
 
   SearchSummary run() {
@@ -96,40 +95,63 @@ class Driver {
     while (goes_on && state_.queries_done < queries_->census().records) {
       std::vector<io::Record> block;
       ranks_.together([&] { block = read_block(*reader); });
-      goes_on = (state_.is_aligning || run_scan(context, block)) && run_scan(context, block);
+      while (goes_on && state_.block_queries > 0) goes_on = run_scan(context, block);
     }
     if (goes_on) ranks_.on_first([&] { write_output(); });
-    return {goes_on, state_.rows_done, seconds_since(start_), ranks_.from_all(own_),
-            ranks_.any(touches_band_)};
+    return {goes_on,
+            ranks_.from_all(state_.rows_done).front(),
+            seconds_since(start_),
+            ranks_.from_all(own_),
+            ranks_.any(touches_band_),
+            state_.cut_queries};
   }
 
  private:
-  void resume() {
-    Identity identity;
-    std::string text;
-    bool is_stored = false;
+  /// `stored` is the checkpoint's state, if it has one.
+  void start(const std::string& stored) {
+    std::optional<Resumption> resumption;
+    const auto about_checkpoint = [&](const auto& work) {
+      try {
+        if (!stored.empty()) work();
+      } catch (const Error& error) {
+        refuse_checkpoint(checkpoint_path(request_), error.what());
+      }
+    };
     ranks_.together([&] {
-      identity = identity_of(request_, aligner_->method().scoring, *queries_, *targets_);
-      if (ranks_.rank() != 0) return;
-      const auto stored = checkpoint_->load(identity);
-      is_stored = stored.has_value();
-      text = to_text(stored.value_or(State{identity}));
+      about_checkpoint([&] { resumption.emplace(parse_state(stored), request_); });
+      aligner_ = aligner_for(request_, *queries_, *targets_,
+                             resumption ? resumption->usual_strand() : Strand::both);
+      if (resumption) request_.columns = resumption->columns();
+      state_.identity = identity_of(request_, aligner_->method(), *queries_, *targets_);
     });
-    ranks_.broadcast(text, 0);
-    is_stored = ranks_.any(is_stored);
+    check_ranks_agree();
+    ranks_.together([&] {
+      about_checkpoint([&] { state_ = resumption->state_for(state_.identity); });
+      check_fits(state_);
+      if (request_.evalue) {
+        evalues_.emplace(*aligner_, queries_->census(), targets_->census(), *request_.evalue,
+                         request_.database_size.value_or(targets_->census().records));
+      }
+      std::vector<std::string> notes =
+          resumption ? resumption->notes() : std::vector<std::string>();
+      if (!aligner_->notes().empty())
+        notes.emplace_back("the search goes on with one strand of each query, as it was begun");
+      const align::Scoring& scoring = aligner_->method().scoring;
+      if (request_.on_start)
+        request_.on_start({scoring.flags, scoring.warnings, resumption.has_value(), notes});
+    });
+  }
+
+  void check_ranks_agree() const {
+    std::string first = to_text(state_);
+    ranks_.broadcast(first, 0);
     // Ranks that cut their rounds differently would miss pairs.
     const std::vector<double> round_cells = ranks_.from_all(request_.round_cells);
     ranks_.together([&] {
-      state_ = parse_state(text);
-      const std::string changed =
-          round_cells[0] != request_.round_cells ? "rounds" : difference(identity, state_.identity);
+      const std::string changed = round_cells[0] != request_.round_cells
+                                      ? "rounds"
+                                      : difference(state_.identity, parse_state(first).identity);
       if (!changed.empty()) refuse("it differs from rank 0 in its ", changed);
-      check_fits(state_);
-    });
-    ranks_.together([&] {
-      const align::Scoring& scoring = aligner_->method().scoring;
-      if (request_.on_start)
-        request_.on_start({scoring.flags, scoring.warnings, is_stored, aligner_->notes()});
     });
   }
 
@@ -138,6 +160,7 @@ class Driver {
     const auto is_beyond = [targets](const Hit& hit) { return hit.target >= targets; };
     if (state.block_queries > queries_->census().records - state.queries_done ||
         state.targets_done > targets ||
+        (state.block_queries > 0 && state.scan != Scan::whole && !request_.top) ||
         std::any_of(state.hits.begin(), state.hits.end(), is_beyond)) {
       refuse("the checkpoint ", checkpoint_path(request_),
              " names records that the files do not have");
@@ -145,8 +168,10 @@ class Driver {
   }
 
   std::vector<io::Record> read_block(Collection::Reader& reader) {
-    const std::int64_t hits_each = std::min(request_.top, targets_->census().records);
     const bool is_new = state_.block_queries == 0;
+    const bool may_cut = request_.top && *request_.top < targets_->census().records;
+    if (is_new) state_.scan = may_cut ? Scan::select : Scan::whole;
+    const std::int64_t hits_each = may_cut ? *request_.top : 1;
     const std::int64_t count =
         is_new ? std::min(std::clamp<std::int64_t>(most_hits / hits_each, 1, most_queries),
                           queries_->census().records - state_.queries_done)
@@ -180,11 +205,10 @@ class Driver {
       stops = ranks_.any(stops);
       const bool saves =
           stops || ranks_.any(seconds_since(last_save_) >= request_.checkpoint_every);
-      if (is_done || saves) scan->merge();
-      if (is_done && state_.is_aligning) count_rows();
+      if ((is_done || saves) && state_.scan == Scan::select) scan->merge_hits();
       if (is_done) ranks_.together([&] { end_scan(); });
       touches_band_ |= scan->touches_band();
-      if (saves || (is_done && !state_.is_aligning)) save();
+      if (saves || state_.block_queries == 0) save();
       if (stops) return false;
     }
     return true;
@@ -198,26 +222,23 @@ class Driver {
       effort.seconds = seconds_since(start);
     });
     own_.cells += effort.cells;
+    if (state_.scan != Scan::select) {
+      ranks_.collect(scan.take_found(),
+                     [&](const std::string& lines) { checkpoint_->add_found(state_, lines); });
+    }
     update_speeds(speeds_, ranks_.from_all(effort));
   }
 
-  void count_rows() {
-    // Each rank's summary has the count.
-    std::int64_t rows = 0;
-    for (const std::string& text : state_.rows)
-      rows += text.empty() ? 0 : 1 + std::count(text.begin(), text.end(), row_separator);
-    state_.rows_done += ranks_.from_all(rows).front();
-  }
-
   void end_scan() {
-    state_.targets_done = 0;
-    state_.rows.resize(state_.hits.size());
-    state_.is_aligning = !state_.is_aligning;
-    if (state_.is_aligning) return;
-    if (ranks_.rank() == 0) checkpoint_->append_rows(state_);
-    state_.queries_done += std::exchange(state_.block_queries, 0);
-    state_.hits.clear();
-    state_.rows.clear();
+    if (state_.scan == Scan::select) {
+      state_.cut_queries += cut_to(*request_.top, state_.hits);
+      state_.targets_done = 0;
+      state_.scan = Scan::align;
+      return;
+    }
+    if (ranks_.rank() == 0) checkpoint_->finish_block(state_, request_.columns);
+    state_.queries_done += state_.block_queries;
+    state_.forget_block();
     positions_done_ += block_positions_;
   }
 
@@ -229,7 +250,8 @@ class Driver {
   [[nodiscard]] double cells_done(const TargetScan& scan) const {
     const auto all = double(targets_->census().positions);
     return double(positions_done_) * all +
-           double(block_positions_) * (state_.is_aligning ? all : double(scan.positions_done()));
+           double(block_positions_) *
+               (state_.scan == Scan::align ? all : double(scan.positions_done()));
   }
 
   void report(const TargetScan& scan) const {
@@ -237,7 +259,7 @@ class Driver {
     const double done = cells_done(scan);
     request_.on_progress(
         {done, double(queries_->census().positions) * double(targets_->census().positions),
-         done - *cells_before_, seconds_since(start_), state_.is_aligning});
+         done - *cells_before_, seconds_since(start_), state_.scan == Scan::align});
   }
 
   void write_output() {
@@ -250,7 +272,7 @@ class Driver {
     checkpoint_->forget();
   }
 
-  const Search& request_;
+  Search request_;
   const Ranks& ranks_;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point last_save_ = start_;

@@ -23,13 +23,12 @@ constexpr double prior_letters = 200;
 }  // namespace
 
 Evalues::Evalues(const align::Aligner& aligner, const io::Census& queries,
-                 const io::Census& targets, double most)
+                 const io::Census& targets, double most, std::int64_t records)
     : aligner_(aligner),
       table_(*aligner.method().scoring.table),
       masker_(table_),
       chance_(aligner.method(), {queries.longest(), targets.longest()}),
-      log_trials_(
-          std::log(double(targets.records) * (aligner.method().strand == Strand::both ? 2 : 1))),
+      log_trials_(std::log(double(records) * (aligner.method().strand == Strand::both ? 2 : 1))),
       log_most_(std::log(most)) {
   const align::Background background(table_);
   const double mean_weight = background.mean_weight(table_);
@@ -128,7 +127,17 @@ std::vector<align::Aligned> Evalues::score(const std::vector<align::RecordPair>&
 
 std::vector<align::Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
                                          align::Detail detail) const {
-  return run(pairs, detail, {});
+  std::unordered_map<const io::Record*, io::Record> queries;
+  std::vector<align::RecordPair> clean;
+  for (const auto& [query, target] : pairs) {
+    if (queries.count(query) == 0) queries[query] = masked(*query);
+    clean.push_back({&queries[query], target});
+  }
+  std::vector<align::Aligned> results = score(clean);
+  for (std::size_t nth = 0; nth < pairs.size() && detail != align::Detail::score; ++nth) {
+    if (results[nth].significance) results[nth] = run({clean[nth]}, detail, {}).front();
+  }
+  return results;
 }
 
 /// `unmasked` is empty, or has the results that still hold where a target has no repeat.

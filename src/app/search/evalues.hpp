@@ -15,19 +15,17 @@ class Evalues {
  public:
   /// `most` is the greatest E-value that is wanted.
   Evalues(const align::Aligner& aligner, const io::Census& queries, const io::Census& targets,
-          double most);
+          double most, std::int64_t records);
 
-  [[nodiscard]] io::Record masked(const io::Record& record) const;
-
-  /// The queries must be masked. A pair gets a significance only if its E-value is wanted.
-  [[nodiscard]] std::vector<align::Aligned> score(
-      const std::vector<align::RecordPair>& pairs) const;
-
-  /// The same, for pairs that `score` has given one.
+  /// A pair gets a significance only if its E-value is wanted.
   [[nodiscard]] std::vector<align::Aligned> run(const std::vector<align::RecordPair>& pairs,
                                                 align::Detail detail) const;
 
  private:
+  [[nodiscard]] io::Record masked(const io::Record& record) const;
+  [[nodiscard]] std::vector<align::Aligned> score(
+      const std::vector<align::RecordPair>& pairs) const;
+
   /// The share of each of the background's letters.
   using Composition = std::vector<double>;
 

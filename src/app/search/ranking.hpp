@@ -16,6 +16,20 @@ struct Hit {
   double score;
 };
 
+/// Leaves each query its first `top` hits, and returns how many queries had more.
+inline std::int64_t cut_to(std::int64_t top, std::vector<Hit>& hits) {
+  std::vector<Hit> kept;
+  std::int64_t place = 0;
+  std::int64_t cut = 0;
+  for (const Hit& hit : hits) {
+    place = !kept.empty() && kept.back().query == hit.query ? place + 1 : 1;
+    if (place <= top) kept.push_back(hit);
+    if (place - 1 == top) ++cut;
+  }
+  hits = kept;
+  return cut;
+}
+
 /// Keeps each query's best hits. The order in which they are offered does not matter.
 class Ranking {
  public:
@@ -36,14 +50,12 @@ class Ranking {
     const auto key = [](const Hit& hit) { return std::tuple(hit.query, -hit.score, hit.target); };
     std::sort(hits_.begin(), hits_.end(),
               [&](const Hit& a, const Hit& b) { return key(a) < key(b); });
-    sorted_ = 0;
-    std::int64_t place = 0;
-    for (const Hit hit : hits_) {
-      place = sorted_ > 0 && hits_[sorted_ - 1].query == hit.query ? place + 1 : 1;
-      if (place == top_) floors_[hit.query] = hit.score;
-      if (place <= top_) hits_[sorted_++] = hit;
+    cut_to(top_, hits_);
+    sorted_ = hits_.size();
+    for (auto last = std::size_t(top_) - 1; last < sorted_; ++last) {
+      const Hit& hit = hits_[last];
+      if (hits_[last + 1 - top_].query == hit.query) floors_[hit.query] = hit.score;
     }
-    hits_.resize(sorted_);
     return hits_;
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/io/errors.hpp"
 #include "base/text.hpp"
 
 #include <cstring>
@@ -49,10 +50,8 @@ class Ranks {
     std::optional<std::string> failure;
     try {
       work();
-    } catch (const std::bad_alloc&) {
-      failure = "there is not enough memory";
     } catch (const std::exception& error) {
-      failure = error.what();
+      failure = io::cause_of(error);
     } catch (...) {
       failure = "an unknown exception was thrown";
     }
@@ -60,7 +59,7 @@ class Ranks {
     if (first == size()) return;
     std::string message = failure.value_or("");
     broadcast(message, first);
-    refuse(first == 0 ? message : "rank ", first, ": ", message);
+    refuse(first == 0 ? "" : joined("rank ", first, ": "), message);
   }
 
   /// The same, for work that only rank 0 does.

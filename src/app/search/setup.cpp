@@ -1,8 +1,11 @@
 #include "app/search/setup.hpp"
 
 #include "app/align/balance.hpp"
+#include "app/align/report.hpp"
+#include "app/align/strands.hpp"
 #include "app/call/session.hpp"
 #include "app/io/digest.hpp"
+#include "app/io/whitening.hpp"
 #include "base/text.hpp"
 
 #include <array>
@@ -31,26 +34,41 @@ std::string model_text(const Model& model) {
 align::Scoring scoring_for(const Search& request, const Collection& queries,
                            const Collection& targets) {
   if (queries.sequences() == nullptr) return align::choose_embedding_scoring(request.scoring);
-  if (!evalue_of(request))
+  if (!request.evalue)
     return align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences());
   align::Scoring scoring = align::choose_balanced_scoring(
       request.scoring, request.options.model, *queries.sequences(), *targets.sequences());
-  scoring.flags += " --evalue " + exact_text(*evalue_of(request));
+  scoring.flags += " --evalue " + exact_text(*request.evalue);
   return scoring;
 }
 
-}  // namespace
+bool has_own_scoring(const Search& request) {
+  const auto& [alphabet, matrix, match, mismatch, gap, open, extend, temperature] = request.scoring;
+  return matrix || match || mismatch || gap || open || extend || temperature ||
+         model_text(request.options.model) != model_text(preset("dedal"));
+}
 
-std::optional<double> evalue_of(const Search& request) {
-  constexpr double blasts_default = 10;
-  if (request.columns == HitColumns::blast6) return request.evalue.value_or(blasts_default);
-  return request.evalue;
+/// `embed` gives queries one last feature and databases another, whose product is a match's offset.
+void check_whitening(const Database& queries, const Database& targets) {
+  const auto of_queries = io::whitening_of(queries.path);
+  const auto of_targets = io::whitening_of(targets.path);
+  if (!of_queries || !of_targets) return;
+  const auto is_of_queries = [](const Database& side) {
+    io::NpyReader vectors(side.path);
+    const auto& shape = vectors.header().shape;
+    return shape[0] > 0 && vectors.read_range<float>(shape[0] * shape[1] - 1, 1)[0] < 0;
+  };
+  if (of_queries == of_targets && is_of_queries(queries) != is_of_queries(targets)) return;
+  refuse(queries.path, " was not embedded as queries for ", targets.path,
+         (of_queries == of_targets ? "" : ", and has another whitening"),
+         ". Embed its sequences with --database");
 }
 
 void check_request(const Search& request) {
   if (!(request.evalue.value_or(1) > 0))
     refuse("the greatest E-value must be over 0, not ", *request.evalue);
-  if (request.top < 1) refuse("the number of hits to keep must be at least 1");
+  if (request.database_size.value_or(1) < 1) refuse("the database's size must be at least 1");
+  if (request.top.value_or(1) < 1) refuse("the number of hits to keep must be at least 1");
   if (request.output.empty()) refuse("a search needs an output file");
   if (!(request.checkpoint_every >= 0)) refuse("the time between checkpoints cannot be negative");
   if (!(request.round_cells >= 1)) refuse("a round must have at least one cell");
@@ -59,11 +77,15 @@ void check_request(const Search& request) {
     refuse(
         "the queries and the targets must both be sequences, or both be embeddings with lengths");
   }
-  if (request.queries.lengths && request.columns >= HitColumns::blast) {
+  if (request.queries.lengths && request.columns >= HitColumns::paf) {
     refuse((request.columns == HitColumns::paf ? "PAF" : "BLAST"),
            "'s columns need sequences, since embeddings have no identity");
   }
-  if (request.queries.lengths && request.evalue) {
+  if (request.rank == Rank::score && asks_for_evalues(request)) {
+    refuse(
+        "--rank score has no E-values, so it cannot go with --evalue, --database-size or blast6");
+  }
+  if (request.queries.lengths && request.rank == Rank::evalue) {
     refuse("E-values need sequences, since nothing says what embeddings chance would give");
   }
   if (request.hits && request.columns == HitColumns::score) {
@@ -71,11 +93,35 @@ void check_request(const Search& request) {
   }
 }
 
+}  // namespace
+
+bool asks_for_evalues(const Search& request) {
+  return request.evalue || request.database_size || request.columns == HitColumns::blast6;
+}
+
+Search settled(Search request) {
+  constexpr double usual_evalue = 10;
+  constexpr std::int64_t usual_top = 10;
+  const bool is_usual = !request.queries.lengths && !has_own_scoring(request);
+  if (!request.rank)
+    request.rank = is_usual || asks_for_evalues(request) ? Rank::evalue : Rank::score;
+  check_request(request);
+  if (request.rank == Rank::evalue) request.evalue = request.evalue.value_or(usual_evalue);
+  if (request.rank == Rank::score) request.top = request.top.value_or(usual_top);
+  return request;
+}
+
 align::Aligner aligner_for(const Search& request, const Collection& queries,
-                           const Collection& targets) {
+                           const Collection& targets, std::optional<Strand> usual_strand) {
   if (queries.features() != targets.features()) {
     refuse(request.queries.path, " has ", queries.features(), " features, and ",
            request.targets.path, " has ", targets.features());
+  }
+  if (queries.features() > 0) check_whitening(request.queries, request.targets);
+  if (const std::int64_t records = targets.census().records;
+      request.database_size.value_or(records) < records) {
+    refuse("--database-size is ", *request.database_size, ", but ", request.targets.path,
+           " alone has ", records, " records");
   }
   if (request.exclude_self && queries.fingerprint() != targets.fingerprint()) {
     refuse("to exclude a record's hit on itself, the queries and the targets must be the same");
@@ -86,10 +132,12 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
   // BLAST's columns describe the best alignment.
   const bool is_blast6 = request.columns == HitColumns::blast6;
   const auto decoder = is_blast6 ? request.decoder.value_or(Decoder::best) : request.decoder;
-  align::Aligner aligner(
-      {scoring_for(request, queries, targets), options, request.backend, decoder, request.span_cost,
-       request.strand, request.hits, evalue_of(request).has_value(), !is_blast6},
-      queries.features());
+  const align::Scoring scoring = scoring_for(request, queries, targets);
+  const auto strand =
+      request.strand || !align::has_strands(scoring) ? request.strand : usual_strand;
+  align::Aligner aligner({scoring, options, request.backend, decoder, request.span_cost, strand,
+                          request.hits, request.evalue.has_value(), !is_blast6},
+                         queries.features());
   aligner.check(
       align::LargestPairs::of(queries.census(), targets.census()),
       request.columns == HitColumns::score ? align::Detail::score : align::Detail::alignment);
@@ -97,11 +145,12 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
 }
 
 // Checkpoints hold these labels and values, so a change to them needs a migration.
-Identity identity_of(const Search& request, const align::Scoring& scoring,
-                     const Collection& queries, const Collection& targets) {
+Identity identity_of(const Search& request, const align::Method& method, const Collection& queries,
+                     const Collection& targets) {
   using detail::name_of;
+  const align::Scoring& scoring = method.scoring;
   const auto& table = scoring.table;
-  const std::array<const char*, 5> columns{"alignment", "score", "blast", "paf", "blast6"};
+  const std::array<const char*, 4> columns{"alignment", "score", "paf", "blast6"};
   Identity identity{
       {"queries", queries.fingerprint()},
       {"targets", targets.fingerprint()},
@@ -113,8 +162,10 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
                          (scoring.gap_extend ? " and " + exact_text(*scoring.gap_extend) : "")},
       {"temperature", exact_text(scoring.temperature)},
       {"model", model_text(request.options.model)},
-      {"top", std::to_string(request.top)},
-      {"columns", columns.at(int(request.columns))},
+      {"top", request.top ? std::to_string(*request.top) : "all"},
+      {"columns", request.columns == align::checkpointed_blast_columns
+                      ? "blast"
+                      : columns.at(int(request.columns))},
       {"decoding",
        (request.decoder ? name_of(*request.decoder, detail::decoder_names) : "default") +
            ", span cost " + exact_text(request.span_cost)},
@@ -123,10 +174,11 @@ Identity identity_of(const Search& request, const align::Scoring& scoring,
       {"hardware", jobs::is_gpu(request.backend) ? "GPU" : "CPU"},
   };
   // As in the model, what is not set is not named.
-  if (request.strand)
-    identity.emplace_back("strand", name_of(*request.strand, detail::strand_names));
+  if (method.strand) identity.emplace_back("strand", name_of(*method.strand, detail::strand_names));
   if (request.hits) identity.emplace_back("hits of a pair", std::to_string(*request.hits));
-  if (const auto evalue = evalue_of(request)) identity.emplace_back("E-value", exact_text(*evalue));
+  if (request.evalue) identity.emplace_back("E-value", exact_text(*request.evalue));
+  if (request.database_size)
+    identity.emplace_back("database size", std::to_string(*request.database_size));
   return identity;
 }
 

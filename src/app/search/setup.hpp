@@ -10,16 +10,19 @@
 
 namespace softsw::search_detail {
 
-/// The greatest E-value that is kept, if the search has those.
-std::optional<double> evalue_of(const Search& request);
+/// Checks a request, and gives it its `rank`. It then has an `evalue` just if it is ranked by that,
+/// and a `top` just if its lists may be cut.
+Search settled(Search request);
 
-void check_request(const Search& request);
+/// Whether it has a setting that only E-values can serve.
+bool asks_for_evalues(const Search& request);
 
-/// Refuses collections that do not go together, and a pair that would be too large.
+/// Refuses collections that do not go together, and a pair that would be too large. DNA is
+/// searched on `usual_strand` unless the request has one.
 align::Aligner aligner_for(const Search& request, const Collection& queries,
-                           const Collection& targets);
+                           const Collection& targets, std::optional<Strand> usual_strand);
 
-Identity identity_of(const Search& request, const align::Scoring& scoring,
-                     const Collection& queries, const Collection& targets);
+Identity identity_of(const Search& request, const align::Method& method, const Collection& queries,
+                     const Collection& targets);
 
 }  // namespace softsw::search_detail

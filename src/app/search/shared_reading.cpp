@@ -40,10 +40,11 @@ io::ByteRange share_of(const io::InputFile& file, std::int64_t first, std::int64
 /// Calls `visit` on each of a tally's numbers and texts, in one order for writing and reading.
 template <class Visit>
 void each_field(io::Tally& tally, Visit visit) {
-  auto& [census, findings, lines] = tally;
+  auto& [census, findings, lines, names] = tally;
   for (std::int64_t* count :
        {&lines, &census.records, &census.positions, &census.digested_bytes, &findings.records,
-        &findings.strays, &findings.unnamed, &findings.columns, &findings.match_columns}) {
+        &findings.strays, &findings.unnamed, &findings.columns, &findings.match_columns,
+        &findings.dashes, &findings.dots, &findings.dot_runs, &findings.lower_case}) {
     visit(*count);
   }
   visit(census.digest);
@@ -63,7 +64,7 @@ std::string to_text(io::Tally tally) {
   text.imbue(std::locale::classic());
   each_field(tally, [&](const auto& field) { text << field << ' '; });
   for (const std::int64_t length : tally.census.lengths) text << length << ' ';
-  return text.str();
+  return text.str() + ';' + to_bytes(tally.names.hashes);
 }
 
 io::Tally parse_tally(const std::string& given) {
@@ -72,6 +73,8 @@ io::Tally parse_tally(const std::string& given) {
   io::Tally tally;
   each_field(tally, [&](auto& field) { text >> field; });
   for (std::int64_t length = 0; text >> length;) tally.census.lengths.insert(length);
+  text.clear();
+  tally.names.hashes = from_bytes<std::uint64_t>(given.substr(std::size_t(text.tellg()) + 1));
   return tally;
 }
 
@@ -98,7 +101,10 @@ std::optional<io::SequenceFile> open_together(const io::InputFile& file, const R
   ranks.on_first([&] { text = to_text(all); });
   ranks.broadcast(text, 0);
   std::optional<io::SequenceFile> opened;
-  ranks.together([&] { opened = io::SequenceFile::of(file, parse_tally(text)); });
+  ranks.together([&] {
+    all = parse_tally(text);
+    if (!all.findings.has_lettered_dots()) opened = io::SequenceFile::of(file, std::move(all));
+  });
   return opened;
 }
 

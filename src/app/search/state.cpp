@@ -13,7 +13,6 @@ namespace softsw::search_detail {
 namespace {
 
 constexpr std::string_view format_name = "softsw-checkpoint ";
-constexpr int format_version = 1;
 
 [[noreturn]] void refuse_damage() { refuse("it is damaged"); }
 
@@ -42,6 +41,10 @@ class StateParser {
     return value;
   }
 
+  Written written(const std::string& name) {
+    return {count(name + "-bytes"), std::uint32_t(count(name + "-checksum"))};
+  }
+
   /// What follows the next character, up to `end`.
   std::string field(char end) {
     std::string value;
@@ -56,19 +59,22 @@ class StateParser {
 
 }  // namespace
 
+const std::string* value_in(const Identity& identity, const std::string& label) {
+  const auto found = std::find_if(identity.begin(), identity.end(),
+                                  [&](const auto& each) { return each.first == label; });
+  return found == identity.end() ? nullptr : &found->second;
+}
+
 std::string difference(const Identity& a, const Identity& b) {
-  const auto [in_a, in_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
-  if (in_a == a.end() && in_b == b.end()) return {};
-  const auto lacks = [](const Identity& identity, const std::string& label) {
-    return std::none_of(identity.begin(), identity.end(),
-                        [&](const auto& each) { return each.first == label; });
-  };
-  if (in_a != a.end() && lacks(b, in_a->first))
-    return in_a->first + " (" + in_a->second + "; not the default)";
-  if (in_b != b.end() && lacks(a, in_b->first))
-    return in_b->first + " (the default; not " + in_b->second + ")";
-  if (in_a == a.end() || in_b == b.end()) return "settings";
-  return in_b->first + " (" + in_a->second + "; not " + in_b->second + ")";
+  for (const auto& [label, value] : a) {
+    const std::string* other = value_in(b, label);
+    if (other == nullptr || *other != value)
+      return joined(label, " (", value, "; not ", other == nullptr ? "the default" : *other, ")");
+  }
+  for (const auto& [label, value] : b) {
+    if (value_in(a, label) == nullptr) return joined(label, " (the default; not ", value, ")");
+  }
+  return {};
 }
 
 std::string to_text(const State& state) {
@@ -78,14 +84,13 @@ std::string to_text(const State& state) {
   text << format_name << format_version << "\nsettings " << state.identity.size() << '\n';
   for (const auto& [label, value] : state.identity) text << label << '\t' << value << '\n';
   text << "queries-done " << state.queries_done << "\nrows-done " << state.rows_done
-       << "\nrow-bytes " << state.row_bytes << "\nrow-checksum " << state.row_digest
-       << "\nblock-queries " << state.block_queries << "\naligning " << state.is_aligning
-       << "\ntargets-done " << state.targets_done << "\nhits " << state.hits.size() << '\n';
-  for (std::size_t nth = 0; nth < state.hits.size(); ++nth) {
-    const Hit& hit = state.hits[nth];
-    text << hit.query << ' ' << hit.target << ' ' << hit.score << '\t'
-         << (nth < state.rows.size() ? state.rows[nth] : "") << '\n';
-  }
+       << "\nrow-bytes " << state.rows.bytes << "\nrow-checksum " << state.rows.digest
+       << "\nblock-queries " << state.block_queries << "\nscan " << int(state.scan)
+       << "\ntargets-done " << state.targets_done << "\ncut-queries " << state.cut_queries
+       << "\nfound-bytes " << state.found.bytes << "\nfound-checksum " << state.found.digest
+       << "\nhits " << state.hits.size() << '\n';
+  for (const Hit& hit : state.hits)
+    text << hit.query << ' ' << hit.target << ' ' << hit.score << '\n';
   const std::string body = text.str();
   return body + checksum_line(body);
 }
@@ -93,23 +98,31 @@ std::string to_text(const State& state) {
 State parse_state(const std::string& text) {
   if (text.rfind(format_name, 0) != 0) refuse_damage();
   StateParser parser(text.substr(format_name.size()));
-  if (const auto version = parser.number<int>(); version != format_version) {
-    refuse("it has format ", version, ", from a later release of softsw");
-  }
+  State state;
+  state.version = parser.number<int>();
+  if (state.version > format_version)
+    refuse("it has format ", state.version, ", from a later release of softsw");
   const std::size_t last = text.rfind("\nchecksum ") + 1;
   if (text.substr(last) != checksum_line(std::string_view(text).substr(0, last))) refuse_damage();
 
-  State state;
   for (std::int64_t left = parser.count("settings"); left > 0; --left) {
     state.identity.push_back({parser.field('\t'), parser.field('\n')});
   }
   state.queries_done = parser.count("queries-done");
   state.rows_done = parser.count("rows-done");
-  state.row_bytes = parser.count("row-bytes");
-  state.row_digest = std::uint32_t(parser.count("row-checksum"));
+  state.rows = parser.written("row");
   state.block_queries = parser.count("block-queries");
-  state.is_aligning = parser.count("aligning") != 0;
+  const std::int64_t scan = parser.count(state.version == 1 ? "aligning" : "scan");
+  if (scan > int(Scan::whole)) refuse_damage();
+  state.scan = Scan(scan);
   state.targets_done = parser.count("targets-done");
+  if (state.version > 1) {
+    state.cut_queries = parser.count("cut-queries");
+    state.found = parser.written("found");
+  } else if (state.scan == Scan::align) {
+    // Format 1 has the block's rows beside its hits. They are made again.
+    state.targets_done = 0;
+  }
   for (std::int64_t left = parser.count("hits"); left > 0; --left) {
     const Hit hit{parser.number<std::int64_t>(), parser.number<std::int64_t>(),
                   parser.number<double>()};
@@ -117,7 +130,7 @@ State parse_state(const std::string& text) {
     if (hit.query < 0 || hit.query >= state.block_queries || hit.target < 0 || !is_float)
       refuse_damage();
     state.hits.push_back(hit);
-    state.rows.push_back(parser.field('\n'));
+    if (state.version == 1) parser.field('\n');
   }
   return state;
 }

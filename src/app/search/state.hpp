@@ -14,28 +14,58 @@ namespace softsw::search_detail {
 /// Everything that the output depends on, as labels and values.
 using Identity = std::vector<std::pair<std::string, std::string>>;
 
+/// Null if it has no such label.
+const std::string* value_in(const Identity& identity, const std::string& label);
+
 /// The first difference, as "label (a, not b)". Empty if there is none.
 std::string difference(const Identity& a, const Identity& b);
 
 /// In place of a newline, between the rows of one pair.
 inline constexpr char row_separator = '\x1e';
 
-/// Queries are done in blocks. For each, the targets are read once to score, and once to align.
+/// What a pass over the targets does for a block of queries.
+enum class Scan {
+  /// Scores every pair, and keeps each query's best. The next scan is `align`.
+  select,
+  align,
+  /// Both at once, where no list can be cut.
+  whole,
+};
+
+/// How much of a file has been written.
+struct Written {
+  std::int64_t bytes = 0;
+  std::uint32_t digest = 0;
+};
+
+inline constexpr int format_version = 2;
+
 struct State {
   Identity identity;
   std::int64_t queries_done = 0;
   /// Of the finished blocks' rows, which are in a file of their own.
   std::int64_t rows_done = 0;
-  std::int64_t row_bytes = 0;
-  std::uint32_t row_digest = 0;
+  Written rows = {};
+  /// Those whose lists were cut.
+  std::int64_t cut_queries = 0;
 
   /// 0 if the next block has not begun.
   std::int64_t block_queries = 0;
-  bool is_aligning = false;
+  Scan scan = Scan::select;
   std::int64_t targets_done = 0;
+  /// The block's rows so far, which are in another file, in no order.
+  Written found = {};
+  /// Those that have been selected.
   std::vector<Hit> hits = {};
-  /// For each hit, its rows without the last newline, or nothing if it has none yet.
-  std::vector<std::string> rows = {};
+
+  /// The format that it was read from.
+  int version = format_version;
+
+  void forget_block() {
+    block_queries = targets_done = 0;
+    found = {};
+    hits.clear();
+  }
 };
 
 std::string to_text(const State& state);

@@ -1,8 +1,10 @@
 #include "app/search/target_scan.hpp"
 
 #include "app/align/report.hpp"
+#include "app/search/checkpoint.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <locale>
 #include <numeric>
 #include <sstream>
@@ -17,7 +19,7 @@ constexpr std::int64_t most_letter_bytes = 64 << 20;
 constexpr std::int64_t vector_bytes_per_rank = 64 << 20;
 
 std::vector<std::size_t> in_order_of_targets(const State& state) {
-  std::vector<std::size_t> order(state.is_aligning ? state.hits.size() : 0);
+  std::vector<std::size_t> order(state.scan == Scan::align ? state.hits.size() : 0);
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](auto a, auto b) { return state.hits[a].target < state.hits[b].target; });
@@ -42,11 +44,13 @@ TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& qu
       hits_by_target_(in_order_of_targets(state)),
       slots_(slot_lengths()),
       reader_(context.targets, true),
-      ranking_(state.block_queries, context.request.top, state.hits),
-      merged_targets_(state.targets_done) {
-  if (state.is_aligning) state.rows.resize(state.hits.size());
-  if (context.evalues == nullptr) return;
-  for (const io::Record& query : queries) masked_queries_.push_back(context.evalues->masked(query));
+      ranking_(ranking_of_state()),
+      merged_targets_(state.targets_done) {}
+
+Ranking TargetScan::ranking_of_state() const {
+  const std::int64_t records = context_.targets.census().records;
+  return {state_.block_queries, std::min(context_.request.top.value_or(records), records) + 1,
+          state_.hits};
 }
 
 void TargetScan::look_ahead() {
@@ -63,7 +67,7 @@ void TargetScan::look_ahead() {
 }
 
 std::pair<std::int64_t, std::int64_t> TargetScan::slots_of(std::int64_t target) const {
-  if (!state_.is_aligning) return {0, state_.block_queries};
+  if (has_every_pair()) return {0, state_.block_queries};
   const auto first_from = [this](std::int64_t least) {
     const auto is_before = [&](std::size_t hit) { return state_.hits[hit].target < least; };
     return std::partition_point(hits_by_target_.begin(), hits_by_target_.end(), is_before) -
@@ -73,11 +77,11 @@ std::pair<std::int64_t, std::int64_t> TargetScan::slots_of(std::int64_t target) 
 }
 
 std::int64_t TargetScan::query_in(std::int64_t slot) const {
-  return state_.is_aligning ? state_.hits[hits_by_target_[slot]].query : queries_by_length_[slot];
+  return has_every_pair() ? queries_by_length_[slot] : state_.hits[hits_by_target_[slot]].query;
 }
 
 std::vector<std::int64_t> TargetScan::slot_lengths() const {
-  std::vector<std::int64_t> lengths(state_.is_aligning ? state_.hits.size() : queries_.size());
+  std::vector<std::int64_t> lengths(has_every_pair() ? queries_.size() : state_.hits.size());
   for (std::size_t slot = 0; slot < lengths.size(); ++slot)
     lengths[slot] = queries_[query_in(std::int64_t(slot))].length;
   return lengths;
@@ -85,7 +89,9 @@ std::vector<std::int64_t> TargetScan::slot_lengths() const {
 
 double TargetScan::quota() const {
   // Roughly what a cell costs, in cells of a sequence's score.
-  const bool aligns = state_.is_aligning && context_.request.columns != HitColumns::score;
+  const bool aligns_all =
+      context_.evalues == nullptr ? state_.scan != Scan::select : !has_every_pair();
+  const bool aligns = aligns_all && context_.request.columns != HitColumns::score;
   const double effort = (aligns ? 16 : 1) + double(context_.targets.features()) / 64;
   return context_.request.round_cells * context_.threads / effort;
 }
@@ -120,8 +126,8 @@ Effort TargetScan::run_round(const std::vector<double>& speeds) {
   std::vector<Target> targets = read_targets(round);
   std::vector<align::RecordPair> pairs;
   std::vector<Place> places;
-  const auto run_pairs = [&] {
-    state_.is_aligning ? align(pairs, places) : score(pairs, places);
+  const auto run_held = [&] {
+    run_pairs(pairs, places);
     pairs.clear();
     places.clear();
   };
@@ -131,63 +137,55 @@ Effort TargetScan::run_round(const std::vector<double>& speeds) {
     reader_.load(target);
     effort.cost += item.cost;
     for (std::int64_t slot = item.first; slot < item.end; ++slot) {
-      const io::Record& query =
-          (masked_queries_.empty() ? queries_ : masked_queries_)[query_in(slot)];
-      pairs.push_back({&query, &target});
+      const std::int64_t query = query_in(slot);
+      if (has_every_pair()) effort.cells += double(queries_[query].length) * double(target.length);
+      if (context_.request.exclude_self && state_.queries_done + query == number) continue;
+      pairs.push_back({&queries_[query], &target});
       places.push_back({slot, number});
-      if (!state_.is_aligning) effort.cells += double(query.length) * double(target.length);
-      if (pairs.size() == pairs_at_once) run_pairs();
+      if (pairs.size() == pairs_at_once) run_held();
     }
   }
-  run_pairs();
+  run_held();
   return effort;
 }
 
-void TargetScan::score(const std::vector<align::RecordPair>& pairs,
-                       const std::vector<Place>& places) {
-  const Evalues* evalues = context_.evalues;
-  const auto results = evalues != nullptr ? evalues->score(pairs)
-                                          : context_.aligner.run(pairs, align::Detail::score);
-  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    const std::int64_t query = query_in(places[nth].slot);
-    const std::int64_t target = places[nth].target;
-    if (context_.request.exclude_self && state_.queries_done + query == target) continue;
-    const auto& significance = results[nth].significance;
-    if (evalues == nullptr) ranking_.offer({query, target, results[nth].score});
-    if (significance) ranking_.offer({query, target, -significance->log_evalue});
-  }
+std::vector<align::Aligned> TargetScan::results_of(
+    const std::vector<align::RecordPair>& pairs) const {
+  using align::Detail;
+  const bool aligns = state_.scan != Scan::select && context_.request.columns != HitColumns::score;
+  if (context_.evalues != nullptr)
+    return context_.evalues->run(pairs, aligns ? Detail::alignment : Detail::score);
+  const align::Aligner& aligner = context_.aligner;
+  if (has_every_pair()) return aligner.run(pairs, aligns ? Detail::alignment : Detail::score);
+  // The hits have their scores, but not their strands.
+  if (!aligns && !aligner.method().strand) return std::vector<align::Aligned>(pairs.size());
+  return aligner.run(pairs, aligns ? Detail::path : Detail::score);
 }
 
-void TargetScan::align(const std::vector<align::RecordPair>& pairs,
-                       const std::vector<Place>& places) {
-  const HitColumns columns = context_.request.columns;
-  const align::Method& method = context_.aligner.method();
-  std::vector<align::Aligned> results(pairs.size());
-  if (context_.evalues != nullptr) {
-    results = context_.evalues->run(
-        pairs, columns == HitColumns::score ? align::Detail::score : align::Detail::alignment);
-  } else if (columns != HitColumns::score) {
-    results = context_.aligner.run(pairs, align::Detail::path);
-  } else if (method.strand) {
-    results = context_.aligner.run(pairs, align::Detail::score);
-  }
+double TargetScan::ranked_by(const align::Aligned& result) const {
+  if (context_.evalues == nullptr) return result.score;
+  return result.significance ? -result.significance->log_evalue : -HUGE_VAL;
+}
+
+void TargetScan::run_pairs(const std::vector<align::RecordPair>& pairs,
+                           const std::vector<Place>& places) {
+  std::vector<align::Aligned> results = results_of(pairs);
   std::ostringstream out;
   out.imbue(std::locale::classic());
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    const std::size_t hit = hits_by_target_[places[nth].slot];
-    if (context_.evalues == nullptr) results[nth].score = float(state_.hits[hit].score);
-    touches_band_ |= results[nth].touches_band();
+    const auto [slot, target] = places[nth];
+    align::Aligned& result = results[nth];
+    if (!has_every_pair() && context_.evalues == nullptr)
+      result.score = float(state_.hits[hits_by_target_[slot]].score);
+    const Hit hit{query_in(slot), target, ranked_by(result)};
+    if (state_.scan == Scan::select) ranking_.offer(hit);
+    if (state_.scan == Scan::select || hit.score == -HUGE_VAL) continue;
+    touches_band_ |= result.touches_band();
     out.str({});
-    const align::RecordPair unmasked{&queries_[state_.hits[hit].query], pairs[nth].target};
-    align::print_rows(out, unmasked, results[nth], columns, method);
-    std::string rows = out.str();
-    if (rows.empty()) continue;
-    std::replace(rows.begin(), rows.end() - 1, '\n', row_separator);
-    new_rows_ += std::to_string(hit) + '\t' + rows;
+    align::print_rows(out, pairs[nth], result, context_.request.columns, context_.aligner.method());
+    if (out.tellp() > 0) found_ += found_line(hit, out.str());
   }
 }
-
-void TargetScan::merge() { state_.is_aligning ? merge_rows() : merge_hits(); }
 
 void TargetScan::merge_hits() {
   const Ranks& ranks = context_.ranks;
@@ -206,18 +204,9 @@ void TargetScan::merge_hits() {
   ranks.broadcast(bytes, 0);
   ranks.together([&] {
     state_.hits = from_bytes<Hit>(bytes);
-    ranking_ = Ranking(state_.block_queries, context_.request.top, state_.hits);
+    ranking_ = ranking_of_state();
     merged_targets_ = state_.targets_done;
   });
-}
-
-void TargetScan::merge_rows() {
-  context_.ranks.collect(new_rows_, [this](const std::string& received) {
-    std::istringstream lines(received);
-    for (std::string hit; std::getline(lines, hit, '\t');)
-      std::getline(lines, state_.rows[std::stoull(hit)]);
-  });
-  new_rows_.clear();
 }
 
 }  // namespace softsw::search_detail

@@ -11,6 +11,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace softsw::search_detail {
@@ -27,8 +28,7 @@ struct Context {
   int threads;
 };
 
-/// One rank's part in one scan over the targets, for one block of queries: to score them all, or
-/// to align those that were kept.
+/// One rank's part in one scan over the targets, for one block of queries.
 class TargetScan {
  public:
   TargetScan(const Context& context, const std::vector<io::Record>& queries, State& state);
@@ -47,8 +47,12 @@ class TargetScan {
   /// The effort has no seconds yet, and only the cells that were scored.
   Effort run_round(const std::vector<double>& speeds);
 
-  /// Collective. Brings rank 0's state up to date, and the hits in every rank's.
-  void merge();
+  /// The rows that this rank has made since the last call, as `found_line`s.
+  std::string take_found() { return std::exchange(found_, {}); }
+
+  /// Collective, when selecting. Brings the hits in every rank's state up to date. Each query has
+  /// one more than it keeps, if there is one, which shows that its list is cut.
+  void merge_hits();
 
  private:
   struct Target {
@@ -68,17 +72,19 @@ class TargetScan {
   [[nodiscard]] double quota() const;
   [[nodiscard]] std::int64_t letter_room() const;
   std::vector<Target> read_targets(Round& round);
-  void score(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
-  void align(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
-  void merge_hits();
-  void merge_rows();
+  [[nodiscard]] bool has_every_pair() const { return state_.scan != Scan::align; }
+  [[nodiscard]] Ranking ranking_of_state() const;
+  /// A pair that is no hit gets -inf.
+  [[nodiscard]] double ranked_by(const align::Aligned& result) const;
+  [[nodiscard]] std::vector<align::Aligned> results_of(
+      const std::vector<align::RecordPair>& pairs) const;
+  void run_pairs(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
 
   const Context& context_;
   const std::vector<io::Record>& queries_;
-  /// Empty without E-values.
-  std::vector<io::Record> masked_queries_;
   State& state_;
-  /// When scoring, the slots are the queries by length, so that a range of them fills SIMD lanes.
+  /// With every pair, the slots are the queries by length, so that a range of them fills SIMD
+  /// lanes.
   std::vector<std::int64_t> queries_by_length_;
   /// When aligning, they are the hits in the order of their targets.
   std::vector<std::size_t> hits_by_target_;
@@ -90,8 +96,7 @@ class TargetScan {
   Ranking ranking_;
   /// Rank 0 has every hit before this target.
   std::int64_t merged_targets_;
-  /// Each as its hit's number, a tab, its rows and a newline.
-  std::string new_rows_;
+  std::string found_;
   bool touches_band_ = false;
 };
 

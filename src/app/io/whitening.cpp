@@ -1,0 +1,36 @@
+#include "app/io/whitening.hpp"
+
+#include "base/text.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <array>
+#include <filesystem>
+#include <memory>
+
+namespace softsw::io {
+
+std::optional<std::string> whitening_of(const std::string& vectors_path) {
+  const auto path = std::filesystem::path(vectors_path).replace_extension(".whitening.npz");
+  std::error_code ignored;
+  if (!std::filesystem::exists(path, ignored)) return {};
+  const std::unique_ptr<archive, int (*)(archive*)> zip(archive_read_new(), archive_read_free);
+  archive_read_support_format_zip(zip.get());
+  std::array<char, 1 << 14> block{};
+  const bool is_open =
+      archive_read_open_filename(zip.get(), path.c_str(), block.size()) == ARCHIVE_OK;
+  for (archive_entry* entry = nullptr;
+       is_open && archive_read_next_header(zip.get(), &entry) == ARCHIVE_OK;) {
+    const char* name = archive_entry_pathname(entry);
+    if (name == nullptr || name != std::string_view("projection.npy")) continue;
+    std::string bytes;
+    la_ssize_t count = 0;
+    while ((count = archive_read_data(zip.get(), block.data(), block.size())) > 0)
+      bytes.append(block.data(), count);
+    if (count == 0) return bytes;
+  }
+  refuse(path.string(), ": it is damaged, or is not the whitening that embed wrote");
+}
+
+}  // namespace softsw::io
