@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Learns the protein table and gap scores of `softsw search --evalue` from labelled sequences.
+"""Learns the protein table and gap scores of `softsw search` from labelled sequences.
 
 A record's name ends in `/CLASS.FOLD.SUPERFAMILY.FAMILY`, as in SCOP. Two records of one superfamily
 are relatives, and two of different folds are not.
@@ -125,7 +125,7 @@ def search(
             f"search queries targets --matrix table --temperature 1 --gap-open {gaps[0]} "
             f"--gap-extend {gaps[1]} --evalue {EVALUES[1]} --top 1000 --score-only --quiet"
         )
-        out = subprocess.check_output([command, *flags.split(), "--output", "-"], cwd=folder)
+        out = subprocess.check_output([command, *flags.split()], cwd=folder)
     rows = (line.split() for line in out.splitlines()[1:])
     return [(int(row[0]), int(row[1]), float(row[-1])) for row in rows]
 

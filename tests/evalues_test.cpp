@@ -2,7 +2,8 @@
 #include "app/align/balance.hpp"
 #include "app/align/strands.hpp"
 #include "app/call/session.hpp"
-#include "app/search/repeats.hpp"
+#include "app/search/bias.hpp"
+#include "app/search/patterns.hpp"
 #include "support/command.hpp"
 
 #include <softsw/search.hpp>
@@ -50,6 +51,8 @@ class Significance : public CommandTest {
   }
 
   const std::string search_ = "'" SOFTSW_COMMAND "' search q.fa t.fa ";
+  /// For what would take long on the interpreter.
+  const std::string on_host_ = search_ + "--backend " + jobs::backend_names().back() + " ";
   std::mt19937 engine_{1};
 };
 
@@ -74,8 +77,7 @@ TEST_F(Significance, ChanceHitsNumberAboutE) {
   for (const std::string_view letters : {protein, std::string_view("ACGT")}) {
     folder_.write("q.fa", records(letters, 300, 20, 39));
     folder_.write("t.fa", records(letters, 100, 20, 39));
-    const auto evalues = floats(table(search_ + "--evalue 1 --score-only --backend " +
-                                      jobs::backend_names().back())["evalue"]);
+    const auto evalues = floats(table(on_host_ + "--evalue 1 --score-only")["evalue"]);
     const auto rare = std::count_if(evalues.begin(), evalues.end(), [](float e) { return e < .1; });
     EXPECT_THAT(evalues.size(), testing::AllOf(testing::Gt(150), testing::Lt(450))) << letters;
     EXPECT_THAT(rare, testing::AllOf(testing::Ge(15), testing::Le(45))) << letters;
@@ -139,18 +141,123 @@ TEST_F(Significance, AStretchRichInTwoLettersDoesNotOutrankARelative) {
               testing::ElementsAre("relative"));
 }
 
-TEST_F(Significance, MasksRepeatsAndLeavesRandomLettersAlone) {
-  folder_.write("d.fa", records("ACGT", 1, 30, 30));
-  const auto file = io::SequenceFile::open(folder_.path("d.fa"));
-  const search_detail::RepeatMasker masker(
-      *align::choose_balanced_scoring({}, preset("dedal"), file, file).table);
-  const std::string flank = drawn("ACGT", 200);
-  EXPECT_EQ(masker.masked(flank), std::nullopt);
+TEST_F(Significance, BiasedStretchesGiveNoMoreHitsThanEPromises) {
+  const std::string hydrophobic = std::string(protein) + "LLLLLLLLLIIIIIIVVVVVVFFFFFAAAAAA" +
+                                  "LLLLLLLLLIIIIIIVVVVVVFFFFFAAAAAA";
+  const std::string of_cysteines = std::string(protein) + std::string(18, 'C');
+  for (const auto& [usual, rich] : {std::pair<std::string, std::string>("ACGT", "AAAAAATTTTTTCG"),
+                                    {std::string(protein), hydrophobic},
+                                    {std::string(protein), of_cysteines}}) {
+    for (const char* name : {"q.fa", "t.fa"}) {
+      std::string text;
+      for (int nth = 0; nth < 20; ++nth)
+        text += joined(">r", nth, '\n', drawn(usual, 10), drawn(rich, 59), drawn(usual, 10), '\n');
+      folder_.write(name, text);
+    }
+    // E promises 2. With their bias, nearly all 400 pairs would be hits.
+    EXPECT_LE(table(on_host_ + "--evalue 0.1 --score-only")["evalue"].size(), 6U) << rich;
+  }
+}
+
+TEST_F(Significance, ACollagenFindsItselfWholeAndNoOther) {
+  const auto collagen = [&] {
+    std::string letters;
+    while (letters.size() < 150) letters += "G" + drawn("PPAE", 1) + drawn("PPKR", 1);
+    return letters;
+  };
+  const std::string own = collagen();
+  folder_.write("q.fa", ">q\n" + own);
+  folder_.write("t.fa", ">other\n" + collagen() + "\n>itself\n" + own);
+  auto found = table(on_host_ + "--evalue 1e-3");
+  ASSERT_THAT(found["target"], testing::ElementsAre("itself"));
+  EXPECT_GE(std::stoi(found["cigar"][0]), 143);
+}
+
+TEST_F(Significance, ABiasDependsOnlyOnTheLettersNearIt) {
+  const search_detail::BiasModel model(
+      SubstitutionTable::match_mismatch(Alphabet::nucleotide, 1.2, -1.8));
+  const std::string letters = drawn("ACGT", 600) + drawn("AAAAAAAAAC", 60) + drawn("ACGT", 600);
+  const auto bias_in = [&](const std::string& record) {
+    return model.of(record, 400, 400, search_detail::Side::target);
+  };
+  const search_detail::Bias bias = bias_in(letters);
+  EXPECT_NEAR(bias.against(0)[100], 0, 1e-6);
+  // Nine in ten letters match an A: ln((0.9 e^1.2 + 0.1 e^-1.8) / 0.954).
+  EXPECT_NEAR(bias.against(0)[230], 1.15, 0.2);
+  EXPECT_EQ(bias_in(letters + std::string(50'000'000, 'A')).gains, bias.gains);
+}
+
+TEST_F(Significance, TheTailIsHeavierForAQueryWithThePatternOfRealProteins) {
+  const std::string hemoglobin =
+      run("softsw fasta '" SOFTSW_SOURCE_DIR "'/docs/data/hemoglobin.fa | tail -1").out;
+  EXPECT_LT(search_detail::tail_slope(hemoglobin), 0.93);
+  EXPECT_GT(search_detail::tail_slope(drawn(protein, 20000)), 0.97);
+  for (const char* plain : {"", "W", "XXXXXXXXXXXXXXXX"})
+    EXPECT_EQ(search_detail::tail_slope(plain), 0.985);
+}
+
+TEST_F(Significance, APathEndsWhereAnExactBlockEnds) {
+  std::string queries;
+  std::string targets;
+  for (int nth = 0; nth < 9; ++nth) {
+    const std::string block = drawn(protein, 60);
+    queries += joined(">r", nth, '\n', drawn(protein, 40), block, drawn(protein, 40), '\n');
+    targets += joined(">r", nth, '\n', drawn(protein, 40), block, drawn(protein, 40), '\n');
+  }
+  folder_.write("q.fa", queries);
+  folder_.write("t.fa", targets);
+  auto found = table(on_host_ + "--evalue 1e-10");
+  ASSERT_EQ(found["cigar"].size(), 9U);
+  EXPECT_THAT(floats(found["query_start"]), testing::Each(testing::FloatNear(41, 3)));
+  EXPECT_THAT(floats(found["query_end"]), testing::Each(testing::FloatNear(100, 3)));
+}
+
+TEST_F(Significance, EachHitOfAPairHasItsOwnEvalue) {
+  const std::string query = drawn("ACGT", 60);
+  folder_.write("q.fa", ">q\n" + query);
+  folder_.write("t.fa", joined(">t\n", query.substr(40), "NNNN", query, "NNNN",
+                               align::reverse_complement({"", query.substr(0, 35)}).letters));
+  auto found = table(search_ + "--hits 5 --evalue 1e-3");
+  EXPECT_THAT(found["cigar"], testing::ElementsAre("60M", "35M", "20M"));
+  EXPECT_THAT(found["strand"], testing::ElementsAre("+", "-", "+"));
+  // A letter of DNA is worth a little under two bits.
+  EXPECT_THAT(floats(found["bits"]),
+              testing::Pointwise(testing::FloatNear(5), {111.0F, 65.0F, 38.0F}));
+  EXPECT_THAT(table(search_ + "--hits 5 --evalue 1e-12")["cigar"],
+              testing::ElementsAre("60M", "35M"));
+}
+
+TEST_F(Significance, ARepeatHidesNoWeakerHitElsewhereInALongRecord) {
   std::string repeat;
-  for (int copy = 0; copy < 12; ++copy) repeat += "GATTC";
-  const std::string masked = masker.masked(flank + repeat).value_or("");
-  EXPECT_THAT(masked, testing::StartsWith(flank.substr(0, 190)));
-  EXPECT_THAT(masked, testing::HasSubstr(std::string(50, 'N')));
+  while (repeat.size() < 80) repeat += "CA";
+  const std::string gene = drawn("ACGT", 40);
+  folder_.write("q.fa", ">q\n" + gene + "NNNN" + repeat);
+  // The gene lies across the end of the second block.
+  folder_.write("t.fa", joined(">t\n", drawn("ACGT", 100), repeat, drawn("ACGT", 4410), gene,
+                               "NNNN", drawn("ACGT", 900)));
+  for (const char* flags : {"", "--hits 3", "--top 1 --format tsv"}) {
+    auto found = table(on_host_ + "--evalue 1e-6 " + flags);
+    EXPECT_THAT(floats(found["query_end"]), testing::ElementsAre(testing::FloatNear(40, 2)))
+        << flags;
+    EXPECT_THAT(found["target_start"], testing::ElementsAre("4591")) << flags;
+    EXPECT_EQ(table(on_host_ + "--evalue 1e-6 --score-only")["evalue"], found["evalue"]) << flags;
+  }
+}
+
+using LargeHits = Significance;
+
+TEST_F(LargeHits, AreFollowedThroughManyBlocksAndBeyondAMatrix) {
+  const std::string genome = drawn("ACGT", 12000);
+  folder_.write(
+      "q.fa", ">blocks\n" + genome.substr(1000, 3000) + "\n>beyond\n" + genome.substr(2000, 9000));
+  folder_.write("t.fa", ">t\n" + genome);
+  auto found = table(on_host_ + "--evalue 1e-6 --strand forward");
+  EXPECT_THAT(found["cigar"], testing::ElementsAre("3000M", "9000M"));
+  // A match is 1.82 bits. Random letters have a little bias too, and both lose that share.
+  const std::vector<float> bits = floats(found["bits"]);
+  EXPECT_NEAR(bits.at(0), 5460, 150);
+  EXPECT_NEAR(bits.at(1), 3 * bits.at(0), 150);
+  EXPECT_EQ(table(on_host_ + "--evalue 1e-6 --strand forward --score-only")["bits"], found["bits"]);
 }
 
 TEST_F(Significance, Blast6HasTwelveColumnsAndNoHeader) {

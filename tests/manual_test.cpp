@@ -70,7 +70,8 @@ TEST_F(Manual, ItsCommandsRun) {
       "srun() { while [ $1 != softsw ]; do shift; done; \"$@\"; }; mpirun() { srun \"$@\"; }\n";
   int count = 0;
   for (std::string block : blocks("sh")) {
-    if (block.rfind("./run align", 0) == 0) block.replace(0, 5, "softsw");
+    if (block.rfind("./run align", 0) == 0 || block.rfind("./run search", 0) == 0)
+      block.replace(0, 5, "softsw");
     const bool is_command =
         block.find("softsw ") != std::string::npos && block.find("spack") == std::string::npos;
     if (!is_command || (block.find("--plot") != std::string::npos && !has_plots)) continue;

@@ -1,4 +1,4 @@
-// Checkpoints that released builds wrote.
+// Checkpoints in every format that has been written.
 
 #include "app/call/session.hpp"
 #include "support/command.hpp"
@@ -76,6 +76,14 @@ TEST_F(Stored, OneInBlastsColumnsWithTheScoreGoesOnInThose) {
               HasSubstr("send\tscore\n" + finished_ +
                         "second\tt0\t100.000\t32\t0\t0\t1\t32\t5\t36\t205\n"));
   EXPECT_THAT(table("cat hits.tsv")["score"], ElementsAre("169", "205", "200", "176"));
+}
+
+TEST_F(Stored, OneOfFormat2GoesOnFromTheHitsThatItHolds) {
+  take("checkpoint-2");
+  EXPECT_THAT(hits(" --evalue 0.001"),
+              HasSubstr("\nsecond\tt0\t43.7348213\t1\t32\t5\t36\t1\t0.963618338\t32M\t57.5\t"));
+  EXPECT_THAT(said_, HasSubstr("resuming"));
+  EXPECT_THAT(table("cat hits.tsv")["target"], ElementsAre("t2", "t0", "t1", "t3"));
 }
 
 }  // namespace

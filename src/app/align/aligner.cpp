@@ -88,7 +88,7 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
     refuse("a pair of ", text_of(lengths), " is past the limit of 10^13 cells");
   }
   const io::Record empty;
-  auto inputs = inputs_of({{&empty, &empty}});
+  auto inputs = inputs_of(packed({{&empty, &empty}}));
   inputs.batch.shape = {1, lengths.rows, lengths.columns};
   inputs.batch.lengths = {lengths};
   io::about_file("scoring " + text_of(lengths),
@@ -107,7 +107,7 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
 
 std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<RecordPair>& pairs,
                                                           std::vector<std::size_t> order,
-                                                          Detail detail) const {
+                                                          Detail detail, bool has_matrices) const {
   const auto order_of = [&](std::size_t pair) {
     const auto [rows, columns] = pairs[pair].lengths();
     return std::tuple(decoder_for({rows, columns}), std::ilogb(double(rows * rows) + 1), columns);
@@ -116,10 +116,11 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
                    [&](auto a, auto b) { return order_of(a) < order_of(b); });
 
   // Roughly, in numbers of 8 bytes.
-  const bool holds_cells = detail != Detail::score || features_ > 0;
+  const bool holds_scores = has_matrices || features_ > 0;
+  const bool holds_cells = detail != Detail::score || holds_scores;
   // A best path alone needs only the tiles' edges.
   const bool is_light =
-      method_.decoder == Decoder::best && !method_.wants_confidence && features_ == 0;
+      method_.decoder == Decoder::best && !method_.wants_confidence && !holds_scores;
   const auto size_of = [&](const PairLengths& lengths) {
     return std::int64_t(detail == Detail::posterior ? detail::Band().cells(lengths)
                         : holds_cells               ? held_cells(lengths) / (is_light ? 8 : 1)
@@ -143,10 +144,15 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
   return batches;
 }
 
-jobs::Inputs<float> Aligner::inputs_of(const std::vector<RecordPair>& pairs) const {
+io::HostBatch<float> Aligner::packed(const std::vector<RecordPair>& pairs) const {
+  const auto& table = method_.scoring.table;
+  return table ? pack_sequences(pairs, *table) : pack_embeddings(pairs, features_);
+}
+
+jobs::Inputs<float> Aligner::inputs_of(io::HostBatch<float> batch) const {
   using Gaps = jobs::GapArrays<float>;
   const Scoring& scoring = method_.scoring;
-  return {scoring.table ? pack_sequences(pairs, *scoring.table) : pack_embeddings(pairs, features_),
+  return {std::move(batch),
           scoring.gap_extend ? Gaps::affine(scoring.gap_open, *scoring.gap_extend)
                              : Gaps::linear(scoring.gap_open),
           scoring.temperature};
@@ -181,21 +187,44 @@ std::vector<Aligned> Aligner::run_whole(const std::vector<RecordPair>& pairs, De
       results[nth].score = scores[nth];
     }
   }
-  for (const auto& numbers : batches_of(pairs, std::move(others), detail)) {
-    std::vector<RecordPair> batch(numbers.size());
-    for (std::size_t nth = 0; nth < batch.size(); ++nth) batch[nth] = pairs[numbers[nth]];
-    auto found = run_batch(batch, detail, decoding);
-    for (std::size_t nth = 0; nth < batch.size(); ++nth)
-      results[numbers[nth]] = std::move(found[nth]);
-  }
+  run_some(pairs, std::move(others), detail, decoding, {}, results);
   return results;
 }
 
-std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs, Detail detail,
+std::vector<Aligned> Aligner::run_filled(const std::vector<RecordPair>& pairs, Detail detail,
+                                         const Fill& fill) const {
+  std::vector<Aligned> results(pairs.size());
+  std::vector<std::size_t> all(pairs.size());
+  std::iota(all.begin(), all.end(), 0);
+  run_some(pairs, std::move(all), detail, {}, fill, results);
+  return results;
+}
+
+void Aligner::run_some(const std::vector<RecordPair>& pairs, std::vector<std::size_t> some,
+                       Detail detail, const std::optional<Decoding>& decoding, const Fill& fill,
+                       std::vector<Aligned>& results) const {
+  for (const auto& numbers : batches_of(pairs, std::move(some), detail, bool(fill))) {
+    std::vector<RecordPair> batch(numbers.size());
+    for (std::size_t nth = 0; nth < batch.size(); ++nth) batch[nth] = pairs[numbers[nth]];
+    auto inputs = inputs_of(fill ? batch_with_lengths(batch) : packed(batch));
+    if (fill) {
+      const Shape& shape = inputs.batch.shape;
+      inputs.batch.values.resize(shape.pairs * shape.rows * shape.columns);
+      jobs::each_on_host(method_.backend, batch.size(), [&](std::size_t nth) {
+        fill(numbers[nth], &inputs.batch.values[nth * shape.rows * shape.columns], shape.columns);
+      });
+    }
+    auto found = run_batch(batch, inputs, detail, decoding);
+    for (std::size_t nth = 0; nth < batch.size(); ++nth)
+      results[numbers[nth]] = std::move(found[nth]);
+  }
+}
+
+std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs,
+                                        const jobs::Inputs<float>& inputs, Detail detail,
                                         const std::optional<Decoding>& decoding) const {
   // A band grows with the difference of the lengths, so the longest pair may not be the largest.
   if (rules_.band.is_bounded() && pairs.size() == 1) check_pair(pairs.front().lengths(), detail);
-  const auto inputs = inputs_of(pairs);
   auto job = job_of(inputs, detail);
   if (decoding) job.decoding = decoding;
   jobs::Results<float> found;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,17 +43,19 @@ struct Method {
 /// What is wanted of a pair: its score, its path with the confidence, both, or the posterior too.
 enum class Detail { score, path, alignment, posterior };
 
+struct Significance {
+  double bits;
+  /// The natural logarithm, since a strong hit's E-value is less than any double.
+  double log_evalue;
+};
+
 /// Without free end gaps. On the reverse strand, its rows are those of the query's reverse
 /// complement.
 struct StrandHit : Hit {
   bool is_reverse = false;
   bool touches_band = false;
-};
-
-struct Significance {
-  double bits;
-  /// The natural logarithm, since a strong hit's E-value is less than any double.
-  double log_evalue;
+  /// If it has none, the pair's stands for it.
+  std::optional<Significance> significance = {};
 };
 
 struct Aligned {
@@ -93,6 +96,13 @@ class Aligner {
   [[nodiscard]] std::vector<Aligned> run_whole(const std::vector<RecordPair>& pairs, Detail detail,
                                                const std::optional<Decoding>& decoding = {}) const;
 
+  /// Writes the nth pair's scores, in rows that lie `pitch` apart. It is called on several threads.
+  using Fill = std::function<void(std::size_t nth, float* cells, std::int64_t pitch)>;
+
+  /// The same, with scores that are not the table's.
+  [[nodiscard]] std::vector<Aligned> run_filled(const std::vector<RecordPair>& pairs, Detail detail,
+                                                const Fill& fill) const;
+
   [[nodiscard]] Decoder decoder_for(const PairLengths& lengths) const;
 
  private:
@@ -101,10 +111,17 @@ class Aligner {
   void check_pair(const PairLengths& lengths, Detail detail) const;
   /// Sorts the numbers of some pairs into batches.
   [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(
-      const std::vector<RecordPair>& pairs, std::vector<std::size_t> order, Detail detail) const;
-  [[nodiscard]] jobs::Inputs<float> inputs_of(const std::vector<RecordPair>& pairs) const;
+      const std::vector<RecordPair>& pairs, std::vector<std::size_t> order, Detail detail,
+      bool has_matrices) const;
+  [[nodiscard]] io::HostBatch<float> packed(const std::vector<RecordPair>& pairs) const;
+  [[nodiscard]] jobs::Inputs<float> inputs_of(io::HostBatch<float> batch) const;
+  /// Puts the results of some pairs in their places. Without `fill`, the scores are the method's.
+  void run_some(const std::vector<RecordPair>& pairs, std::vector<std::size_t> some, Detail detail,
+                const std::optional<Decoding>& decoding, const Fill& fill,
+                std::vector<Aligned>& results) const;
   [[nodiscard]] jobs::Job<float> job_of(const jobs::Inputs<float>& inputs, Detail detail) const;
-  [[nodiscard]] std::vector<Aligned> run_batch(const std::vector<RecordPair>& pairs, Detail detail,
+  [[nodiscard]] std::vector<Aligned> run_batch(const std::vector<RecordPair>& pairs,
+                                               const jobs::Inputs<float>& inputs, Detail detail,
                                                const std::optional<Decoding>& decoding) const;
   [[nodiscard]] StrandHit finished(Hit hit, const PairLengths& lengths) const;
 

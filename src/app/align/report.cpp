@@ -52,7 +52,7 @@ class Row {
       const Counts& counts)
       : pair_(pair),
         score_(aligned.score),
-        significance_(aligned.significance),
+        significance_(hit.significance ? hit.significance : aligned.significance),
         hit_(hit),
         number_(number),
         counts_(counts),

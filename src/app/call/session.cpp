@@ -12,7 +12,9 @@
 #endif
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <exception>
 #include <sstream>
 
 namespace softsw::jobs {
@@ -117,10 +119,27 @@ void on_host_threads([[maybe_unused]] const std::string& backend, int count,
 #ifdef KOKKOS_ENABLE_OPENMP
   if (backend != "serial" && count > 1) {
     const Kokkos::RangePolicy<Kokkos::OpenMP> threads(0, count, Kokkos::ChunkSize(1));
-    return Kokkos::parallel_for("softsw::whole_pairs", threads, [&](int thread) { work(thread); });
+    return Kokkos::parallel_for("softsw::host_threads", threads, [&](int thread) { work(thread); });
   }
 #endif
   for (int thread = 0; thread < count; ++thread) work(thread);
+}
+
+void each_on_host(const std::string& backend, std::size_t count,
+                  const std::function<void(std::size_t)>& work) {
+  const std::string host = host_backend_for(backend);
+  std::vector<std::exception_ptr> failures(std::min<std::size_t>(backend_threads(host), count));
+  std::atomic<std::size_t> next{0};
+  on_host_threads(host, int(failures.size()), [&](int thread) {
+    try {
+      for (std::size_t nth = next++; nth < count; nth = next++) work(nth);
+    } catch (...) {
+      failures[thread] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
 }
 
 std::string hardware_name(const std::string& backend) {

@@ -53,6 +53,11 @@ std::string host_backend_for(const std::string& backend);
 /// Calls `work(0)` to `work(count - 1)` on the threads of a host back end. They must not throw.
 void on_host_threads(const std::string& backend, int count, const std::function<void(int)>& work);
 
+/// Calls `work(0)` to `work(count - 1)` on the host's threads, for any back end. It throws what one
+/// of them has thrown.
+void each_on_host(const std::string& backend, std::size_t count,
+                  const std::function<void(std::size_t)>& work);
+
 /// A GPU's own name, or that of a host back end.
 std::string hardware_name(const std::string& backend);
 

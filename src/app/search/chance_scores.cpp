@@ -189,13 +189,13 @@ struct Place {
 
 ChanceScores::ChanceScores(const align::Method& method, const PairLengths& longest) {
   const Planter planter(method.scoring);
-  score_per_match_ = planter.score_per_match();
-  if (!(score_per_match_ * double(length_of(most_sides - 1)) >= ample_score)) {
+  const double score_per_match = planter.score_per_match();
+  if (!(score_per_match * double(length_of(most_sides - 1)) >= ample_score)) {
     refuse("E-values need relatives to gain ", ample_score / double(length_of(most_sides - 1)),
-           " nats a match. Once balanced, these scores give ", score_per_match_,
+           " nats a match. Once balanced, these scores give ", score_per_match,
            ": lower T, or make gaps dearer");
   }
-  while (score_per_match_ * double(length_of(sides_ - 1)) < ample_score) ++sides_;
+  while (score_per_match * double(length_of(sides_ - 1)) < ample_score) ++sides_;
 
   // On the host, so that a GPU has the same E-values.
   const align::Aligner aligner(
@@ -211,7 +211,7 @@ ChanceScores::ChanceScores(const align::Method& method, const PairLengths& longe
   }
 }
 
-double ChanceScores::surprise(double score, const PairLengths& lengths) const {
+double ChanceScores::surprise(double score, const PairLengths& lengths, bool is_whole) const {
   const auto [shorter, longer] = std::minmax(lengths.rows, lengths.columns);
   const Place row(shorter, sides_);
   const Place column(longer, sides_);
@@ -233,7 +233,7 @@ double ChanceScores::surprise(double score, const PairLengths& lengths) const {
   const double parts = parts_of(shorter) * parts_of(longer);
   const auto score_at = [&](int level) {
     const double own = between(level, &Level::score);
-    if (parts == 1) return own;
+    if (parts == 1 || !is_whole) return own;
     return own + std::log1p((parts - 1) * std::exp(between(level, &Level::bulk) - own));
   };
 

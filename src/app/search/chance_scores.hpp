@@ -19,10 +19,14 @@ class ChanceScores {
   ChanceScores(const align::Method& method, const PairLengths& longest);
 
   /// -ln of the probability that chance reaches this score. It rises with the score throughout.
-  [[nodiscard]] double surprise(double score, const PairLengths& lengths) const;
+  [[nodiscard]] double surprise(double score, const PairLengths& lengths) const {
+    return surprise(score, lengths, true);
+  }
 
-  /// The mean score of a match between relatives, in nats.
-  [[nodiscard]] double score_per_match() const { return score_per_match_; }
+  /// The same for the score of one place in the pair, to which the others have added nothing.
+  [[nodiscard]] double surprise_of_part(double score, const PairLengths& lengths) const {
+    return surprise(score, lengths, false);
+  }
 
   /// The surprises that are measured are 0, 1, 2 and so on.
   static constexpr int levels = 25;
@@ -37,11 +41,12 @@ class ChanceScores {
   using Curve = std::array<Level, levels>;
 
  private:
+  [[nodiscard]] double surprise(double score, const PairLengths& lengths, bool is_whole) const;
+
   /// The grid's lengths double from one to the next.
   int sides_ = 2;
   /// For the shorter side, and then the longer.
   std::vector<std::vector<Curve>> curves_;
-  double score_per_match_ = 0;
 };
 
 }  // namespace softsw::search_detail

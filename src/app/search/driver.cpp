@@ -129,8 +129,9 @@ class Driver {
       about_checkpoint([&] { state_ = resumption->state_for(state_.identity); });
       check_fits(state_);
       if (request_.evalue) {
-        evalues_.emplace(*aligner_, queries_->census(), targets_->census(), *request_.evalue,
-                         request_.database_size.value_or(targets_->census().records));
+        evalues_.emplace(
+            *aligner_, PairLengths{queries_->census().longest(), targets_->census().longest()},
+            *request_.evalue, request_.database_size.value_or(targets_->census().records));
       }
       std::vector<std::string> notes =
           resumption ? resumption->notes() : std::vector<std::string>();

@@ -1,171 +1,219 @@
 #include "app/search/evalues.hpp"
 
-#include "app/align/background.hpp"
 #include "app/align/strands.hpp"
+#include "app/search/locating.hpp"
+#include "app/search/patterns.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <deque>
 #include <unordered_map>
 
 namespace softsw::search_detail {
 namespace {
 
-/// Related proteins are alike in composition too, so this much affinity is not held against a pair.
-constexpr double protein_tolerance = 0.06;
-/// Real proteins have patterns, such as those of helices, that give them more chance hits than
-/// random ones have.
-constexpr double protein_surprise = 0.97;
-/// A sequence's composition counts as if it had so many more letters of the database's. That of a
-/// short one is mostly chance, which ChanceScores has allowed for.
-constexpr double prior_letters = 200;
+using align::Aligned;
+using align::Detail;
+
+/// Candidates are judged once they have so many.
+constexpr std::size_t most_blocks = 1 << 16;
+
+/// A slope of the tail only ever makes a score less surprising.
+double at_slope(double slope, double surprise) { return std::min(slope * surprise, surprise); }
 
 }  // namespace
 
-Evalues::Evalues(const align::Aligner& aligner, const io::Census& queries,
-                 const io::Census& targets, double most, std::int64_t records)
-    : aligner_(aligner),
-      table_(*aligner.method().scoring.table),
-      masker_(table_),
-      chance_(aligner.method(), {queries.longest(), targets.longest()}),
-      log_trials_(std::log(double(records) * (aligner.method().strand == Strand::both ? 2 : 1))),
-      log_most_(std::log(most)) {
-  const align::Background background(table_);
-  const double mean_weight = background.mean_weight(table_);
-  letters_ = background.letters;
-  for (const char a : letters_) {
-    for (const char b : letters_)
-      weights_.push_back(std::exp(table_.score(table_.code(a), table_.code(b))) / mean_weight);
+struct Evalues::Candidate {
+  struct Block {
+    Window window;
+    /// Without its bias, and without the hits so far. NaN until that is known.
+    float score = NAN;
+  };
+
+  Aligned* result;
+  PairLengths lengths;
+  /// The surprise of its score with its bias. So that the sweep misses no hit, none has more.
+  double ceiling;
+  double slope;
+  std::vector<Block> blocks = {};
+  /// Whether each strand is one block.
+  bool is_small = true;
+
+  [[nodiscard]] const Block& best() const {
+    return *std::max_element(blocks.begin(), blocks.end(),
+                             [](const Block& a, const Block& b) { return a.score < b.score; });
   }
-  std::array<std::int64_t, 256> counts{};
-  std::transform(targets.letters.begin(), targets.letters.end(), counts.begin(),
-                 [](const io::LetterUse& use) { return use.count; });
-  database_ = background.shares;
-  database_ = composition_of(counts);
-}
 
-io::Record Evalues::masked(const io::Record& record) const {
-  return {record.name, masker_.masked(record.letters).value_or(record.letters), {}, record.length};
-}
-
-Evalues::Composition Evalues::composition_of(const std::array<std::int64_t, 256>& counts) const {
-  Composition shares;
-  for (const char letter : letters_) {
-    const bool is_also_u = letter == 'T' && table_.alphabet() == Alphabet::nucleotide;
-    shares.push_back(double(counts[std::uint8_t(letter)] + (is_also_u ? counts['U'] : 0)) +
-                     prior_letters * database_[shares.size()]);
-  }
-  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (double& share : shares) share /= sum;
-  return shares;
-}
-
-Evalues::Composition Evalues::composition_of(const io::Record& record) const {
-  std::array<std::int64_t, 256> counts{};
-  for (const char letter : record.letters) ++counts[std::uint8_t(letter)];
-  return composition_of(counts);
-}
-
-double Evalues::affinity(const Composition& query, const Composition& target) const {
-  double mean = 0;
-  for (std::size_t a = 0; a < query.size(); ++a) {
-    mean += query[a] *
-            std::inner_product(target.begin(), target.end(), &weights_[a * target.size()], 0.0);
-  }
-  return std::log(mean);
-}
-
-double Evalues::fair_score(const align::RecordPair& pair, const align::Aligned& found) const {
-  const Composition query =
-      composition_of(found.is_reverse ? align::reverse_complement(*pair.query) : *pair.query);
-  const Composition target = composition_of(*pair.target);
-  double excess = affinity(query, target);
-  if (table_.alphabet() == Alphabet::protein) {
-    // What either has with the whole database is no sign of kinship.
-    const double common =
-        affinity(query, database_) + affinity(database_, target) - affinity(database_, database_);
-    excess -= std::clamp(excess - common, -protein_tolerance, protein_tolerance);
-  }
-  if (!(excess > 0 && found.score > 0)) return found.score;
-  // Each match gains the excess. As a factor, it leaves a strong hit some of its score.
-  const double matches = std::min(found.score / chance_.score_per_match(),
-                                  double(std::min(pair.query->length, pair.target->length)));
-  return found.score * std::exp(-excess * matches / found.score);
-}
-
-double Evalues::surprise(double score, const PairLengths& lengths) const {
-  return chance_.surprise(score, lengths) *
-         (table_.alphabet() == Alphabet::protein ? protein_surprise : 1);
-}
-
-align::Significance Evalues::significance(double score, const PairLengths& lengths) const {
-  const double of_pair = surprise(score, lengths);
-  return {(of_pair + std::log(double(lengths.rows) * double(lengths.columns))) / std::log(2.0),
-          log_trials_ - of_pair};
-}
-
-std::vector<align::Aligned> Evalues::score(const std::vector<align::RecordPair>& pairs) const {
-  // Most pairs fail as they are, and are spared the masking of their targets.
-  std::vector<align::Aligned> results = aligner_.run(pairs, align::Detail::score);
-  std::vector<std::size_t> numbers;
-  std::vector<align::RecordPair> passed;
-  std::vector<align::Aligned> unmasked;
-  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    if (!std::isfinite(results[nth].score) ||
-        log_trials_ - surprise(results[nth].score, pairs[nth].lengths()) > log_most_)
-      continue;
-    numbers.push_back(nth);
-    passed.push_back(pairs[nth]);
-    unmasked.push_back(results[nth]);
-  }
-  const auto judged = run(passed, align::Detail::score, std::move(unmasked));
-  for (std::size_t nth = 0; nth < numbers.size(); ++nth) {
-    if (judged[nth].significance->log_evalue <= log_most_) results[numbers[nth]] = judged[nth];
-  }
-  return results;
-}
-
-std::vector<align::Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
-                                         align::Detail detail) const {
-  std::unordered_map<const io::Record*, io::Record> queries;
-  std::vector<align::RecordPair> clean;
-  for (const auto& [query, target] : pairs) {
-    if (queries.count(query) == 0) queries[query] = masked(*query);
-    clean.push_back({&queries[query], target});
-  }
-  std::vector<align::Aligned> results = score(clean);
-  for (std::size_t nth = 0; nth < pairs.size() && detail != align::Detail::score; ++nth) {
-    if (results[nth].significance) results[nth] = run({clean[nth]}, detail, {}).front();
-  }
-  return results;
-}
-
-/// `unmasked` is empty, or has the results that still hold where a target has no repeat.
-std::vector<align::Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
-                                         align::Detail detail,
-                                         std::vector<align::Aligned> unmasked) const {
-  std::unordered_map<const io::Record*, io::Record> targets;
-  std::vector<align::RecordPair> clean;
-  std::vector<align::RecordPair> to_run;
-  std::vector<std::size_t> numbers;
-  for (const auto& [query, target] : pairs) {
-    if (targets.count(target) == 0) targets[target] = masked(*target);
-    if (unmasked.empty() || targets[target].letters != target->letters) {
-      numbers.push_back(clean.size());
-      to_run.push_back({query, &targets[target]});
+  /// In the order of their significance.
+  void add(const align::StrandHit& hit) {
+    for (Block& block : blocks) {
+      if (block.window.meets(hit)) block.score = NAN;
     }
-    clean.push_back({query, &targets[target]});
+    const auto is_stronger = [](const align::StrandHit& a, const align::StrandHit& b) {
+      return a.significance->bits > b.significance->bits;
+    };
+    auto& hits = result->hits;
+    hits.insert(std::upper_bound(hits.begin(), hits.end(), hit, is_stronger), hit);
+    result->significance = hits.front().significance;
+    result->is_reverse = hits.front().is_reverse;
   }
-  std::vector<align::Aligned> results = std::move(unmasked);
-  results.resize(pairs.size());
-  auto found = aligner_.run(to_run, detail);
-  for (std::size_t nth = 0; nth < numbers.size(); ++nth)
-    results[numbers[nth]] = std::move(found[nth]);
+};
+
+Evalues::Evalues(const align::Aligner& aligner, const PairLengths& longest, double most,
+                 std::int64_t records)
+    : aligner_(aligner),
+      windows_(aligner.method()),
+      chance_(aligner.method(), longest),
+      log_trials_(std::log(double(records) * (aligner.method().strand == Strand::both ? 2 : 1))),
+      log_most_(std::log(most)) {}
+
+std::optional<align::Significance> Evalues::significance(const Candidate& candidate,
+                                                         double surprise) const {
+  surprise = at_slope(candidate.slope, std::min(surprise, candidate.ceiling));
+  if (!is_wanted(surprise)) return {};
+  const auto [rows, columns] = candidate.lengths;
+  return {{(surprise + std::log(double(rows) * double(columns))) / std::log(2.0),
+           log_trials_ - surprise}};
+}
+
+std::vector<Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
+                                  Detail detail) const {
+  std::vector<Aligned> results = aligner_.run(pairs, Detail::score);
+  const Strand strand = aligner_.method().strand.value_or(Strand::forward);
+  const bool is_protein = !align::has_strands(aligner_.method().scoring);
+  std::unordered_map<const io::Record*, io::Record> complements;
+  std::unordered_map<const io::Record*, double> slopes;
+  std::deque<Candidate> held;
+  Candidates waiting;
+  std::size_t blocks = 0;
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    results[nth].significance =
-        significance(fair_score(clean[nth], results[nth]), pairs[nth].lengths());
+    const auto [query, target] = pairs[nth];
+    if (!std::isfinite(results[nth].score)) continue;
+    const double ceiling = chance_.surprise(results[nth].score, pairs[nth].lengths());
+    if (!is_wanted(ceiling)) continue;
+    if (slopes.count(query) == 0) slopes[query] = is_protein ? tail_slope(query->letters) : 1;
+    if (!is_wanted(at_slope(slopes[query], ceiling))) continue;
+
+    Candidate& candidate =
+        held.emplace_back(Candidate{&results[nth], pairs[nth].lengths(), ceiling, slopes[query]});
+    if (strand != Strand::reverse) add_blocks(candidate, pairs[nth], false);
+    if (strand != Strand::forward) {
+      if (complements.count(query) == 0) complements[query] = align::reverse_complement(*query);
+      add_blocks(candidate, {&complements[query], target}, true);
+    }
+    if (!candidate.blocks.empty()) waiting.push_back(&candidate);
+    if ((blocks += candidate.blocks.size()) < most_blocks) continue;
+    judge(waiting, detail);
+    waiting.clear();
+    held.clear();
+    blocks = 0;
   }
+  judge(waiting, detail);
   return results;
+}
+
+void Evalues::add_blocks(Candidate& candidate, const align::RecordPair& pair,
+                         bool is_reverse) const {
+  const std::vector<Interval> down = blocks_along(candidate.lengths.rows);
+  const std::vector<Interval> across = blocks_along(candidate.lengths.columns);
+  candidate.is_small = down.size() == 1 && across.size() == 1;
+  for (const Interval& rows : down) {
+    std::vector<Window> windows;
+    windows.reserve(across.size());
+    for (const Interval& columns : across)
+      windows.push_back({pair, is_reverse, rows, columns, &candidate.result->hits});
+    if (candidate.is_small) return candidate.blocks.push_back({windows.front()});
+    const std::vector<float> scores = windows_.plain_scores(windows);
+    for (std::size_t nth = 0; nth < windows.size(); ++nth) {
+      if (is_wanted(chance_.surprise_of_part(scores[nth], candidate.lengths)))
+        candidate.blocks.push_back({windows[nth]});
+    }
+  }
+}
+
+void Evalues::score_blocks(const Candidates& candidates) const {
+  std::vector<Candidate::Block*> blocks;
+  std::vector<Window> windows;
+  for (Candidate* each : candidates) {
+    for (Candidate::Block& block : each->blocks) {
+      if (!std::isnan(block.score)) continue;
+      blocks.push_back(&block);
+      windows.push_back(block.window);
+    }
+  }
+  const std::vector<float> scores = windows_.scores(windows);
+  for (std::size_t nth = 0; nth < blocks.size(); ++nth) blocks[nth]->score = scores[nth];
+}
+
+void Evalues::judge(const Candidates& candidates, Detail detail) const {
+  Candidates whole;
+  Candidates by_place;
+  for (Candidate* each : candidates)
+    (each->is_small && !aligner_.method().hits ? whole : by_place).push_back(each);
+  judge_whole(whole, detail);
+  while (!by_place.empty()) by_place = add_hit(by_place, detail);
+}
+
+void Evalues::judge_whole(const Candidates& candidates, Detail detail) const {
+  score_blocks(candidates);
+  std::vector<Aligned*> results;
+  std::vector<Window> windows;
+  for (Candidate* each : candidates) {
+    const auto& [window, score] = each->best();
+    each->result->is_reverse = window.is_reverse;
+    each->result->significance = significance(*each, chance_.surprise(score, each->lengths));
+    if (!each->result->significance || detail == Detail::score) continue;
+    results.push_back(each->result);
+    windows.push_back(window);
+  }
+  std::vector<align::StrandHit> paths = windows_.paths(windows);
+  for (std::size_t nth = 0; nth < paths.size(); ++nth) results[nth]->hits = {std::move(paths[nth])};
+}
+
+Evalues::Candidates Evalues::add_hit(const Candidates& candidates, Detail detail) const {
+  score_blocks(candidates);
+  std::vector<Window> windows;
+  for (const Candidate* each : candidates) windows.push_back(each->best().window);
+  const std::vector<Location> locations = locate(windows_, windows, Growth::within_a_matrix);
+  for (std::size_t nth = 0; nth < windows.size(); ++nth) windows[nth] = locations[nth].window;
+  const std::vector<float> scores = windows_.scores(windows);
+
+  const bool aligns = detail != Detail::score || aligner_.method().hits;
+  std::vector<std::pair<Candidate*, align::Significance>> found;
+  windows.clear();
+  for (std::size_t nth = 0; nth < candidates.size(); ++nth) {
+    Candidate& each = *candidates[nth];
+    auto [window, beyond] = locations[nth];
+    double surprise = chance_.surprise_of_part(scores[nth], each.lengths);
+    // Beyond a matrix nothing is masked, so a later hit would become the first again.
+    const bool is_long = beyond && each.result->hits.empty();
+    // So long a hit has nearly all of its pair's score, and loses the share that this part has
+    // lost.
+    if (is_long)
+      surprise =
+          std::max(surprise, each.ceiling * scores[nth] / windows_.plain_scores({window})[0]);
+    const auto judged = significance(each, surprise);
+    if (!judged) continue;
+    if (aligns) {
+      found.emplace_back(&each, *judged);
+      windows.push_back(is_long ? locate(windows_, {*beyond}, Growth::unlimited)[0].window
+                                : window);
+    } else {
+      each.result->significance = judged;
+      each.result->is_reverse = window.is_reverse;
+    }
+  }
+
+  std::vector<align::StrandHit> paths = windows_.paths(windows);
+  Candidates unfinished;
+  for (std::size_t nth = 0; nth < paths.size(); ++nth) {
+    const auto [each, judged] = found[nth];
+    paths[nth].significance = judged;
+    each->add(paths[nth]);
+    if (std::int64_t(each->result->hits.size()) < aligner_.method().hits.value_or(1))
+      unfinished.push_back(each);
+  }
+  return unfinished;
 }
 
 }  // namespace softsw::search_detail

@@ -6,6 +6,7 @@
 #include "app/call/session.hpp"
 #include "app/io/digest.hpp"
 #include "app/io/whitening.hpp"
+#include "app/search/locating.hpp"
 #include "base/text.hpp"
 
 #include <array>
@@ -138,9 +139,16 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
   align::Aligner aligner({scoring, options, request.backend, decoder, request.span_cost, strand,
                           request.hits, request.evalue.has_value(), !is_blast6},
                          queries.features());
-  aligner.check(
-      align::LargestPairs::of(queries.census(), targets.census()),
-      request.columns == HitColumns::score ? align::Detail::score : align::Detail::alignment);
+  auto largest = align::LargestPairs::of(queries.census(), targets.census());
+  aligner.check(largest, align::Detail::score);
+  if (request.evalue) {
+    // Only a window around each hit is aligned, and gaps are too dear for it to be far from square.
+    auto& [rows, columns] = largest.of_all;
+    const std::int64_t most =
+        2 * std::min(rows, columns) + blocks_along(rows + columns).front().size();
+    largest.of_all = {std::min(rows, most), std::min(columns, most)};
+  }
+  if (request.columns != HitColumns::score) aligner.check(largest, align::Detail::alignment);
   return aligner;
 }
 
