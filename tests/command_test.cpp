@@ -177,7 +177,8 @@ TEST_F(Command, NeedsNoGpuForAHostBackEnd) {
       run(line + "matrix d.npy --decode accurate --gradients --backend " + host.backend).status, 0);
   folder_.write("s.fa", ">s\nMKWCHFDEYRMKWCHFDEYR\n");
   for (const char* job : {"align", "align --hits 2", "search", "search --hits 2 --rank score"}) {
-    const Outcome outcome = run(line + job + " s.fa s.fa --backend " + jobs::host_backend_for(jobs::backend_names().front()));
+    const Outcome outcome = run(line + job + " s.fa s.fa --backend " +
+                                jobs::host_backend_for(jobs::backend_names().front()));
     EXPECT_EQ(outcome.status, 0) << job << outcome.err;
   }
   if (SOFTSW_HAS_CUDA) refuses(1, "no usable GPU", line + "matrix d.npy");
