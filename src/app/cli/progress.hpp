@@ -61,9 +61,9 @@ class ProgressDisplay {
 inline void print_summary(std::ostream& out, const SearchSummary& summary) {
   double cells = 0;
   for (const RankSummary& rank : summary.ranks) cells += rank.cells;
-  out << std::setprecision(3) << "softsw: " << summary.hits << " hits. Scored " << cells
-      << " cells in " << clock_text(summary.seconds) << ", at " << cells / summary.seconds / 1e9
-      << " GCUPS\n";
+  out << std::setprecision(3) << "softsw: " << summary.hits
+      << (summary.hits == 1 ? " hit" : " hits") << ". Scored " << cells << " cells in "
+      << clock_text(summary.seconds) << ", at " << cells / summary.seconds / 1e9 << " GCUPS\n";
   for (std::size_t nth = 0; nth < summary.ranks.size(); ++nth) {
     const RankSummary& rank = summary.ranks[nth];
     out << "softsw: rank " << nth << ": " << (cells > 0 ? 100 * rank.cells / cells : 0)
