@@ -179,7 +179,7 @@ def test_warns_in_python_and_prints_only_when_asked(capfd, tmp_path, monkeypatch
         softsw.align("reads", TARGET)
     assert capfd.readouterr() == ("", "")
     softsw.search(QUERY, TARGET, progress=True)
-    assert "1 hits" in capfd.readouterr().err
+    assert "1 hit. " in capfd.readouterr().err
 
 
 def test_each_process_of_a_job_searches_alone(monkeypatch):

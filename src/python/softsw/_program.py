@@ -103,7 +103,7 @@ def run(arguments: Sequence[str | Path], folder: Path, progress: bool = False) -
                 text = _in_pythons_terms(line, folder)
                 if text.startswith("warning: ") or "more hits than were kept" in text:
                     cautions.append(text.removeprefix("warning: "))
-                elif progress and re.match(r"[\d.]+% scored|\d+ hits\. ", text):
+                elif progress and re.match(r"[\d.]+% scored|\d+ hits?\. ", text):
                     print(line, end="", file=sys.stderr)
                 elif not line.startswith("Run with --help"):
                     others.append(text)
