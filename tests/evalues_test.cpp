@@ -184,7 +184,9 @@ TEST_F(Significance, ABiasDependsOnlyOnTheLettersNearIt) {
   EXPECT_NEAR(bias.against(0)[100], 0, 1e-6);
   // Nine in ten letters match an A: ln((0.9 e^1.2 + 0.1 e^-1.8) / 0.954).
   EXPECT_NEAR(bias.against(0)[230], 1.15, 0.2);
-  EXPECT_EQ(bias_in(letters + std::string(50'000'000, 'A')).gains, bias.gains);
+  std::string chromosome = letters;
+  chromosome.resize(50'000'000, 'A');
+  EXPECT_EQ(bias_in(chromosome).gains, bias.gains);
 }
 
 TEST_F(Significance, TheTailIsHeavierForAQueryWithThePatternOfRealProteins) {

@@ -38,9 +38,9 @@ TEST(Ranking, KeepsTheBestInAnyOrderWithTiesToTheEarlierTarget) {
 }
 
 TEST(FoundLines, SortIntoTheOrderOfTheOutputInAnyRoom) {
-  std::vector<Hit> hits;
-  for (int nth = 0; nth < 3000; ++nth)
-    hits.push_back({nth % 17, nth, (nth % 7 - 3) * 0.4 * (nth % 2 - 0.5)});
+  std::vector<Hit> hits(3000);
+  for (int nth = 0; nth < int(hits.size()); ++nth)
+    hits[nth] = {nth % 17, nth, (nth % 7 - 3) * 0.4 * (nth % 2 - 0.5)};
   const auto row_of = [](const Hit& hit) { return std::to_string(hit.target) + '\n'; };
   std::string lines;
   for (const Hit& hit : hits) lines += search_detail::found_line(hit, row_of(hit));

@@ -71,8 +71,8 @@ class StepUses {
                                                         const Bounds& bounds, Index i,
                                                         Index j) const {
     if (!frees_) return of_gaps(uses);
-    const auto of_step = [](const Node<Number, States>& from, Step step, auto is_free,
-                            auto follows_free) SOFTSW_LAMBDA {
+    const auto of_step = [](const Node<Number, States>& from, [[maybe_unused]] Step step,
+                            auto is_free, [[maybe_unused]] auto follows_free) SOFTSW_LAMBDA {
       GapUses<Mantissa> own{from.after(match).unscaled(), Mantissa{}, Mantissa{}};
       if constexpr (States == 3) {
         const Mantissa turn = from.after(step == down ? across : down).unscaled();

@@ -127,19 +127,20 @@ class StepWeights {
   template <class Index>
   [[nodiscard]] SOFTSW_INLINE GapSteps<Number, States> gap_steps(const Gap& gap, Index i,
                                                                  Index j) const {
-    const auto steps_of = [&](Step step, auto is_free, auto follows_free) SOFTSW_LAMBDA {
-      auto own = gap.template steps<States>(step, rules_);
-      if constexpr (States == 3) {
-        Number& turn = own.state[step == down ? across : down];
-        turn = gap.open.where(follows_free, turn);
-      }
-      SOFTSW_UNROLL
-      for (int s = 0; s < States; ++s) {
-        own.state[s] = Number::one().where(is_free, own.state[s]);
-        if (bounds.is_cut()) own.state[s] = in_band(own.state[s], i, j);
-      }
-      return own;
-    };
+    const auto steps_of = [&](Step step, auto is_free, [[maybe_unused]] auto follows_free)
+                              SOFTSW_LAMBDA {
+                                auto own = gap.template steps<States>(step, rules_);
+                                if constexpr (States == 3) {
+                                  Number& turn = own.state[step == down ? across : down];
+                                  turn = gap.open.where(follows_free, turn);
+                                }
+                                SOFTSW_UNROLL
+                                for (int s = 0; s < States; ++s) {
+                                  own.state[s] = Number::one().where(is_free, own.state[s]);
+                                  if (bounds.is_cut()) own.state[s] = in_band(own.state[s], i, j);
+                                }
+                                return own;
+                              };
     return {steps_of(down, bounds.is_free_column(j), bounds.leaves_free_row(i)),
             steps_of(across, bounds.is_free_row(i), bounds.leaves_free_column(j))};
   }

@@ -181,11 +181,11 @@ SOFTSW_INLINE bool choose_later_end(const ForwardData& data, const Tracebacks& t
   const Tiling tiling = data.pairs.tiling_of(pair);
   const TileChanges& changes = data.forward.changes;
   TilePeak best{data.pairs.rules.counts_empty ? 0 : -Format<double>::infinity, -1};
-  for (std::int64_t index = 0; index < tiling.diagonals(); ++index) {
-    const Diagonal diagonal = tiling.diagonal(index);
+  for (std::int64_t level = 0; level < tiling.diagonals(); ++level) {
+    const Diagonal diagonal = tiling.diagonal(level);
     for (std::int64_t nth = 0; nth < diagonal.count; ++nth) {
       const Tile tile = diagonal.tile(nth, pair, data.pairs.nodes[pair], data.pairs.band(pair));
-      auto& peak = changes.peaks.at<TilePeak>(pair, nth, index);
+      auto& peak = changes.peaks.at<TilePeak>(pair, nth, level);
       if (peak.row < 0 || changes.reach(tile)) peak = peak_of(data, tile);
       if (peak.score < best.score || (peak.score == best.score && peak.row >= best.row)) continue;
       best = peak;

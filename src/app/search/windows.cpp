@@ -15,7 +15,7 @@ using align::Aligned;
 using align::Detail;
 
 /// A batch holds about so many letters, at 100 bytes each. So do the biases that are kept.
-constexpr std::int64_t most_letters = 1 << 17;
+constexpr std::int64_t batch_letters = 1 << 17;
 
 align::Method for_windows(align::Method method, bool only_locates) {
   if (method.hits || only_locates) method.decoder = Decoder::best;
@@ -37,7 +37,7 @@ class WindowAligner::Batch {
   explicit Batch(const WindowAligner& owner)
       : owner_(owner), table_(*owner.aligner_.method().scoring.table) {}
 
-  [[nodiscard]] bool is_full() const { return letters_ >= most_letters; }
+  [[nodiscard]] bool is_full() const { return letters_ >= batch_letters; }
   [[nodiscard]] const std::vector<align::RecordPair>& pairs() const { return pairs_; }
 
   void add(const Window& window) {
@@ -52,7 +52,7 @@ class WindowAligner::Batch {
     for (auto& [key, part] : parts_) {
       table_.encode(part.record.letters, part.codes);
       const bool is_kept = part.side == Side::query && part.record.length == part.whole->length &&
-                           part.record.length < most_letters / 16;
+                           part.record.length < batch_letters / 16;
       if (is_kept) part.bias = owner_.kept_[part.record.letters];
       if (part.bias) continue;
       part.bias = std::make_shared<Bias>();
@@ -65,7 +65,7 @@ class WindowAligner::Batch {
       const Part& part = *unknown[nth];
       *part.bias = owner_.model_.of(part.whole->letters, part.first, part.record.length, part.side);
     });
-    if (owner_.kept_letters_ < 4 * most_letters) return;
+    if (owner_.kept_letters_ < 4 * batch_letters) return;
     owner_.kept_.clear();
     owner_.kept_letters_ = 0;
   }
