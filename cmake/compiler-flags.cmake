@@ -38,6 +38,9 @@ endif()
 # Every number type must round alike, whatever flags a parent project has set.
 target_compile_options(softsw_internal INTERFACE -fno-fast-math -ffp-contract=off)
 
+# g++ miscompiles copies of structs whose temporaries share a stack slot: tests/compiler/stack_slots.cpp.
+target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>)
+
 # A parent project that names no build type would get unoptimised kernels.
 target_compile_options(softsw_internal INTERFACE $<$<CONFIG:>:-O3>)
 

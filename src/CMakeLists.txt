@@ -33,10 +33,8 @@ else()
   softsw_add_host_library(softsw_host OBJECT)
 endif()
 softsw_host_code(${host_sources})
-# On arm64, g++ 12 gives wrong scores at low temperatures if these files' variables share stack slots.
-# When they do not, it takes vectors that are set lane by lane for uninitialised.
-set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS
-             "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none;-Wno-maybe-uninitialized>")
+# g++ takes vectors that are set lane by lane for uninitialised.
+set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # By default, g++ puts chains that are written to overlap one after the other.
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
 if(SOFTSW_OPTIMISE_CPU_SWEEPS)

@@ -108,6 +108,11 @@ foreach(example softsw_example softsw_tour softsw_learn)
 endforeach()
 add_test(NAME Example.LearnsGapScoresAndATable COMMAND softsw_learn)
 
+add_executable(softsw_stack_slots compiler/stack_slots.cpp)
+target_link_libraries(softsw_stack_slots PRIVATE softsw_internal)
+target_compile_options(softsw_stack_slots PRIVATE ${softsw_host_only})
+add_test(NAME Compiler.CopiesStructsRightlyUnderOurFlags COMMAND softsw_stack_slots)
+
 # For the linter. The scripts beside these two build them.
 add_library(softsw_linted OBJECT EXCLUDE_FROM_ALL consumer/reference.cpp fuzz/parsers.cpp)
 target_link_libraries(softsw_linted PRIVATE softsw_tools)

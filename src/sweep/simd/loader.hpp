@@ -43,13 +43,11 @@ class SimdLoader {
     const Inputs& inputs = data.inputs;
     scores_.open[0] = rows_.of_pairs(inputs.open);
     scores_.extend[0] = rows_.of_pairs(inputs.extend);
-    // As temporaries, g++ 12 on arm64 gives these two one stack slot.
-    const ByKind<Values> scores = at(scores_, 0);
     ByKind<Values> direction{};
     if constexpr (Number::is_dual)
       direction = ByKind<Values>{Values{}, rows_.of_pairs(inputs.direction.open),
                                  rows_.of_pairs(inputs.direction.extend)};
-    gap_ = weights.gap(scores, direction);
+    gap_ = weights.gap(at(scores_, 0), direction);
     gap_steps_ = weights.gap_steps(gap_);
   }
   SimdLoader(const SimdLoader&) = delete;
