@@ -2,7 +2,7 @@
 set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp sweep/simd/whole_pairs.cpp
                  sweep/warp/cpu_fast.cpp sweep/warp/cpu_plain.cpp sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
-                 plan/checks.cpp plan/hit_list.cpp plan/strategy.cpp plan/workspace.cpp
+                 plan/call.cpp plan/checks.cpp plan/hit_list.cpp plan/strategy.cpp plan/workspace.cpp
                  sources/pairing.cpp sources/substitution.cpp)
 include(${PROJECT_SOURCE_DIR}/cmake/built-in-tables.cmake)
 softsw_embed_tables(${PROJECT_BINARY_DIR}/generated)

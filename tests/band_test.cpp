@@ -135,13 +135,12 @@ TEST_P(Band, ServesEmbeddingsAndTheirGradients) {
 }
 
 TEST(Bands, TakeMemoryInProportionToTheirArea) {
-  jobs::Call call{false, jobs::backend_names().back(), {}, {banded({Mode::global}, 200)}};
-  call.decoding = {Decoder::best};
   const auto bytes_for = [&](std::int64_t side) {
-    call.capacity = {1, side, side};
-    call.capacity.letters = 5;
-    call.capacity.length_difference = 0;
-    return double(jobs::workspace_bytes(call));
+    jobs::PlanSettings plan{
+        {1, side, side}, {banded({Mode::global}, 200)}, Operations::paths, false};
+    plan.capacity.letters = 5;
+    plan.capacity.length_difference = 0;
+    return double(jobs::workspace_bytes({jobs::backend_names().back()}, plan));
   };
   EXPECT_LT(bytes_for(1'000'000), 0.7e9);
   EXPECT_NEAR(bytes_for(10'000'000) / bytes_for(1'000'000), 9, 1.1);

@@ -118,12 +118,10 @@ TEST_P(FromEmbeddings, WindowsGiveTheBitsOfWholeProducts) {
 
 TEST(Products, TakeAWorkspaceThatIsLinearInTheLengths) {
   const auto bytes = [](std::int64_t length, std::int64_t features, bool has_gradients) {
-    jobs::Call call;
-    call.backend = jobs::backend_names().back();
-    call.capacity = {1, length, length};
-    call.capacity.features = features;
-    if (has_gradients) call.gradients.open = jobs::Array::dense(nullptr, {1, 1, 1});
-    return double(jobs::workspace_bytes(call));
+    jobs::PlanSettings plan{
+        {1, length, length}, {}, has_gradients ? Operations::gradients : Operations::score, false};
+    plan.capacity.features = features;
+    return double(jobs::workspace_bytes({jobs::backend_names().back()}, plan));
   };
   EXPECT_LT(bytes(60'000, 64, false), 200e6);
   EXPECT_LT(bytes(600'000, 64, false), 10.1 * bytes(60'000, 64, false));

@@ -100,7 +100,7 @@ TEST_P(PlanOf, ReadsLengthsFromDeviceViewsAndGivesNanForBadOnes) {
       [&] {
         plan.run(Matrices<float>{scores, {}, too_few}, {}, {results_});
       },
-      ThrowsMessage<Error>(HasSubstr("View of the lengths has the shape")));
+      ThrowsMessage<Error>(HasSubstr("lengths has the shape")));
 }
 
 TEST_P(PlanOf, TakesTheOtherLayoutAndAStridedOutput) {
@@ -152,7 +152,7 @@ TEST_P(PlanOf, LaunchesNothingForASkippedOutputOrARefusal) {
     refuses("lengths for 0", {scores, Given{}}, {}, {results_});
     refuses("pair 1 has lengths 41 x 1", {scores, Given{{1, 1}, {41, 1}, {1, 1}}}, {}, {results_});
     refuses("pair 2 has lengths 1 x -1", {scores, Given{{1, 1}, {1, 1}, {1, -1}}}, {}, {results_});
-    refuses("score output has the shape 2 x 1 x 1", {scores}, {}, {too_short});
+    refuses("array score has the shape 2 x 1 x 1", {scores}, {}, {too_short});
     refuses("stride 0", {scores}, {}, {overlapping});
     refuses("no memory", {scores}, {Kokkos::View<float, Memory>(), 1}, {results_});
     for (const double gap : {not_a_number, infinity})
@@ -241,10 +241,10 @@ TEST_P(PlanOf, RefusesDerivativesAndPathsThatDoNotFit) {
             [&] { plan.decode({scores}, {}, {Decoder::accurate}, {paths}); });
     refuses("posterior has the shape", [&] { plan.run({scores}, {}, {{}, small}); });
     refuses("overwrite an input", [&] { plan.run({scores}, {}, {{}, scores}); });
-    refuses("gap score has the shape 1 x 1 x 3",
+    refuses("gap_open has the shape 1 x 1 x 3",
             [&] { plan.run({scores}, {results_}, {results_}); });
     refuses("temperature has the shape", [&] { plan.run({scores}, {0, results_}, {results_}); });
-    refuses("gap gradient has the shape", [&] { plan.run({scores}, {}, {{}, {}, {small}}); });
+    refuses("d_gap_open has the shape", [&] { plan.run({scores}, {}, {{}, {}, {small}}); });
     refuses("linear", [&] { plan.run({scores}, {}, {{}, {}, {{}, fitting}}); });
     refuses("linear", [&] { plan.hessian_product({scores}, {}, {0, {1, 2}}, {results_}); });
     refuses("direction has the shape",

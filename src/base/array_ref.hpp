@@ -73,12 +73,6 @@ struct ArrayRef {
               : fill_as(static_cast<float*>(data), float(value));
   }
 
-  /// Leaves out its first pairs, rows and columns.
-  void skip(std::int64_t pairs, std::int64_t rows = 0, std::int64_t columns = 0) {
-    if (has_data())
-      data = static_cast<char*>(data) + offset(pairs, rows, columns) * (is_double ? 8 : 4);
-  }
-
   SOFTSW_INLINE void prefetch(std::int64_t pair, std::int64_t row, std::int64_t column) const {
     [[maybe_unused]] const auto at =
         reinterpret_cast<std::uintptr_t>(data) + offset(pair, row, column) * (is_double ? 8 : 4);
@@ -98,8 +92,6 @@ struct Strided {
                                     std::int64_t column = 0) const {
     return data[pair * strides.pairs + row * strides.rows + column * strides.columns];
   }
-
-  void skip(std::int64_t pairs) { data += data != nullptr ? pairs * strides.pairs : 0; }
 };
 
 /// One T for each kind of score that a step can earn.

@@ -104,7 +104,8 @@ inline void check_reachable<Kokkos::CudaSpace>(const char* name, const void* dat
   if (data == nullptr || cudaGetDevice(&current) != cudaSuccess) return;
   cudaPointerGetAttributes(&place, data);
   if (place.type != cudaMemoryTypeDevice || place.device == current) return;
-  refuse("the ", name, " is on GPU ", place.device, ", and the plan's instance on GPU ", current);
+  refuse("the array ", name, " is on GPU ", place.device, ", and the plan's instance on GPU ",
+         current);
 }
 
 #endif

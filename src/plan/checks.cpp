@@ -1,62 +1,34 @@
 #include "plan/checks.hpp"
 
 #include "model/names.hpp"
+#include "model/rules.hpp"
 #include "numbers/temperature.hpp"
-#include "sources/match_scores.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 namespace softsw::detail {
 namespace {
 
-std::string text_of(const Shape& shape) {
-  return joined(shape.pairs, " x ", shape.rows, " x ", shape.columns);
+Capacity shape_of_sequences(const Call& call) {
+  const Shape& table = call.inputs.table.extents;
+  if (table.rows == 0 || table.rows != table.columns) {
+    refuse("the table is ", table.rows, " x ", table.columns, ", but must be square and not empty");
+  }
+  Capacity shape = call.pairing.checked_shape(call.query_codes.size(), call.target_codes.size());
+  shape.letters = table.rows;
+  return shape;
 }
 
-}  // namespace
-
-void check_model(const Model& model) {
-  for_each_model_option([&](const auto& option) { option.check(model); });
-  if (model.mode == Mode::local && model.free_ends != FreeEnds::none) {
-    refuse("free ends need the mode global, fit or overlap: in the mode local, every end is free");
-  }
-  if (model.mode == Mode::local && model.min_matches == 2 && model.end != End::match) {
-    refuse("min matches 2 needs alignments to end in a match: set the end to match");
-  }
-}
-
-void check_capacity(const Capacity& capacity, const Strategy& strategy) {
-  if (std::min({capacity.pairs, capacity.rows, capacity.columns, capacity.letters,
-                capacity.features, capacity.length_difference}) < 0) {
-    refuse("the shape ", text_of(capacity), " has a negative extent");
-  }
-  if (capacity.letters > max_letters) {
-    refuse("a table has at most ", max_letters, " letters, not ", capacity.letters);
-  }
-  // In double, which cannot overflow here.
-  const auto extent = [](std::int64_t length) { return double(length) + 1; };
-  if (extent(capacity.pairs) * extent(capacity.rows) * extent(capacity.columns) > 0x1p62) {
-    refuse("the shape ", text_of(capacity), " has more than 2^62 cells");
-  }
-  const Tiling tiling({}, {capacity.rows, capacity.columns});
-  // A recorded launch takes several hundred bytes.
-  constexpr std::int64_t max_recorded_launches = 1 << 20;
-  if (strategy.method == Method::recorded_cells && tiling.diagonals() > max_recorded_launches) {
-    refuse("the graph schedule records at most ", max_recorded_launches,
-           " launches, and the shape ", text_of(capacity), " needs ", tiling.diagonals(),
-           ": choose another schedule");
-  }
-  if (is_by_cell(strategy.method) && tiling.diagonals() >= std::numeric_limits<int>::max()) {
-    refuse("the shape ", text_of(capacity),
-           " has 2^31 diagonals of cells: choose another schedule");
-  }
-  if (strategy.method == Method::gpu_warps &&
-      capacity.pairs * (tiling.longest_diagonal() / smallest_possible_side + 1) >
-          std::numeric_limits<int>::max()) {
-    refuse("the shape ", text_of(capacity),
-           " needs over 2^31 tiles in one launch: split the batch");
-  }
+Capacity shape_of_embeddings(const Variables& inputs) {
+  if (!inputs.queries.given() || !inputs.targets.given())
+    refuse("embeddings need an array of the queries and one of the targets");
+  const Shape& queries = inputs.queries.extents;
+  const Shape& targets = inputs.targets.extents;
+  check_embeddings(queries, targets);
+  Capacity shape(queries.pairs == 1 ? targets.pairs : queries.pairs, queries.rows, targets.rows);
+  shape.features = queries.columns;
+  return shape;
 }
 
 void check_fits(const Capacity& shape, const Capacity& capacity) {
@@ -75,18 +47,169 @@ void check_fits(const Capacity& shape, const Capacity& capacity) {
   }
 }
 
-void check_fits_band(std::int64_t length_difference, const Capacity& capacity) {
-  if (length_difference <= capacity.length_difference) return;
-  refuse("a pair's lengths may differ by ", length_difference,
-         ", which widens its band, but the plan's capacity has a length difference of ",
-         capacity.length_difference);
+/// What the extents of an array must be.
+struct Extents {
+  Shape full;
+  /// Whether an extent of 1 will do too.
+  bool broadcasts = false;
+};
+
+void check_extents(const char* article, const char* name, const Shape& extents,
+                   const Extents& wanted) {
+  const auto fits = [&](std::int64_t Shape::*axis) {
+    return extents.*axis == wanted.full.*axis || (wanted.broadcasts && extents.*axis == 1);
+  };
+  if (fits(&Shape::pairs) && fits(&Shape::rows) && fits(&Shape::columns)) return;
+  refuse(article, name, " has the shape ", text_of(extents),
+         wanted.broadcasts ? ", which does not broadcast to " : ", but must be ",
+         text_of(wanted.full));
 }
 
-void check_table(const Shape& extents) {
-  if (extents.rows == 0 || extents.rows != extents.columns) {
-    refuse("the table is ", extents.rows, " x ", extents.columns,
-           ", but must be square and not empty");
+/// For any array of the call but those of its source, which have given it its shape.
+std::optional<Extents> extents_for(const Call& call, const Array* array) {
+  const auto is = [array](const auto&... each) { return ((array == &each) || ...); };
+  const auto [pairs, rows, columns] = Shape(call.shape);
+  const Variables& in = call.inputs;
+  const Variables& along = call.direction;
+  const Variables& out = call.gradients;
+  const std::int64_t paths = call.paths.extents.rows;
+  const std::int64_t vectors = array->extents.pairs == 1 ? 1 : pairs;
+  if (is(in.gap_open, in.gap_extend, along.scores, along.gap_open, along.gap_extend, out.gap_open,
+         out.gap_extend))
+    return Extents{call.shape, true};
+  if (is(in.temperature, along.temperature)) return Extents{{1, 1, 1}};
+  if (is(out.temperature)) return Extents{{pairs, 1, 1}, true};
+  if (is(out.scores)) return Extents{call.shape};
+  if (is(out.table)) return Extents{{1, call.shape.letters, call.shape.letters}};
+  if (is(out.queries)) return Extents{{vectors, rows, call.shape.features}};
+  if (is(out.targets)) return Extents{{vectors, columns, call.shape.features}};
+  if (is(call.stored_lengths)) return Extents{{pairs, 1, 2}};
+  if (is(call.weights, call.score)) return Extents{{pairs, 1, 1}};
+  if (is(call.probed_columns, call.probed)) return Extents{{pairs, rows, 1}};
+  if (is(call.paths)) return Extents{{pairs, paths, 1}};
+  if (is(call.steps))
+    return Extents{{pairs, paths, std::max(array->extents.columns, rows + columns)}};
+  return {};
+}
+
+void check_array(const Call& call, Array& array, const ArrayRole& role) {
+  if (!array.given() || array.number) return;
+  if (array.element != role.element)
+    refuse("the array ", role.name, " has the wrong type: reals must have that of the scores");
+  if (array.data == nullptr && array.size() > 0) refuse("the array ", role.name, " has no memory");
+  if (const auto wanted = extents_for(call, &array))
+    check_extents("the array ", role.name, array.extents, *wanted);
+  for (const auto axis : {&Shape::pairs, &Shape::rows, &Shape::columns}) {
+    if (role.is_output && array.extents.*axis > 1 && array.strides.*axis == 0)
+      refuse("the array ", role.name, " has stride 0: an output cannot repeat an element");
+    if (array.extents.*axis <= 1) array.strides.*axis = 0;
   }
+  if (array.size() == 0) array = {array.element, nullptr, array.extents};
+}
+
+/// What the call gives or asks for must be there in its model and its source.
+void check_variables(const Call& call) {
+  const Variables& out = call.gradients;
+  if (call.shape.letters == 0 && out.table.given())
+    refuse("only sequences have a gradient for a table");
+  if (call.shape.features == 0 && (out.queries.given() || out.targets.given()))
+    refuse("only embeddings have a gradient for queries or targets");
+  const Variables& along = call.direction;
+  if (along.table.given() || along.queries.given() || along.targets.given())
+    refuse("a direction moves the scores, and not a table or embeddings");
+  if (call.inputs.gap_extend.given()) return;
+  if (out.gap_extend.given())
+    refuse("the gaps are linear, so there is no gradient for their extension");
+  if (along.gap_extend.given()) refuse("the gaps are linear, so their direction cannot be affine");
+}
+
+void check_parameters(const Call& call) {
+  const auto [pairs, rows, columns] = Shape(call.shape);
+  const bool has_steps = call.options.model.mode != Mode::local && pairs > 0 && rows + columns > 0;
+  for (const auto gap : {&Variables::gap_open, &Variables::gap_extend}) {
+    check_gap((call.inputs.*gap).number.value_or(0));
+    for (const Array& array : {call.inputs.*gap, call.direction.*gap}) {
+      if (has_steps && array.given() && array.size() == 0)
+        refuse("an array of gap scores or of their direction is empty, but the paths have gaps");
+    }
+  }
+  check_temperature(call.inputs.temperature.number.value_or(1));
+}
+
+/// The backward pass reads its inputs again after it has begun to write.
+void check_apart(const Call& call) {
+  for (const VariableNames& written : variable_names) {
+    const void* output = (call.gradients.*written.array).data;
+    for (const VariableNames& read : variable_names) {
+      if (output != nullptr &&
+          (output == (call.inputs.*read.array).data || output == (call.direction.*read.array).data))
+        refuse("an output cannot overwrite an input");
+    }
+  }
+}
+
+void check_decoding(const Call& call) {
+  if (call.decoding) {
+    if (name_of(call.decoding->decoder, decoder_names).empty())
+      refuse("there is no decoder number ", int(call.decoding->decoder));
+    check_span_cost(call.decoding->span_cost);
+    if (!call.paths.given() && call.has_gradients())
+      refuse("the confidence comes with paths, and there is no room for any");
+  }
+  if (call.probed.given() && !call.probed_columns.given())
+    refuse("the posterior at a column of each row needs the array of those columns");
+}
+
+void check_prepared(Operations prepared, Operations needed) {
+  for (const auto& [operation, name] :
+       {std::pair(Operations::paths, "paths"),
+        std::pair(Operations::accurate_paths, "accurate_paths"),
+        std::pair(Operations::gradients, "gradients"),
+        std::pair(Operations::hessian_product, "hessian_product")}) {
+    if ((needed | operation) == needed && (prepared | operation) != prepared)
+      refuse("this plan has no room for the call: make it with Operations::", name);
+  }
+}
+
+}  // namespace
+
+Capacity shape_of(const Call& call) {
+  const Variables& inputs = call.inputs;
+  if (inputs.table.given()) return shape_of_sequences(call);
+  if (inputs.scores.given()) return inputs.scores.extents;
+  return shape_of_embeddings(inputs);
+}
+
+Call checked(Call call, const Capacity& capacity, Operations prepared) {
+  call.shape = shape_of(call);
+  check_fits(call.shape, capacity);
+  if (call.lengths.given() && call.stored_lengths.given())
+    refuse("the lengths are given both on the host and as a View");
+  check_lengths(call.lengths, call.shape);
+  if (Rules::of(call.options.model, false).band.is_bounded()) {
+    call.shape.length_difference = call.length_difference();
+    if (call.shape.length_difference > capacity.length_difference) {
+      refuse("a pair's lengths may differ by ", call.shape.length_difference,
+             ", which widens its band, but the plan's capacity has a length difference of ",
+             capacity.length_difference);
+    }
+  }
+
+  // An empty output is not wanted, and empty weights are none.
+  for_each_array(call, [&](Array& array, const ArrayRole& role) {
+    const bool may_be_left_out = role.is_output || &array == &call.weights;
+    if (may_be_left_out && (array.size() == 0 || array.data == nullptr)) array = {};
+  });
+  if (!call.paths.given()) call.steps = {};
+  if (!call.probed.given() && !call.paths.given()) call.probed_columns = {};
+  check_variables(call);
+  check_decoding(call);
+  for_each_array(call,
+                 [&](Array& array, const ArrayRole& role) { check_array(call, array, role); });
+  check_parameters(call);
+  check_apart(call);
+  check_prepared(prepared, call.operations());
+  return call;
 }
 
 void check_embeddings(const Shape& queries, const Shape& targets) {
@@ -100,8 +223,18 @@ void check_embeddings(const Shape& queries, const Shape& targets) {
   }
 }
 
-void check_span_cost(double cost) {
-  if (!(cost >= 0 && cost <= 0.5)) refuse("the span cost must lie between 0 and 0.5, not ", cost);
+void check_broadcasts(const char* name, const Shape& extents, const Shape& shape) {
+  check_extents("the ", name, extents, {shape, true});
+}
+
+void check_model(const Model& model) {
+  for_each_model_option([&](const auto& option) { option.check(model); });
+  if (model.mode == Mode::local && model.free_ends != FreeEnds::none) {
+    refuse("free ends need the mode global, fit or overlap: in the mode local, every end is free");
+  }
+  if (model.mode == Mode::local && model.min_matches == 2 && model.end != End::match) {
+    refuse("min matches 2 needs alignments to end in a match: set the end to match");
+  }
 }
 
 void check_lengths(const Lengths& lengths, const Shape& shape) {
@@ -113,36 +246,13 @@ void check_lengths(const Lengths& lengths, const Shape& shape) {
     const auto [rows, columns] = lengths[pair];
     if (rows < 0 || columns < 0 || rows > shape.rows || columns > shape.columns) {
       refuse("pair ", pair, " has lengths ", rows, " x ", columns,
-             ", which must lie between 0 x 0 and the matrices' ", shape.rows, " x ", shape.columns);
+             ", which must lie between 0 x 0 and the padded ", shape.rows, " x ", shape.columns);
     }
   }
 }
 
-void check_extents(const char* name, const Shape& extents, const Shape& wanted) {
-  if (extents.pairs == wanted.pairs && extents.rows == wanted.rows &&
-      extents.columns == wanted.columns) {
-    return;
-  }
-  refuse("the ", name, " has the shape ", text_of(extents), ", but must be ", text_of(wanted));
-}
-
-void check_broadcasts(const char* name, const Shape& extents, const Shape& shape) {
-  const auto fits = [](std::int64_t extent, std::int64_t full) {
-    return extent == 1 || extent == full;
-  };
-  if (fits(extents.pairs, shape.pairs) && fits(extents.rows, shape.rows) &&
-      fits(extents.columns, shape.columns)) {
-    return;
-  }
-  refuse("the ", name, " has the shape ", text_of(extents), ", which does not broadcast to ",
-         text_of(shape));
-}
-
-void check_writable(const char* name, const Shape& extents, const Shape& strides) {
-  if ((extents.pairs > 1 && strides.pairs == 0) || (extents.rows > 1 && strides.rows == 0) ||
-      (extents.columns > 1 && strides.columns == 0)) {
-    refuse("the ", name, " has stride 0: an output cannot repeat an element");
-  }
+void check_span_cost(double cost) {
+  if (!(cost >= 0 && cost <= 0.5)) refuse("the span cost must lie between 0 and 0.5, not ", cost);
 }
 
 void check_gap(double gap) {

@@ -11,17 +11,18 @@ namespace softsw::detail {
 
 /// For lengths that only a kernel can read.
 struct CountNodes {
-  Pairs pairs;
+  StoredLengths lengths;
+  Shape shape;
+  int border;
   PairLengths* nodes;
 
-  [[nodiscard]] std::int64_t items() const { return pairs.shape.pairs; }
+  [[nodiscard]] std::int64_t items() const { return shape.pairs; }
 
   /// A pair with bad lengths is swept whole, so that NaN reaches all of its outputs.
   SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
-    const StoredLengths& lengths = pairs.stored_lengths;
-    const bool is_bad = lengths.are_bad(pair, pairs.shape);
-    nodes[pair] = {(is_bad ? pairs.shape.rows : lengths.at(pair, 0)) + pairs.rules.border,
-                   (is_bad ? pairs.shape.columns : lengths.at(pair, 1)) + pairs.rules.border};
+    const bool is_bad = lengths.are_bad(pair, shape);
+    nodes[pair] = {(is_bad ? shape.rows : lengths.at(pair, 0)) + border,
+                   (is_bad ? shape.columns : lengths.at(pair, 1)) + border};
   }
 };
 

@@ -2,9 +2,10 @@
 
 #include "plan/mirrored_list.hpp"
 #include "plan/strategy.hpp"
-#include "sources/pairing.hpp"
 #include "sweep/around_diagonals.hpp"
 #include "sweep/cell/cell_sweep.hpp"
+
+#include <softsw/hits.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -13,82 +14,65 @@
 
 namespace softsw::detail {
 
-/// Embeddings, and where their gradients go.
-struct Factors {
-  /// 0 if the call has none.
-  std::int64_t features = 0;
-  ArrayRef queries;
-  ArrayRef targets;
-  ArrayRef query_gradient;
-  ArrayRef target_gradient;
-
-  [[nodiscard]] bool has_gradients() const {
-    return query_gradient.has_data() || target_gradient.has_data();
-  }
-};
-
-/// A call that has been checked.
-struct Request {
-  /// The caller's arrays, for all pairs.
-  BackwardData data;
-  ArrayRef temperature_gradient;
-  ArrayRef table_gradient;
-  Lengths lengths;
-  /// For sequences, in place of the lengths.
-  Pairing pairing;
-  Factors factors;
-  std::int64_t paths_per_pair = 1;
-  bool scales_span_cost = false;
+/// What the search for a pair's hits adds to a call.
+struct ForHits {
+  /// In place of the model's.
+  std::optional<Band> band = {};
+  TakenCells taken = {};
   /// Called when a piece's paths are queued. If it returns true, the piece is decoded again.
-  std::function<bool(BackwardData&)> repeats;
-
-  [[nodiscard]] PairLengths lengths_of(std::int64_t pair) const {
-    if (data.inputs.matches.letters.given()) return pairing.lengths(pair);
-    return lengths.given() ? lengths[pair]
-                           : PairLengths{data.pairs.shape.rows, data.pairs.shape.columns};
-  }
-
-  /// The pairs [first, first + count) of it.
-  [[nodiscard]] Request piece(std::int64_t first, std::int64_t count) const;
+  std::function<bool(BackwardData&)> repeats = {};
 };
 
 /// Owns a workspace, and turns a call into launches, piece by piece.
 template <class ExecutionSpace>
 class Engine {
  public:
-  Engine(const ExecutionSpace& instance, const Capacity& capacity, const Model& model,
-         const Strategy& strategy, const PlanSize& size, Operations operations);
+  Engine(const ExecutionSpace& instance, const PlanSettings& settings);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  [[nodiscard]] const ExecutionSpace& instance() const { return instance_; }
+  static std::size_t workspace_bytes(const PlanSettings& settings);
 
-  void run(Request request);
+  [[nodiscard]] const ExecutionSpace& instance() const { return instance_; }
+  [[nodiscard]] const PlanSettings& settings() const { return settings_; }
+
+  /// Checks a call that has the plan's options, and queues it.
+  void run(const Call& call);
+
+  /// For a checked call that wants scores and derivatives, or else paths.
+  void queue(const Call& call, const ForHits& for_hits = {});
 
  private:
   using MemorySpace = typename ExecutionSpace::memory_space;
 
   /// Puts each pair's nodes and starts in the workspace, and their greatest extents in the task.
-  void store_pairs(const Request& request, Task& task);
-  [[nodiscard]] Task task_of(const Request& request) const;
+  void store_pairs(const Call& call, const Rules& rules, Task& task);
+  [[nodiscard]] Task task_of(const Call& call, const Rules& rules) const;
 
-  void clear_sums(const Request& request) const;
-  void run_piece(const Request& piece, const PairLengths* nodes_on_host,
-                 const Workspace& workspace) const;
-  void differentiate(const BackwardData& data, const Workspace& workspace,
+  /// As many of a call's pairs as the workspace holds at once.
+  struct Piece {
+    const Call& call;
+    const BackwardData& data;
+    const Workspace& workspace;
+    const PairLengths* nodes_on_host;
+    const ForHits& for_hits;
+  };
+
+  void clear_sums(const Call& call) const;
+  void run_piece(const Piece& piece) const;
+  void differentiate(const Piece& piece, const BackwardData& data,
                      const AroundDiagonals& forward = {},
                      const AroundDiagonals& backward = {}) const;
-  void reduce(const Request& piece, const Workspace& workspace) const;
-  void decode_accurately(const Request& piece, const Workspace& workspace) const;
-  void decode(const Request& piece, BackwardData data, const Workspace& workspace) const;
+  void reduce(const Piece& piece) const;
+  void decode_accurately(const Piece& piece) const;
+  void decode(const Piece& piece, BackwardData data) const;
 
   template <class Data>
-  void sweep(const Data& data, const Workspace& workspace,
-             const AroundDiagonals& around = {}) const;
+  void sweep(const Piece& piece, const Data& data, const AroundDiagonals& around = {}) const;
 
   ExecutionSpace instance_;
-  Capacity capacity_;
+  PlanSettings settings_;
   Strategy strategy_;
   PlanSize size_;
   Kokkos::View<std::byte*, MemorySpace> memory_;
@@ -98,5 +82,17 @@ class Engine {
   MirroredList<PairIndex, ExecutionSpace> starts_;
   CellSweep<ExecutionSpace> cells_;
 };
+
+/// Each pair's hits, for a call that wants no more than scores. It allocates, and waits.
+template <class ExecutionSpace>
+std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call, const HitLimits& limits);
+
+/// Refuses settings that are wrong, and a back end that cannot run here.
+template <class ExecutionSpace>
+Strategy strategy_on(const PlanSettings& settings);
+
+/// `checked`, and then what only the back end can tell. Its GPU must be the current one.
+template <class ExecutionSpace>
+Call checked_on(const ExecutionSpace& instance, const Call& call, const PlanSettings& settings);
 
 }  // namespace softsw::detail

@@ -4,10 +4,11 @@
 #include <softsw/calls.hpp>
 
 #include "model/cigar.hpp"
-#include "plan/arguments.hpp"
 #include "plan/chance.hpp"
+#include "plan/checks.hpp"
+#include "plan/engine.hpp"
 #include "plan/hit_list.hpp"
-#include "plan/readiness.hpp"
+#include "plan/kernel_data.hpp"
 
 #include <algorithm>
 #include <array>
@@ -57,14 +58,8 @@ class HitFinder {
   using List = KernelList<T, ExecutionSpace>;
 
  public:
-  HitFinder(const ExecutionSpace& instance, const Request& request, const Capacity& capacity,
-            const Options& options, const HitLimits& limits)
-      : instance_(instance),
-        request_(request),
-        capacity_(capacity),
-        options_(options),
-        limits_(limits),
-        lists_(capacity.pairs) {}
+  HitFinder(const ExecutionSpace& instance, const Call& call, const HitLimits& limits)
+      : instance_(instance), call_(call), limits_(limits), lists_(call.shape.pairs) {}
 
   std::vector<Hit> run() {
     find_paths();
@@ -76,25 +71,18 @@ class HitFinder {
   }
 
  private:
-  [[nodiscard]] Engine<ExecutionSpace> engine_for(const Capacity& capacity, const Options& options,
-                                                  Operations operations) const {
-    const Strategy strategy = checked_strategy<ExecutionSpace>(capacity, options);
-    const PlanSize size =
-        size_plan(strategy, capacity, options, operations, request_.data.how.has_doubles);
-    return {instance_, capacity, options.model, strategy, size, operations};
-  }
-
   void find_paths() {
-    auto engine = engine_for(capacity_, options_, Operations::paths);
-    const std::int64_t room = capacity_.rows + capacity_.columns;
-    const auto paths = new_result<Path**, ExecutionSpace>("softsw::paths", capacity_.pairs, 1);
-    const auto steps = new_result<char*, ExecutionSpace>("softsw::steps", capacity_.pairs * room);
-    Request request = request_;
-    request.data.how.goal = Goal::best_path;
-    request.data.tracebacks.paths = {paths.data(), {1, 0, 0}};
-    request.data.tracebacks.steps = {steps.data(), {room, 0, 1}};
-    request.repeats = [this](BackwardData& piece) { return take_paths(piece); };
-    engine.run(request);
+    Engine<ExecutionSpace> engine(instance_,
+                                  {call_.shape, call_.options, Operations::paths, call_.is_double});
+    const std::int64_t pairs = call_.shape.pairs;
+    const std::int64_t room = call_.shape.rows + call_.shape.columns;
+    const auto paths = new_result<Path*, ExecutionSpace>("softsw::paths", pairs);
+    const auto steps = new_result<char*, ExecutionSpace>("softsw::steps", pairs * room);
+    Call call = call_;
+    call.decoding = Decoding{Decoder::best};
+    call.paths = Array::dense(paths.data(), {pairs, 1, 1});
+    call.steps = Array::dense(steps.data(), {pairs, 1, room});
+    engine.queue(call, {{}, {}, [this](BackwardData& piece) { return take_paths(piece); }});
   }
 
   /// Adds the paths that have been traced, and readies the piece for the next ones, if any.
@@ -190,14 +178,14 @@ class HitFinder {
     };
     std::vector<Item> items;
     std::vector<std::int64_t> columns;
-    Capacity largest = capacity_;
+    Capacity largest = call_.shape;
     largest.pairs = 1;
     largest.rows = largest.columns = largest.length_difference = 0;
-    Options options = options_;
+    Options options = call_.options;
     options.model.band = 0;
     for (HitList& list : lists_) {
       for (std::size_t nth = 0; nth < list.hits.size() && !list.taken.empty(); ++nth) {
-        const Window window(list.hits[nth], request_.data.pairs.rules, list.lengths);
+        const Window window(list.hits[nth], rules_of(call_), list.lengths);
         const auto first = std::int64_t(columns.size());
         items.push_back({&list.hits[nth],
                          window.meets(list, std::int64_t(nth)) ? std::int64_t(nth) : 0, window,
@@ -222,12 +210,16 @@ class HitFinder {
     List<float> sent_posteriors;
     const std::int64_t* probed = sent_columns.send(columns);
     float* results = sent_posteriors.send(std::vector<float>(columns.size()));
-    const TakenCells taken = send_taken(0, capacity_.pairs);
-    auto engine = engine_for(largest, options, Operations::gradients);
+    const TakenCells taken = send_taken(0, call_.shape.pairs);
+    Engine<ExecutionSpace> engine(instance_,
+                                  {largest, options, Operations::gradients, call_.is_double});
     for (const auto& [hit, rivals, window, first] : items) {
-      run_window(engine, hit->pair, window,
-                 {taken.cells, taken.firsts + hit->pair, rivals, window.origin},
-                 {{probed + first, {0, 1, 0}}, {results + first, {0, 1, 0}, 0, false}});
+      std::array<std::int64_t, 4> offsets{};
+      Call call = call_within(hit->pair, window, offsets);
+      call.probed_columns = Array::strided(probed + first, {1, window.lengths.rows, 1}, {0, 1, 0});
+      call.probed = Array::strided(results + first, call.probed_columns.extents, {0, 1, 0});
+      engine.queue(call,
+                   {window.band, {taken.cells, taken.firsts + hit->pair, rivals, window.origin}});
     }
     instance_.fence();
     const auto posteriors = List<float>::fetch(results, std::int64_t(columns.size()));
@@ -244,37 +236,33 @@ class HitFinder {
     }
   }
 
-  void run_window(Engine<ExecutionSpace>& engine, std::int64_t pair, const Window& window,
-                  const TakenCells& taken, const ProbedCells& probes) const {
+  /// The inputs of one pair's window. Sequences get their offsets put in `offsets`.
+  [[nodiscard]] Call call_within(std::int64_t pair, const Window& window,
+                                 std::array<std::int64_t, 4>& offsets) const {
     const auto [row, column] = window.origin;
-    Request request = request_;
-    BackwardData& data = request.data;
-    data.how.goal = Goal::gradients;
-    data.pairs.shape = {1, window.lengths.rows, window.lengths.columns};
-    data.pairs.rules.band = window.band;
-    data.pairs.stored_lengths = {};
-    request.lengths = {};
-    data.inputs.matches.taken = taken;
-    data.gradients.matches.probes = probes;
-    data.inputs.open.skip(pair, row, column);
-    data.inputs.extend.skip(pair, row, column);
-    request.factors.queries.skip(pair, row);
-    request.factors.targets.skip(pair, column);
-    if (!data.inputs.matches.letters.given()) {
-      data.inputs.matches.array.skip(pair, row, column);
-      return engine.run(request);
+    const auto [rows, columns] = window.lengths;
+    Call call = call_.piece(pair, 1);
+    call.shape.rows = rows;
+    call.shape.columns = columns;
+    call.lengths = {};
+    call.stored_lengths = {};
+    Variables& inputs = call.inputs;
+    for (Array* cells : {&inputs.scores, &inputs.gap_open, &inputs.gap_extend}) {
+      cells->narrow(&Shape::rows, row, rows);
+      cells->narrow(&Shape::columns, column, columns);
     }
-    const auto [query, target] = request_.pairing.starts(pair);
-    const std::array queries{query + row, query + row + window.lengths.rows};
-    const std::array targets{target + column, target + column + window.lengths.columns};
-    request.pairing = {queries, targets, {}};
-    engine.run(request);
+    inputs.queries.narrow(&Shape::rows, row, rows);
+    inputs.targets.narrow(&Shape::rows, column, columns);
+    if (call.shape.letters > 0) {
+      const auto [query, target] = call.pairing.starts(0);
+      offsets = {query + row, query + row + rows, target + column, target + column + columns};
+      call.pairing = {{offsets.data(), 2}, {&offsets[2], 2}, {}};
+    }
+    return call;
   }
 
   const ExecutionSpace& instance_;
-  const Request& request_;
-  const Capacity& capacity_;
-  const Options& options_;
+  const Call& call_;
   const HitLimits& limits_;
   std::vector<HitList> lists_;
   /// For each pair of the piece: what its next hit must exceed.
@@ -288,30 +276,22 @@ class HitFinder {
 
 }  // namespace
 
-template <class Real, class ExecutionSpace>
-std::vector<Hit> find_hits(const ExecutionSpace& instance,
-                           const typename Plan<Real, ExecutionSpace>::Source& source,
-                           const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
-                           const Options& options, const HitLimits& limits) {
+template <class ExecutionSpace>
+std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call,
+                         const HitLimits& limits) {
   if (limits.most < 1) refuse("the number of hits must be at least 1, not ", limits.most);
   if (is_nan(limits.least_score.value_or(0))) refuse("the least score of a hit cannot be NaN");
-  Capacity capacity = source.capacity();
-  checked_strategy<ExecutionSpace>(capacity, options);
+  Call inputs = call;
+  inputs.score = {};
+  const PlanSettings settings{shape_of(inputs), call.options, Operations::score, call.is_double};
+  strategy_on<ExecutionSpace>(settings);
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
-  check_ready(instance);
-  const Arguments<Real, typename ExecutionSpace::memory_space> arguments(options.model, capacity,
-                                                                         source, parameters);
-  capacity.length_difference = arguments.length_difference();
-  return HitFinder<ExecutionSpace>(instance, arguments.request(), capacity, options, limits).run();
+  inputs = checked_on(instance, inputs, settings);
+  return HitFinder<ExecutionSpace>(instance, inputs, limits).run();
 }
 
-#define SOFTSW_INSTANTIATE_FOR(Real, Space)                                                       \
-  template std::vector<Hit> find_hits<Real>(const Space&, const Plan<Real, Space>::Source&,       \
-                                            const Plan<Real, Space>::Parameters&, const Options&, \
-                                            const HitLimits&);
 #define SOFTSW_INSTANTIATE(Space, name) \
-  SOFTSW_INSTANTIATE_FOR(float, Space)  \
-  SOFTSW_INSTANTIATE_FOR(double, Space)
+  template std::vector<Hit> hits_of(const Space&, const Call&, const HitLimits&);
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
 
 }  // namespace softsw::detail

@@ -1,74 +1,128 @@
-#include <softsw/plan.hpp>
+// The typed front end: from Views to a Call.
+
+#include <softsw/calls.hpp>
 #include <softsw/version.hpp>
 
-#include "base/backends.hpp"
-#include "base/text.hpp"
-#include "plan/arguments.hpp"
-#include "plan/readiness.hpp"
+#include "plan/engine.hpp"
 
 #include <string>
 
 namespace softsw {
+namespace detail {
 namespace {
 
-void check_prepared(Operations prepared, detail::Goal goal) {
-  const auto need = [prepared](Operations operation, const std::string& name) {
-    if ((prepared | operation) == prepared) return;
-    refuse("this plan has no room for the call: make it with Operations::", name);
-  };
-  using detail::Goal;
-  if (goal == Goal::gradients) need(Operations::gradients, "gradients");
-  if (goal == Goal::hessian_product) need(Operations::hessian_product, "hessian_product");
-  if (goal == Goal::best_path || goal == Goal::samples) need(Operations::paths, "paths");
-  if (goal == Goal::accurate_path) need(Operations::accurate_paths, "accurate_paths");
+template <class Value, class MemorySpace>
+Array array_of(const Broadcast<Value, MemorySpace>& view) {
+  return view.given() ? Array::strided(view.data(), view.extents(), view.strides()) : Array();
+}
+
+template <class Data, class... Properties>
+Array array_of(const Kokkos::View<Data, Properties...>& view) {
+  using View = Kokkos::View<Data, Properties...>;
+  return array_of(Broadcast<typename View::value_type, typename View::memory_space>(view));
+}
+
+template <class Real, class MemorySpace>
+Array array_of(const Parameter<Real, MemorySpace>& parameter) {
+  return parameter.view().given() ? array_of(parameter.view())
+                                  : Array::of_number(parameter.value());
+}
+
+template <class MemorySpace>
+Array array_of(const LengthsView<MemorySpace>& view) {
+  if (!view.given()) return {};
+  const Shape extents = view.extents();
+  const Shape strides = view.strides();
+  return {view.has_64_bits() ? Element::int64 : Element::int32,
+          const_cast<void*>(view.data()),
+          {extents.rows, extents.pairs, extents.columns},
+          {strides.rows, strides.pairs, strides.columns}};
+}
+
+template <class Real, class MemorySpace>
+void add(Call& call, const Matrices<Real, MemorySpace>& matrices) {
+  call.inputs.scores = array_of(matrices.scores);
+  call.lengths = matrices.lengths;
+  call.stored_lengths = array_of(matrices.lengths_view);
+}
+
+template <class Real, class MemorySpace>
+void add(Call& call, const Sequences<Real, MemorySpace>& sequences) {
+  call.inputs.table = array_of(sequences.table);
+  call.query_codes = array_of(sequences.queries.codes);
+  call.target_codes = array_of(sequences.targets.codes);
+  call.pairing = {sequences.queries.offsets, sequences.targets.offsets, sequences.pairs};
+}
+
+template <class Real, class MemorySpace>
+void add(Call& call, const Embeddings<Real, MemorySpace>& embeddings) {
+  call.inputs.queries = array_of(embeddings.queries);
+  call.inputs.targets = array_of(embeddings.targets);
+  call.lengths = embeddings.lengths;
+  call.stored_lengths = array_of(embeddings.lengths_view);
+}
+
+/// For Parameters, or a Direction.
+template <class Given>
+void add(Variables& variables, const Given& given) {
+  variables.gap_open = array_of(given.gap.open());
+  if (given.gap.is_affine()) variables.gap_extend = array_of(given.gap.extend());
+  variables.temperature = array_of(given.temperature);
+}
+
+template <class Real, class MemorySpace>
+void add(Call& call, const Outputs<Real, MemorySpace>& outputs) {
+  call.score = array_of(per_pair(outputs.score));
+  call.weights = array_of(per_pair(outputs.weights));
+  call.gradients = {array_of(outputs.posterior),
+                    array_of(outputs.d_table),
+                    array_of(outputs.d_queries),
+                    array_of(outputs.d_targets),
+                    array_of(outputs.d_gap.open),
+                    array_of(outputs.d_gap.extend),
+                    array_of(per_pair(outputs.d_temperature))};
+  call.probed_columns = array_of(per_row(outputs.probes.columns));
+  call.probed = array_of(per_row(outputs.probes.posterior));
+}
+
+template <class Real, class MemorySpace>
+Call call_of(const Options& options, const Source<Real, MemorySpace>& source,
+             const Parameters<Real, MemorySpace>& parameters) {
+  Call call{std::is_same_v<Real, double>, options};
+  std::visit([&](const auto& kind) { add(call, kind); }, source.kind);
+  add(call.inputs, parameters);
+  return call;
 }
 
 }  // namespace
 
+template <class Real, class ExecutionSpace>
+std::vector<Hit> find_hits(const ExecutionSpace& instance,
+                           const typename Plan<Real, ExecutionSpace>::Source& source,
+                           const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
+                           const Options& options, const HitLimits& limits) {
+  return hits_of(instance, call_of(options, source, parameters), limits);
+}
+
+}  // namespace detail
+
 std::string version() { return SOFTSW_VERSION; }
 
 template <class Real, class ExecutionSpace>
-struct Plan<Real, ExecutionSpace>::State {
-  using Arguments = detail::Arguments<Real, memory_space>;
+struct Plan<Real, ExecutionSpace>::State : detail::Engine<ExecutionSpace> {
+  using detail::Engine<ExecutionSpace>::Engine;
 
-  Capacity capacity;
-  Model model;
-  Operations operations;
-  detail::Engine<ExecutionSpace> engine;
-
-  /// Each `complete` adds what is special to a request. All are checked before any runs.
-  template <class... Complete>
-  static void call(State* state, const Source& source, const Parameters& parameters,
-                   Complete... complete) {
+  static detail::Call begin(const State* state, const Source& source,
+                            const Parameters& parameters) {
     if (state == nullptr) refuse("this plan has been moved from");
-    detail::check_kokkos<ExecutionSpace>();
-    const detail::OnGpuOf<ExecutionSpace> on_gpu(state->engine.instance());
-    detail::check_ready(state->engine.instance());
-    const auto checked = [&](auto add) {
-      Arguments arguments(state->model, state->capacity, source, parameters);
-      add(arguments);
-      check_prepared(state->operations, arguments.request().data.how.goal);
-      return arguments;
-    };
-    for (const Arguments& each : {checked(complete)...}) {
-      if (each.has_outputs()) state->engine.run(each.request());
-    }
+    return detail::call_of(state->settings().options, source, parameters);
   }
 };
 
 template <class Real, class ExecutionSpace>
 Plan<Real, ExecutionSpace>::Plan(const ExecutionSpace& instance, const Capacity& capacity,
-                                 const Options& options, Operations operations) {
-  const auto strategy = detail::checked_strategy<ExecutionSpace>(capacity, options);
-  const auto size =
-      detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>);
-  const detail::OnGpuOf<ExecutionSpace> on_gpu(instance);
-  detail::check_ready(instance);
-  state_.reset(new State{capacity,
-                         options.model,
-                         operations,
-                         {instance, capacity, options.model, strategy, size, operations}});
-}
+                                 const Options& options, Operations operations)
+    : state_(new State(instance, {capacity, options, operations, std::is_same_v<Real, double>})) {}
 
 template <class Real, class ExecutionSpace>
 Plan<Real, ExecutionSpace>::Plan(Plan&& other) noexcept = default;
@@ -83,56 +137,57 @@ template <class Real, class ExecutionSpace>
 std::size_t Plan<Real, ExecutionSpace>::workspace_bytes(const Capacity& capacity,
                                                         const Options& options,
                                                         Operations operations) {
-  const auto strategy = detail::checked_strategy<ExecutionSpace>(capacity, options);
-  return detail::size_plan(strategy, capacity, options, operations, std::is_same_v<Real, double>)
-      .bytes;
+  return State::workspace_bytes({capacity, options, operations, std::is_same_v<Real, double>});
 }
 
 template <class Real, class ExecutionSpace>
 void Plan<Real, ExecutionSpace>::run(const Source& source, const Parameters& parameters,
                                      const Outputs& outputs) {
-  State::call(state_.get(), source, parameters, [&](auto& arguments) { arguments.add(outputs); });
+  detail::Call call = State::begin(state_.get(), source, parameters);
+  detail::add(call, outputs);
+  state_->run(call);
 }
 
 template <class Real, class ExecutionSpace>
 void Plan<Real, ExecutionSpace>::hessian_product(const Source& source, const Parameters& parameters,
                                                  const Direction& direction,
                                                  const Outputs& outputs) {
-  State::call(state_.get(), source, parameters, [&](auto& arguments) {
-    arguments.add(outputs);
-    arguments.add(direction);
-  });
+  detail::Call call = State::begin(state_.get(), source, parameters);
+  detail::add(call, outputs);
+  detail::add(call.direction, direction);
+  call.direction.scores = detail::array_of(direction.scores);
+  state_->run(call);
 }
 
 template <class Real, class ExecutionSpace>
 void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& parameters,
                                         const Decoding& decoding, const Paths& paths) {
-  State::call(state_.get(), source, parameters,
-              [&](auto& arguments) { arguments.add(decoding, paths); });
+  decode(source, parameters, decoding, paths, {});
 }
 
 template <class Real, class ExecutionSpace>
 void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& parameters,
                                         const Decoding& decoding, const Paths& paths,
                                         const Confidence& confidence) {
-  if (paths.paths.size() == 0 && confidence.matches.size() + confidence.posterior.size() > 0) {
-    refuse("the confidence comes with paths, and there is no room for any");
-  }
-  Outputs outputs{{}, confidence.posterior};
-  outputs.probes = {paths.columns, confidence.matches};
-  const auto add_paths = [&](auto& arguments) { arguments.add(decoding, paths); };
-  const auto add_outputs = [&](auto& arguments) { arguments.add(outputs); };
-  if (decoding.decoder != Decoder::accurate)
-    return State::call(state_.get(), source, parameters, add_paths, add_outputs);
-  State::call(state_.get(), source, parameters, [&](auto& arguments) {
-    add_outputs(arguments);
-    add_paths(arguments);
-  });
+  using detail::array_of;
+  detail::Call call = State::begin(state_.get(), source, parameters);
+  call.decoding = decoding;
+  call.paths = array_of(per_row(paths.paths));
+  call.steps = array_of(paths.steps);
+  call.probed_columns = array_of(per_row(paths.columns));
+  call.probed = array_of(per_row(confidence.matches));
+  call.gradients.scores = array_of(confidence.posterior);
+  state_->run(call);
 }
 
+#define SOFTSW_INSTANTIATE_FOR(Real, Space)                                                 \
+  template class Plan<Real, Space>;                                                         \
+  template std::vector<Hit> detail::find_hits<Real>(                                        \
+      const Space&, const Plan<Real, Space>::Source&, const Plan<Real, Space>::Parameters&, \
+      const Options&, const HitLimits&);
 #define SOFTSW_INSTANTIATE(Space, name) \
-  template class Plan<float, Space>;    \
-  template class Plan<double, Space>;
+  SOFTSW_INSTANTIATE_FOR(float, Space)  \
+  SOFTSW_INSTANTIATE_FOR(double, Space)
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
 
 }  // namespace softsw

@@ -1,9 +1,10 @@
 #include "plan/strategy.hpp"
 
-#include "base/text.hpp"
+#include "plan/checks.hpp"
 #include "sweep/simd/passes.hpp"
 #include "sweep/warp/call.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <optional>
@@ -239,9 +240,40 @@ std::string size_text(std::size_t bytes) {
          (is_large ? "M)" : "K)");
 }
 
-}  // namespace
+void check_capacity(const Capacity& capacity, const Strategy& strategy) {
+  if (std::min({capacity.pairs, capacity.rows, capacity.columns, capacity.letters,
+                capacity.features, capacity.length_difference}) < 0) {
+    refuse("the shape ", text_of(capacity), " has a negative extent");
+  }
+  if (capacity.letters > max_letters) {
+    refuse("a table has at most ", max_letters, " letters, not ", capacity.letters);
+  }
+  // In double, which cannot overflow here.
+  const auto extent = [](std::int64_t length) { return double(length) + 1; };
+  if (extent(capacity.pairs) * extent(capacity.rows) * extent(capacity.columns) > 0x1p62) {
+    refuse("the shape ", text_of(capacity), " has more than 2^62 cells");
+  }
+  const Tiling tiling({}, {capacity.rows, capacity.columns});
+  // A recorded launch takes several hundred bytes.
+  constexpr std::int64_t max_recorded_launches = 1 << 20;
+  if (strategy.method == Method::recorded_cells && tiling.diagonals() > max_recorded_launches) {
+    refuse("the graph schedule records at most ", max_recorded_launches,
+           " launches, and the shape ", text_of(capacity), " needs ", tiling.diagonals(),
+           ": choose another schedule");
+  }
+  if (is_by_cell(strategy.method) && tiling.diagonals() >= std::numeric_limits<int>::max()) {
+    refuse("the shape ", text_of(capacity),
+           " has 2^31 diagonals of cells: choose another schedule");
+  }
+  if (strategy.method == Method::gpu_warps &&
+      capacity.pairs * (tiling.longest_diagonal() / smallest_possible_side + 1) >
+          std::numeric_limits<int>::max()) {
+    refuse("the shape ", text_of(capacity),
+           " needs over 2^31 tiles in one launch: split the batch");
+  }
+}
 
-Strategy choose_strategy(const Options& options, bool on_host, std::int64_t threads) {
+Strategy strategy_for(const Options& options, bool on_host, std::int64_t threads) {
   const auto [model, schedule, memory_limit, precision] = options;
   if (precision != Precision::exact && precision != Precision::fast) {
     refuse("there is no precision number ", int(precision));
@@ -255,6 +287,15 @@ Strategy choose_strategy(const Options& options, bool on_host, std::int64_t thre
   const Method on_cpu = schedule == warps_schedule ? Method::vector_warps : Method::simd;
   return {on_host ? on_cpu : Method::gpu_warps, schedule == Schedule::automatic, threads,
           precision};
+}
+
+}  // namespace
+
+Strategy choose_strategy(const PlanSettings& plan, bool on_host, std::int64_t threads) {
+  const Strategy strategy = strategy_for(plan.options, on_host, threads);
+  check_model(plan.options.model);
+  check_capacity(plan.capacity, strategy);
+  return strategy;
 }
 
 Cut choose_cut(const Strategy& strategy, Task& task, const Computation& how, const Lengths& lengths,
@@ -277,8 +318,9 @@ Band band_for(const Capacity& capacity, const Rules& rules) {
           rules.band.highest + smaller(capacity.length_difference, capacity.columns)};
 }
 
-PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Options& options,
-                   Operations operations, bool is_double) {
+PlanSize size_plan(const Strategy& strategy, const PlanSettings& plan) {
+  const Capacity& capacity = plan.capacity;
+  const Options& options = plan.options;
   const Rules rules = Rules::of(options.model, true);
   Task task{strategy.method,
             Goal::score,
@@ -287,7 +329,7 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
             {capacity.rows + rules.border, capacity.columns + rules.border}};
   task.max_pairs = bigger<std::int64_t>(capacity.pairs, 1);
   task.is_local = rules.border == 0;
-  task.is_double = is_double;
+  task.is_double = plan.is_double;
   task.band = band_for(capacity, rules);
   task.band_width = rules.band.width() +
                     smaller(capacity.length_difference, bigger(capacity.rows, capacity.columns));
@@ -301,7 +343,7 @@ PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Opt
         std::pair(Operations::hessian_product, Goal::hessian_product),
         std::pair(Operations::paths, Goal::samples),
         std::pair(Operations::accurate_paths, Goal::accurate_path)}) {
-    if ((operations | operation) != operations) continue;
+    if ((plan.operations | operation) != plan.operations) continue;
     task.goal = goal;
     task.counts_gaps = goal == Goal::gradients || goal == Goal::hessian_product;
     task.counts_letters = task.counts_gaps && task.letters > 0;

@@ -2,6 +2,7 @@
 
 // From the schedule that a user names, and the memory there is, to a sweep, a tile and a piece.
 
+#include "plan/call.hpp"
 #include "plan/workspace.hpp"
 
 #include <softsw/options.hpp>
@@ -26,7 +27,8 @@ struct Strategy {
   Precision precision;
 };
 
-Strategy choose_strategy(const Options& options, bool on_host, std::int64_t threads);
+/// Refuses settings that are wrong.
+Strategy choose_strategy(const PlanSettings& plan, bool on_host, std::int64_t threads);
 
 /// The best cut for a task on these pairs. It exceeds `bytes` only if every cut does. The task
 /// becomes a fast one where that is allowed, fits and gains. `how` has the call's temperature.
@@ -43,7 +45,6 @@ struct PlanSize {
 };
 
 /// Enough for any call within the capacity. Refuses a limit that not even one pair fits.
-PlanSize size_plan(const Strategy& strategy, const Capacity& capacity, const Options& options,
-                   Operations operations, bool is_double);
+PlanSize size_plan(const Strategy& strategy, const PlanSettings& plan);
 
 }  // namespace softsw::detail

@@ -32,10 +32,9 @@ constexpr std::int64_t alignment = 64;
 
 }  // namespace
 
-Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut, const BackwardData& given)
+Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut)
     : method(task.method),
       has_windows(task.has_windows && task.shape.columns > window_pitch(cut.tile)),
-      data(given),
       memory_(memory),
       pairs_(cut.pairs),
       pairs_innermost_(task.has_pairs_innermost) {

@@ -74,11 +74,13 @@ struct Cut {
 /// A call's arrays, laid out in the plan's block of memory. With no memory it only measures.
 class Workspace {
  public:
-  Workspace(std::byte* memory, const Task& task, const Cut& cut, const BackwardData& given = {});
+  Workspace(std::byte* memory, const Task& task, const Cut& cut);
 
   /// It saturates, far beyond any memory.
   [[nodiscard]] std::size_t bytes() const { return std::size_t(bytes_); }
   static constexpr std::int64_t too_many_bytes = std::int64_t{1} << 60;
+
+  [[nodiscard]] bool has_windowed_posterior() const { return has_windows && posterior.has_data(); }
 
   Method method;
   bool has_windows;
@@ -92,7 +94,7 @@ class Workspace {
   Tile* tiles = nullptr;
   bool* is_done = nullptr;
   ExecutorScratch scratch;
-  /// What was given, with its Slots set.
+  /// Only its Slots are set.
   BackwardData data;
   // Gap counts and the posterior by letters: for each pair, and for all pieces so far.
   Slots pair_counts;

@@ -74,6 +74,15 @@ Shape Pairing::checked_shape(std::int64_t query_codes, std::int64_t target_codes
   return shape;
 }
 
+Pairing Pairing::piece(std::int64_t first, std::int64_t count) const {
+  if (count == 0) return *this;
+  if (pairs.given()) return {query_offsets, target_offsets, {&pairs[first], count}};
+  const auto part = [&](const HostList<std::int64_t>& offsets) {
+    return count_of(offsets) == 1 ? offsets : HostList<std::int64_t>(&offsets[first], count + 1);
+  };
+  return {part(query_offsets), part(target_offsets), {}};
+}
+
 PairIndex Pairing::index(std::int64_t pair) const {
   if (pairs.given()) return pairs[pair];
   return {count_of(query_offsets) == 1 ? 0 : pair, count_of(target_offsets) == 1 ? 0 : pair};

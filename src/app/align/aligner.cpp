@@ -7,6 +7,7 @@
 #include "app/align/strands.hpp"
 #include "app/call/session.hpp"
 #include "app/io/errors.hpp"
+#include "base/tiling.hpp"
 #include "plan/checks.hpp"
 
 #include <algorithm>

@@ -12,49 +12,55 @@ Array borrow(const io::HostArray<Value>& array) {
   return Array::dense(array.values.data(), array.shape);
 }
 
-template <class Value>
-Array borrow(const std::vector<Value>& list) {
-  return Array::dense(list.data(), {1, 1, std::int64_t(list.size())});
-}
-
-/// The temperature is only borrowed, and is read when the call is taken.
 template <class Real>
-Quantities quantities(const io::HostArray<Real>& scores, const GapArrays<Real>& gap,
-                      const Real& temperature) {
-  return {borrow(scores), borrow(gap.open),
-          gap.extend ? std::optional(borrow(*gap.extend)) : std::nullopt,
-          Array::dense(&temperature, {1, 1, 1})};
+void add(detail::Variables& variables, const GapArrays<Real>& gap, double temperature) {
+  variables.gap_open = borrow(gap.open);
+  if (gap.extend) variables.gap_extend = borrow(*gap.extend);
+  variables.temperature = Array::of_number(Real(temperature));
 }
 
-/// Its settings and outputs. `receive(values, shape)` gives the array for each of those.
+/// `receive(values, shape)` gives the array for each output.
 template <class Real, class Receive>
 Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
+  const Inputs<Real>& inputs = *job.inputs;
+  const io::HostBatch<Real>& batch = inputs.batch;
+  const auto [pairs, rows, columns] = batch.shape;
+  Call call{sizeof(Real) == 8, job.options};
+  if (const auto& sequences = batch.sequences) {
+    call.inputs.table = borrow(sequences->table);
+    call.query_codes = call.target_codes =
+        Array::dense(sequences->letters.data(), {1, 1, std::int64_t(sequences->letters.size())});
+    call.pairing = {sequences->offsets, sequences->offsets, sequences->pairs};
+  } else if (batch.embeddings) {
+    call.inputs.queries = borrow(batch.embeddings->queries);
+    call.inputs.targets = borrow(batch.embeddings->targets);
+  } else {
+    call.inputs.scores = borrow(batch);
+  }
+  if (!batch.sequences) call.lengths = batch.lengths;
+  add(call.inputs, inputs.gap, inputs.temperature);
+  call.weights = Array::dense(inputs.weights.data(), {std::int64_t(inputs.weights.size()), 1, 1});
+  if (job.direction != nullptr) {
+    call.direction.scores = borrow(job.direction->scores);
+    add(call.direction, job.direction->gap, job.direction->temperature);
+  }
+
   const Wanted& wanted = job.wanted;
   const auto output = [&](io::HostArray<Real>& array, const std::optional<Shape>& shape) {
-    array.shape = shape.value_or(Shape());
-    return receive(array.values, array.shape);
+    return shape ? receive(array.values, array.shape = *shape) : Array();
   };
-  Call call{sizeof(Real) == 8, job.backend, {}, job.options, job.inputs->batch.capacity()};
-  const auto [pairs, rows, columns] = job.inputs->batch.shape;
   call.decoding = job.decoding;
-  call.paths_per_pair = job.paths_per_pair;
-  if (job.direction != nullptr) call.direction.emplace();
-  if (!job.decoding || wanted.score) call.score = receive(results.score, {1, 1, pairs});
+  if (!job.decoding || wanted.score) call.score = receive(results.score, {pairs, 1, 1});
   call.gradients = {output(results.posterior, wanted.posterior),
+                    output(results.d_table, wanted.d_table),
+                    output(results.d_queries, wanted.d_queries),
+                    output(results.d_targets, wanted.d_targets),
                     output(results.d_open, wanted.d_open),
                     output(results.d_extend, wanted.d_extend),
                     output(results.d_temperature, wanted.d_temperature)};
-  call.gradients.temperature =
-      Array::dense(results.d_temperature.values.data(), {1, 1, call.gradients.temperature.size()});
-  call.d_table = output(results.d_table, wanted.d_table);
-  call.d_queries = output(results.d_queries, wanted.d_queries);
-  call.d_targets = output(results.d_targets, wanted.d_targets);
-  if (wanted.probed_columns || wanted.confidence) {
-    call.probed =
-        Array::dense(output(results.probed, Shape{pairs, rows, 1}).data, {1, pairs, rows});
-  }
-  if (wanted.probed_columns)
-    call.probed_columns = Array::dense(wanted.probed_columns->values.data(), {1, pairs, rows});
+  if (wanted.probed_columns || wanted.confidence)
+    call.probed = output(results.probed, Shape{pairs, rows, 1});
+  if (wanted.probed_columns) call.probed_columns = borrow(*wanted.probed_columns);
   return call;
 }
 
@@ -63,32 +69,14 @@ Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
 template <class Real>
 Runner<Real>::Runner(const Job<Real>& job) {
   // Outputs start as NaN, so that an element that was not written shows.
-  Call call = call_of(job, results_, [](std::vector<Real>& values, const Shape& shape) {
+  const Call call = call_of(job, results_, [](std::vector<Real>& values, const Shape& shape) {
     values.assign(shape.pairs * shape.rows * shape.columns, std::numeric_limits<Real>::quiet_NaN());
     return Array::dense(values.data(), shape);
   });
-  const Inputs<Real>& inputs = *job.inputs;
-  const io::HostBatch<Real>& batch = inputs.batch;
-  const auto temperature = Real(inputs.temperature);
-  const auto warming = Real(job.direction != nullptr ? job.direction->temperature : 0);
-  call.inputs = quantities<Real>(batch, inputs.gap, temperature);
-  if (job.direction != nullptr)
-    call.direction = quantities(job.direction->scores, job.direction->gap, warming);
-  call.lengths = batch.lengths;
-  call.weights = borrow(inputs.weights);
-  if (const auto& sequences = batch.sequences) {
-    call.inputs.scores = borrow(sequences->table);
-    call.codes = borrow(sequences->letters);
-    call.offsets = sequences->offsets;
-    call.pairs = sequences->pairs;
-  }
-  if (batch.embeddings) {
-    call.queries = borrow(batch.embeddings->queries);
-    call.targets = borrow(batch.embeddings->targets);
-    if (!is_gpu(job.backend)) reserve_blas_buffers(backend_threads(job.backend));
-  }
-  caller_ = Caller::make(call);
-  caller_->take(call);
+  const io::HostBatch<Real>& batch = job.inputs->batch;
+  if (batch.embeddings && !is_gpu(job.backend)) reserve_blas_buffers(backend_threads(job.backend));
+  caller_ = Caller::make({job.backend}, settings_for(call, batch.capacity()));
+  caller_->take(call, job.paths_per_pair);
 }
 
 template <class Real>
@@ -97,9 +85,10 @@ void check(const Job<Real>& job) {
   Results<Real> unused;
   const Call call = call_of(job, unused, [&](std::vector<Real>& /*values*/, const Shape& shape) {
     bytes += double(shape.pairs) * double(shape.rows) * double(shape.columns) * sizeof(Real);
-    return Array::dense(nullptr, shape);
+    return Array::dense<Real>(nullptr, shape);
   });
-  const std::size_t workspace = workspace_bytes(call);
+  const std::size_t workspace =
+      workspace_bytes({job.backend}, settings_for(call, job.inputs->batch.capacity()));
   const auto [pairs, rows, columns] = job.inputs->batch.shape;
   const auto path_bytes = double(rows + columns + sizeof(Path) + sizeof(Alignment));
   if (job.decoding) bytes += double(pairs) * double(job.paths_per_pair) * path_bytes;

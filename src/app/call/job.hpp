@@ -2,7 +2,7 @@
 
 // A Call that owns its arrays, on the host: for the command, the benchmark and the tests.
 
-#include "app/call/call.hpp"
+#include "app/call/caller.hpp"
 #include "app/io/host_batch.hpp"
 #include "base/text.hpp"
 

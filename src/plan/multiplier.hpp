@@ -4,7 +4,8 @@
 
 #include "base/backends.hpp"
 #include "plan/clearing.hpp"
-#include "plan/engine.hpp"
+#include "plan/kernel_data.hpp"
+#include "plan/workspace.hpp"
 #include "sources/products.hpp"
 #include "sweep/around_diagonals.hpp"
 
@@ -36,14 +37,14 @@ struct ClearWindow {
 template <class ExecutionSpace>
 class Multiplier {
  public:
-  Multiplier(const ExecutionSpace& instance, const Request& piece, const PairLengths* nodes_on_host,
-             const Workspace& workspace)
+  Multiplier(const ExecutionSpace& instance, const Call& piece, const BackwardData& data,
+             const PairLengths* nodes_on_host, const Workspace& workspace)
       : instance_(instance),
-        data_(piece.data),
-        factors_(piece.factors),
+        call_(piece),
+        data_(data),
         nodes_on_host_(nodes_on_host),
         has_windows_(workspace.has_windows),
-        windows_posterior_(workspace.has_windows && workspace.posterior.has_data()) {}
+        windows_posterior_(workspace.has_windowed_posterior()) {}
 
   void before_passes() const {
     if (!has_windows_) make_scores({});
@@ -78,18 +79,18 @@ class Multiplier {
   }
 
   void make_scores(const Front& front) const {
-    run({factors_.queries, transposed(factors_.targets), data_.inputs.matches.array, Axis::query,
-         Axis::target, Axis::feature},
+    run({reals_of(call_.inputs.queries), transposed(reals_of(call_.inputs.targets)),
+         data_.inputs.matches.array, Axis::query, Axis::target, Axis::feature},
         front);
   }
 
   void add_gradients(const Front& front) const {
     const ArrayRef& posterior = data_.gradients.matches.posterior;
-    run({posterior, factors_.targets, factors_.query_gradient, Axis::query, Axis::feature,
-         Axis::target},
+    run({posterior, reals_of(call_.inputs.targets), reals_of(call_.gradients.queries), Axis::query,
+         Axis::feature, Axis::target},
         front);
-    run({transposed(posterior), factors_.queries, factors_.target_gradient, Axis::target,
-         Axis::feature, Axis::query},
+    run({transposed(posterior), reals_of(call_.inputs.queries), reals_of(call_.gradients.targets),
+         Axis::target, Axis::feature, Axis::query},
         front);
   }
 
@@ -101,16 +102,16 @@ class Multiplier {
   }
 
   void run(const Products& products, const Front& front) const {
-    if (factors_.features == 0 || !products.result.has_data()) return;
+    if (call_.shape.features == 0 || !products.result.has_data()) return;
     const Pairs& pairs = data_.pairs;
     multiply(instance_, products,
-             {pairs.shape, factors_.features, pairs.nodes, nodes_on_host_, pairs.rules.border,
+             {pairs.shape, call_.shape.features, pairs.nodes, nodes_on_host_, pairs.rules.border,
               pairs.rules.band, pairs.is_first_piece, front});
   }
 
   const ExecutionSpace& instance_;
+  const Call& call_;
   const BackwardData& data_;
-  const Factors& factors_;
   const PairLengths* nodes_on_host_;
   bool has_windows_;
   bool windows_posterior_;

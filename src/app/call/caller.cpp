@@ -1,0 +1,138 @@
+#include "app/call/caller.hpp"
+
+#include "plan/checks.hpp"
+#include "plan/engine.hpp"
+
+#include <softsw/calls.hpp>
+
+namespace softsw::jobs {
+namespace {
+
+template <class Space>
+Space instance_for([[maybe_unused]] const Device& device) {
+#ifdef SOFTSW_GPU_NAME
+  if constexpr (std::is_same_v<Space, detail::Gpu>) {
+    auto* stream = reinterpret_cast<detail::Stream>(device.stream.value_or(0));
+    if (stream != nullptr) return Space(stream);
+  }
+#endif
+  return Space();
+}
+
+/// A number can be refused, where an array could only give NaN.
+void read_if_single(Array& array) {
+  if (array.size() != 1 || array.data == nullptr) return;
+  array = Array::of_number(array.element == detail::Element::float64
+                               ? *static_cast<double*>(array.data)
+                               : *static_cast<float*>(array.data));
+}
+
+template <class Space>
+class CallerOn : public Caller {
+  using Memory = typename Space::memory_space;
+
+ public:
+  using Engine = detail::Engine<Space>;
+
+  CallerOn(const Device& device, const PlanSettings& settings)
+      : has_host_arrays_(detail::runs_on_host<Space> || !device.stream),
+        engine_(instance_for<Space>(device), settings) {}
+
+  void take(const Call& call, std::int64_t paths_per_pair) override {
+    call_ = call;
+    copies_.clear();
+    if (has_host_arrays_) {
+      for (detail::Variables* each : {&call_.inputs, &call_.direction}) {
+        for (Array* array : {&each->gap_open, &each->gap_extend, &each->temperature})
+          read_if_single(*array);
+      }
+      read_if_single(call_.direction.scores);
+      if (!detail::runs_on_host<Space>) {
+        detail::for_each_array(
+            call_, [this](Array& array, const auto& role) { this->send(array, role.is_output); });
+      }
+    }
+    if (call.decoding) make_room_for_paths(paths_per_pair);
+  }
+
+  void run() override { engine_.run(call_); }
+
+  void wait() const override { engine_.instance().fence(); }
+
+  std::vector<Alignment> finish() override {
+    wait();
+    for (const Copy& copy : copies_) {
+      if (copy.is_output) Kokkos::deep_copy(copy.host, copy.device);
+    }
+    return call_.decoding ? to_alignments(paths_, steps_) : std::vector<Alignment>();
+  }
+
+  [[nodiscard]] std::vector<Hit> find_hits(const HitLimits& limits) const override {
+    return detail::hits_of(engine_.instance(), call_, limits);
+  }
+
+ private:
+  struct Copy {
+    Kokkos::View<char*, Kokkos::HostSpace> host;
+    Kokkos::View<char*, Memory> device;
+    bool is_output;
+  };
+
+  /// Queries and targets that are packed together are sent once.
+  void send(Array& array, bool is_output) {
+    if (array.data == nullptr || array.size() == 0) return;
+    const decltype(Copy::host) host(static_cast<char*>(array.data),
+                                    array.size() * array.element_bytes());
+    if (copies_.empty() || copies_.back().host != host)
+      copies_.push_back({host, detail::copied_to<Memory>(host), is_output});
+    array.data = copies_.back().device.data();
+  }
+
+  void make_room_for_paths(std::int64_t count) {
+    if (count < 0) refuse("the number of samples is negative");
+    const auto [pairs, rows, columns] = Shape(detail::shape_of(call_));
+    const std::int64_t probed_rows = call_.probed.size() > 0 ? rows : 0;
+    paths_ = detail::new_result<Path**, Space>("softsw::paths", pairs, count);
+    steps_ = detail::new_result<char***, Space>("softsw::steps", pairs, count, rows + columns);
+    columns_ = detail::new_result<std::int64_t*, Space>("softsw::columns", pairs * probed_rows);
+    call_.paths = Array::dense(paths_.data(), {pairs, count, 1});
+    call_.steps = Array::dense(steps_.data(), {pairs, count, rows + columns});
+    call_.probed_columns = Array::dense(columns_.data(), {pairs, probed_rows, 1});
+  }
+
+  bool has_host_arrays_;
+  Call call_;
+  std::vector<Copy> copies_;
+  Kokkos::View<Path**, Kokkos::LayoutRight, Memory> paths_;
+  Kokkos::View<char***, Kokkos::LayoutRight, Memory> steps_;
+  Kokkos::View<std::int64_t*, Kokkos::LayoutRight, Memory> columns_;
+  /// Last, since its end waits for the work that uses the arrays above.
+  Engine engine_;
+};
+
+/// Calls `use` with a null pointer to the Caller for a back end.
+template <class Use>
+auto dispatch(const std::string& backend, Use use) {
+  // NOLINTBEGIN(bugprone-macro-parentheses)
+#define SOFTSW_DISPATCH(Space, name) \
+  if (backend.empty() || backend == (name)) return use(static_cast<CallerOn<Space>*>(nullptr));
+  // NOLINTEND(bugprone-macro-parentheses)
+  SOFTSW_FOR_EACH_BACKEND(SOFTSW_DISPATCH)
+  refuse("this build has no back end named ", backend);
+}
+
+}  // namespace
+
+std::size_t workspace_bytes(const Device& device, const PlanSettings& settings) {
+  return dispatch(device.backend, [&](auto* caller) {
+    return std::remove_pointer_t<decltype(caller)>::Engine::workspace_bytes(settings);
+  });
+}
+
+std::unique_ptr<Caller> Caller::make(const Device& device, const PlanSettings& settings) {
+  return dispatch(device.backend, [&](auto* caller) -> std::unique_ptr<Caller> {
+    return std::make_unique<std::remove_pointer_t<decltype(caller)>>(device, settings);
+  });
+}
+
+}  // namespace softsw::jobs

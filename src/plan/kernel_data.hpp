@@ -1,0 +1,82 @@
+#pragma once
+
+// A checked call in the form that a kernel's arguments have room for.
+
+#include "plan/call.hpp"
+#include "tile/data.hpp"
+
+namespace softsw::detail {
+
+inline ArrayRef reals_of(const Array& array, double otherwise = 0) {
+  return {array.data, array.strides, array.number.value_or(otherwise),
+          array.element != Element::float32};
+}
+
+template <class T>
+Strided<T> elements_of(const Array& array) {
+  return {static_cast<T*>(array.data), array.strides};
+}
+
+inline Rules rules_of(const Call& call) {
+  return Rules::of(call.options.model, call.inputs.gap_extend.given());
+}
+
+inline Computation computation_of(const Call& call) {
+  Goal goal = call.has_gradients() ? Goal::gradients : Goal::score;
+  if (call.has_direction()) goal = Goal::hessian_product;
+  if (call.decoding) {
+    const Decoder decoder = call.decoding->decoder;
+    goal = decoder == Decoder::best       ? Goal::best_path
+           : decoder == Decoder::accurate ? Goal::accurate_path
+                                          : Goal::samples;
+  }
+  return {goal, call.is_double, reals_of(call.inputs.temperature, 1), false,
+          goal == Goal::gradients && call.gradients.temperature.given()};
+}
+
+inline StoredLengths stored_lengths_of(const Call& call) {
+  const Array& lengths = call.stored_lengths;
+  return {lengths.data, lengths.strides.pairs, lengths.strides.columns,
+          lengths.element == Element::int64};
+}
+
+/// Sets all of `data` that is the caller's. The rest is the workspace's.
+inline void add_arrays(BackwardData& data, const Call& call) {
+  const auto extension = [](const Variables& of) {
+    return reals_of(of.gap_extend.given() ? of.gap_extend : of.gap_open);
+  };
+  data.pairs.shape = call.shape;
+  data.pairs.stored_lengths = stored_lengths_of(call);
+
+  Inputs& in = data.inputs;
+  in.matches.array = reals_of(call.shape.letters > 0 ? call.inputs.table : call.inputs.scores);
+  in.matches.letters.queries = static_cast<const std::uint8_t*>(call.query_codes.data);
+  in.matches.letters.targets = static_cast<const std::uint8_t*>(call.target_codes.data);
+  in.matches.letters.count = int(call.shape.letters);
+  in.open = reals_of(call.inputs.gap_open);
+  in.extend = extension(call.inputs);
+  in.direction = {reals_of(call.direction.scores), reals_of(call.direction.gap_open),
+                  extension(call.direction)};
+  in.temperature_direction = reals_of(call.direction.temperature);
+
+  data.forward.score = reals_of(call.score);
+  Gradients& out = data.gradients;
+  out.weights = reals_of(call.weights, 1);
+  out.matches.posterior = reals_of(call.gradients.scores);
+  out.matches.probes = {elements_of<const std::int64_t>(call.probed_columns),
+                        reals_of(call.probed)};
+  if (call.gradients.table.given()) out.matches.letters = in.matches.letters;
+  out.open = reals_of(call.gradients.gap_open);
+  out.extend = reals_of(call.gradients.gap_extend);
+
+  if (!call.decoding) return;
+  in.span_cost = call.decoding->span_cost;
+  Tracebacks& paths = data.tracebacks;
+  paths.seed = call.decoding->seed;
+  paths.first_pair = call.decoding->first_pair;
+  paths.paths = elements_of<Path>(call.paths);
+  paths.steps = elements_of<char>(call.steps);
+  paths.columns = elements_of<std::int64_t>(call.probed_columns);
+}
+
+}  // namespace softsw::detail
