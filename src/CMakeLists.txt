@@ -1,8 +1,9 @@
 # The part of the library that is free of Kokkos, and so is never given to nvcc.
 set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp sweep/simd/whole_pairs.cpp
-                 sweep/warp/cpu_fast.cpp sweep/warp/cpu_plain.cpp sweep/warp/cpu_wide.cpp)
+                 sweep/warp/cpu_fast.cpp sweep/warp/cpu_block.cpp sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
-                 plan/call.cpp plan/checks.cpp plan/hit_list.cpp plan/strategy.cpp plan/workspace.cpp
+                 plan/call.cpp plan/checks.cpp plan/choice.cpp plan/hit_list.cpp plan/partition.cpp
+                 plan/plan_size.cpp plan/workspace.cpp sweep/fallback.cpp sweep/simd/shared_sequences.cpp
                  sources/pairing.cpp sources/substitution.cpp)
 include(${PROJECT_SOURCE_DIR}/cmake/built-in-tables.cmake)
 softsw_embed_tables(${PROJECT_BINARY_DIR}/generated)

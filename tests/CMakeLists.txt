@@ -21,6 +21,7 @@ softsw_test_group(softsw_host_tests
   determinism_test.cpp
   embeddings_test.cpp
   hits_test.cpp
+  kernels_test.cpp
   large_test.cpp
   launches_test.cpp
   models_test.cpp

@@ -4,7 +4,7 @@
 #include "support/batches.hpp"
 #include "support/definition.hpp"
 
-#include "plan/strategy.hpp"
+#include "plan/choice.hpp"
 
 namespace softsw::test {
 namespace {

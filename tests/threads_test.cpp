@@ -1,6 +1,5 @@
 #include "support/batches.hpp"
 #include "support/views.hpp"
-#include "sweep/stalls.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -10,17 +9,6 @@
 
 namespace softsw::test {
 namespace {
-
-TEST(Stalls, OneThreadGoesOnAloneForAWhileAfterALaunchThatItWouldHaveBeaten) {
-  using Seconds = detail::Stalls::Seconds;
-  detail::Stalls stalls;
-  stalls.note(Seconds(1), Seconds(1.6), Seconds(1));
-  stalls.note(Seconds(2), Seconds(2.0005), Seconds(0.0001));
-  EXPECT_FALSE(stalls.favour_one_thread(Seconds(2.0006)));
-  stalls.note(Seconds(3), Seconds(3.005), Seconds(0.001));
-  EXPECT_TRUE(stalls.favour_one_thread(Seconds(3.06)));
-  EXPECT_FALSE(stalls.favour_one_thread(Seconds(3.07)));
-}
 
 #ifdef KOKKOS_ENABLE_SERIAL
 TEST(Threads, SerialPlansRunAtOnceOnSharedInput) {

@@ -13,7 +13,7 @@ find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.3.3 REQUIRED)
 set(host_tools
   align/aligner.cpp align/background.cpp align/balance.cpp align/long_targets.cpp
-  align/readable.cpp align/report.cpp align/scoring.cpp align/shared_sequences.cpp
+  align/readable.cpp align/report.cpp align/scoring.cpp
   align/strands.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp io/embedding_reader.cpp
   io/input_file.cpp io/line_reader.cpp io/npy.cpp io/npy_header.cpp io/output_files.cpp
   io/scratch_file.cpp io/sequence_file.cpp io/sequence_reader.cpp io/sorted_lines.cpp

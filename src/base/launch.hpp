@@ -25,6 +25,15 @@ void launch(const std::string& label, const Policy& policy, const Kernel& kernel
   check_launched<typename Policy::execution_space>(label);
 }
 
+/// Calls `work(0)` to `work(count - 1)` on a thread each, for a back end on the host.
+template <class ExecutionSpace, class Work>
+void launch_threads(const ExecutionSpace& instance, const std::string& label, std::int64_t count,
+                    const Work& work) {
+  // Other threads would only be waited for.
+  SOFTSW_IF_SERIAL(if (count <= 1) return launch(label, Range<Kokkos::Serial>(0, count), work);)
+  launch(label, Range<ExecutionSpace>(instance, 0, count, Kokkos::ChunkSize(1)), work);
+}
+
 /// For a kernel that counts its own items. Each type of kernel has one name.
 template <class ExecutionSpace, class Kernel>
 void launch_items(const ExecutionSpace& instance, const char* name, const Kernel& kernel) {

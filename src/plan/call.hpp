@@ -12,8 +12,11 @@
 #include <cstdint>
 #include <optional>
 #include <type_traits>
+#include <vector>
 
 namespace softsw::detail {
+
+struct Choice;
 
 enum class Element { none, float32, float64, uint8, int32, int64, step, path };
 
@@ -107,6 +110,11 @@ struct Call {
   Array paths = {};
   Array steps = {};
 
+  /// For those who ask which code ran. The counts are dense, as executors x number types, and are
+  /// added to.
+  std::vector<Choice>* choices = nullptr;
+  Array tile_counts = {};
+
   /// What `checked` has found the shape to be.
   Capacity shape = {};
 
@@ -180,6 +188,7 @@ void for_each_array(AnyCall& call, Visit visit) {
   visit(call.probed, ArrayRole{"probed", true, real});
   visit(call.paths, ArrayRole{"paths", true, Element::path});
   visit(call.steps, ArrayRole{"steps", true, Element::step});
+  visit(call.tile_counts, ArrayRole{"tile_counts", true, Element::int64});
 }
 
 }  // namespace softsw::detail

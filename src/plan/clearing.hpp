@@ -4,7 +4,7 @@
 
 #include "base/backends.hpp"
 #include "base/launch.hpp"
-#include "sweep/warp/call.hpp"
+#include "sweep/warp/kernel_table.hpp"
 #include "tile/traceback.hpp"
 
 namespace softsw::detail {

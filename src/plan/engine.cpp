@@ -6,9 +6,8 @@
 #include "plan/kernel_data.hpp"
 #include "plan/multiplier.hpp"
 #include "plan/reductions.hpp"
+#include "plan/shared_workspace.hpp"
 #include "sweep/host_sweep.hpp"
-#include "sweep/simd/passes.hpp"
-#include "sweep/warp/call.hpp"
 
 #include <exception>
 #include <string>
@@ -41,9 +40,9 @@ auto allocate(const ExecutionSpace& instance, std::size_t bytes) {
 }  // namespace
 
 template <class ExecutionSpace>
-Strategy strategy_on(const PlanSettings& settings) {
+Backend backend_of() {
   check_kokkos<ExecutionSpace>();
-  return choose_strategy(settings, runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency());
+  return {!runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency()};
 }
 
 template <class ExecutionSpace>
@@ -60,16 +59,16 @@ template <class ExecutionSpace>
 Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const PlanSettings& settings)
     : instance_(instance),
       settings_(settings),
-      strategy_(strategy_on<ExecutionSpace>(settings)),
-      size_(size_plan(strategy_, settings)),
-      memory_(allocate(instance, size_.bytes)),
-      fixed_(memory_.data(), {strategy_.method, Goal::score, settings.capacity, {}, {}},
-             {{}, 0, 0}),
+      backend_(backend_of<ExecutionSpace>()),
+      size_(size_plan(backend_, settings)),
+      memory_(allocate(instance, size_.bytes())),
+      fixed_(memory_.data(), {{}, {}, settings.capacity, {}},
+             {backend_, executor_for(backend_, settings.options.schedule)}),
       nodes_(fixed_.nodes, settings.capacity.pairs),
       starts_(fixed_.starts, settings.capacity.pairs),
       cells_(instance, fixed_.block) {
   const Capacity& capacity = settings.capacity;
-  if (strategy_.method != Method::recorded_cells || capacity.pairs == 0) return;
+  if (settings.options.schedule != Schedule::graph || capacity.pairs == 0) return;
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
   const Rules rules = Rules::of(settings.options.model, false);
   const Tiling nodes({}, {capacity.rows + rules.border, capacity.columns + rules.border},
@@ -85,7 +84,7 @@ Engine<ExecutionSpace>::~Engine() {
 
 template <class ExecutionSpace>
 std::size_t Engine<ExecutionSpace>::workspace_bytes(const PlanSettings& settings) {
-  return size_plan(strategy_on<ExecutionSpace>(settings), settings).bytes;
+  return size_plan(backend_of<ExecutionSpace>(), settings).bytes();
 }
 
 template <class ExecutionSpace>
@@ -114,17 +113,16 @@ void Engine<ExecutionSpace>::run(const Call& call) {
 }
 
 template <class ExecutionSpace>
-void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, Task& task) {
-  task.band = rules.band;
-  task.band_width = task.band.width();
+void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, Demand& demand) {
   const auto admit = [&](const PairLengths& lengths) {
     const PairLengths nodes{lengths.rows + rules.border, lengths.columns + rules.border};
-    task.longest = {bigger(task.longest.rows, nodes.rows),
-                    bigger(task.longest.columns, nodes.columns)};
+    demand.longest = {bigger(demand.longest.rows, nodes.rows),
+                      bigger(demand.longest.columns, nodes.columns)};
     if (!rules.band.is_bounded()) return nodes;
     const Band own = rules.band.around(lengths);
-    task.band = {smaller(own.lowest, task.band.lowest), bigger(own.highest, task.band.highest)};
-    task.band_width = bigger(own.width(), task.band_width);
+    demand.band = {smaller(own.lowest, demand.band.lowest),
+                   bigger(own.highest, demand.band.highest)};
+    demand.band_width = bigger(own.width(), demand.band_width);
     return nodes;
   };
   if (call.stored_lengths.given()) {
@@ -143,66 +141,76 @@ void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, T
 }
 
 template <class ExecutionSpace>
-Task Engine<ExecutionSpace>::task_of(const Call& call, const Rules& rules) const {
-  const Variables& wanted = call.gradients;
-  const Computation how = computation_of(call);
-  Task task{strategy_.method, how.goal, settings_.capacity, call.shape, {}, call.shape.pairs};
-  if (task.method == Method::recorded_cells) task.max_pairs = smaller(task.max_pairs, size_.pairs);
-  // Pairs that add to the same cells take turns, so that the sum has one order.
-  for (const ArrayRef& gradient : {reals_of(wanted.gap_open), reals_of(wanted.gap_extend)}) {
-    if (gradient.is_per_cell() && gradient.strides.pairs == 0) task.max_pairs = 1;
-  }
-  task.states = rules.states;
-  task.is_local = rules.border == 0;
-  task.tracebacks =
-      call.decoding ? int(smaller<std::int64_t>(call.paths.extents.rows, max_tracebacks)) : 1;
-  task.counts_gaps =
-      wanted.gap_open.given() || wanted.gap_extend.given() || wanted.temperature.given();
-  task.is_double = call.is_double;
-  task.letters = call.shape.letters;
-  task.counts_letters = wanted.table.given();
-  task.holds_products = call.shape.features > 0;
-  for (const Array& each : {wanted.queries, wanted.targets}) {
-    task.holds_posterior |= each.given() && !wanted.scores.given();
-    task.shares_factor_gradient |= each.given() && each.strides.pairs == 0;
-  }
-  task.has_pairs_innermost =
-      is_by_cell(task.method) && (!runs_on_host<ExecutionSpace> || task.goal != Goal::score);
-  task.wants_entropy = how.wants_entropy;
-  return task;
-}
-
-template <class ExecutionSpace>
-void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits) {
+void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits, bool may_share) {
   const std::int64_t pairs = call.shape.pairs;
   if (pairs == 0) return clear_sums(call);
   Rules rules = rules_of(call);
   rules.band = for_hits.band.value_or(rules.band);
-  Task task = task_of(call, rules);
-  store_pairs(call, rules, task);
-  const Computation how = computation_of(call);
-  const Cut cut = choose_cut(strategy_, task, how, {nodes_.for_host(), pairs}, size_.bytes);
-  const Workspace workspace(memory_.data(), task, cut);
-  if (workspace.bytes() > size_.bytes) refuse("the call does not fit the plan's workspace");
+  Demand demand = demand_of(call, rules, settings_.capacity);
+  if (for_hits.taken.given()) demand.forward = demand.backward = Variant::general;
+  demand.may_share_sequences &= may_share && size_.sharing_threads > 0;
+  if (call.options.schedule == Schedule::graph)
+    demand.max_pairs = smaller(demand.max_pairs, size_.pairs);
+  store_pairs(call, rules, demand);
+  const Choice choice = choose(backend_, demand, {nodes_.for_host(), pairs}, size_.tile_bytes);
+  if (call.choices != nullptr) call.choices->push_back(choice);
+  const Workspace workspace(memory_.data(), demand, choice);
+  if (workspace.bytes() > size_.tile_bytes) refuse("the call does not fit the plan's workspace");
 
   BackwardData data = workspace.data;
-  data.how = how;
-  data.how.is_fast = task.is_fast;
+  data.how = demand.how;
+  data.how.is_fast = choice.is_fast;
   data.pairs.rules = rules;
-  data.pairs.tiling = task.tiling(cut.tile);
+  data.pairs.tiling = demand.tiling(choice.tile);
   data.inputs.matches.taken = for_hits.taken;
-  data.gradients.matches.is_trimmed = task.holds_posterior;
-  for (std::int64_t first = 0; first < pairs; first += cut.pairs) {
-    const Call piece = call.piece(first, smaller(cut.pairs, pairs - first));
+  data.gradients.matches.is_trimmed = demand.holds_posterior;
+  if (const Kernel& first = *choice.kernels.begin(); first.executor == Executor::whole_pairs) {
+    add_arrays(data, call);
+    if (score_whole_pairs(call, data, first)) return;
+  }
+  for (std::int64_t first = 0; first < pairs; first += choice.pairs) {
+    const Call piece = call.piece(first, smaller(choice.pairs, pairs - first));
     data.pairs.is_first_piece = first == 0;
     data.pairs.nodes = workspace.nodes + first;
-    if (task.letters > 0) data.inputs.matches.letters.starts = workspace.starts + first;
+    if (call.shape.letters > 0) data.inputs.matches.letters.starts = workspace.starts + first;
     add_arrays(data, piece);
-    if (task.holds_products) data.inputs.matches.array = workspace.products;
-    if (task.holds_posterior) data.gradients.matches.posterior = workspace.posterior;
-    run_piece({piece, data, workspace,
+    if (demand.has_embeddings()) data.inputs.matches.array = workspace.products;
+    if (demand.holds_posterior) data.gradients.matches.posterior = workspace.posterior;
+    run_piece({piece, data, choice, workspace,
                call.stored_lengths.given() ? nullptr : nodes_.for_host() + first, for_hits});
   }
+}
+
+template <class ExecutionSpace>
+bool Engine<ExecutionSpace>::score_whole_pairs(const Call& call, const ForwardData& data,
+                                               const Kernel& kernel) {
+  const auto memory = SharedWorkspace::in(memory_.data() + size_.tile_bytes, settings_.capacity,
+                                          size_.sharing_threads);
+  SharedSequences shared(data, call.pairing, memory.entries, kernel.next_cost);
+  // The tiles take so many letters at once, from pairs of like lengths.
+  const std::int64_t room = smaller<std::int64_t>(backend_.threads, 32) << 17;
+  const Shape& shape = call.shape;
+  if (shared.runs() == 0 && shape.pairs * (shape.rows + shape.columns) <= room) return false;
+  if constexpr (runs_on_host<ExecutionSpace>) {
+    launch_threads(
+        instance_, "softsw::whole_pairs", smaller(shared.runs(), memory.scratch.executors),
+        [&](std::int64_t thread) { shared.score(memory.scratch.of(thread), counts_of(call)); });
+  }
+
+  const std::int64_t left = shared.sort_the_rest();
+  Call rest = call;
+  for (std::int64_t first = 0; first < left; first += rest.shape.pairs) {
+    const PairEntry* entries = memory.entries + first;
+    static_cast<Shape&>(rest.shape) = shared.batch_from(first, left, room);
+    for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth)
+      memory.pairs[nth] = call.pairing.index(entries[nth].pair);
+    rest.pairing.pairs = {memory.pairs, rest.shape.pairs};
+    rest.score = Array::dense(memory.scores, {rest.shape.pairs, 1, 1});
+    queue(rest, {}, false);
+    for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth)
+      data.forward.score.write(entries[nth].pair, 0, 0, memory.scores[nth]);
+  }
+  return true;
 }
 
 /// For a call with no pairs, whose only outputs are sums over them.
@@ -327,29 +335,24 @@ template <class Data>
 void Engine<ExecutionSpace>::sweep(const Piece& piece, const Data& data,
                                    const AroundDiagonals& around) const {
   const Workspace& workspace = piece.workspace;
-  if (is_by_cell(strategy_.method)) {
-    cells_.run(data);
-  } else if constexpr (!runs_on_host<ExecutionSpace>) {
+  const Choice& choice = piece.choice;
+  const TileCounts counts = counts_of(piece.call);
+  if (choice.executor == Executor::cell) return cells_.run(data, counts);
+  if constexpr (runs_on_host<ExecutionSpace>) {
+    const HostThreads threads{choice.kernels, choice.executor, workspace.scratch, workspace.tiles,
+                              counts};
+    run_wavefront(data, HostSweep<ExecutionSpace, Data>(instance_, data, threads), around);
+  } else {
+    const GpuWarps warps{choice.kernels, workspace.scratch, workspace.tile_states, counts};
     (data.pairs.rules.states == 1
          ? sweep_with_gpu_warps<1, ExecutionSpace, Data>
-         : sweep_with_gpu_warps<3, ExecutionSpace, Data>)(instance_, data, workspace.scratch,
-                                                          workspace.is_done, around);
-  } else if (workspace.method == Method::simd) {
-    run_wavefront(data,
-                  HostSweep<ExecutionSpace, Data, TilesInLanes>(instance_, data, workspace.scratch,
-                                                                workspace.tiles),
-                  around);
-  } else {
-    run_wavefront(data,
-                  HostSweep<ExecutionSpace, Data, VectorWarp>(instance_, data, workspace.scratch,
-                                                              workspace.tiles),
-                  around);
+         : sweep_with_gpu_warps<3, ExecutionSpace, Data>)(instance_, data, warps, around);
   }
 }
 
-#define SOFTSW_INSTANTIATE(Space, name)                      \
-  template class Engine<Space>;                              \
-  template Strategy strategy_on<Space>(const PlanSettings&); \
+#define SOFTSW_INSTANTIATE(Space, name) \
+  template class Engine<Space>;         \
+  template Backend backend_of<Space>(); \
   template Call checked_on(const Space&, const Call&, const PlanSettings&);
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
 

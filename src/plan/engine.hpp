@@ -1,7 +1,8 @@
 #pragma once
 
 #include "plan/mirrored_list.hpp"
-#include "plan/strategy.hpp"
+#include "plan/plan_size.hpp"
+#include "plan/workspace.hpp"
 #include "sweep/around_diagonals.hpp"
 #include "sweep/cell/cell_sweep.hpp"
 
@@ -41,19 +42,21 @@ class Engine {
   void run(const Call& call);
 
   /// For a checked call that wants scores and derivatives, or else paths.
-  void queue(const Call& call, const ForHits& for_hits = {});
+  void queue(const Call& call, const ForHits& for_hits = {}, bool may_share = true);
 
  private:
   using MemorySpace = typename ExecutionSpace::memory_space;
 
-  /// Puts each pair's nodes and starts in the workspace, and their greatest extents in the task.
-  void store_pairs(const Call& call, const Rules& rules, Task& task);
-  [[nodiscard]] Task task_of(const Call& call, const Rules& rules) const;
+  /// Puts each pair's nodes and starts in the workspace, and their greatest extents in the demand.
+  void store_pairs(const Call& call, const Rules& rules, Demand& demand);
+  /// Returns false if it leaves the call as it is to the tiles.
+  bool score_whole_pairs(const Call& call, const ForwardData& data, const Kernel& kernel);
 
   /// As many of a call's pairs as the workspace holds at once.
   struct Piece {
     const Call& call;
     const BackwardData& data;
+    const Choice& choice;
     const Workspace& workspace;
     const PairLengths* nodes_on_host;
     const ForHits& for_hits;
@@ -73,7 +76,7 @@ class Engine {
 
   ExecutionSpace instance_;
   PlanSettings settings_;
-  Strategy strategy_;
+  Backend backend_;
   PlanSize size_;
   Kokkos::View<std::byte*, MemorySpace> memory_;
   /// Only the arrays that come first.
@@ -87,9 +90,9 @@ class Engine {
 template <class ExecutionSpace>
 std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call, const HitLimits& limits);
 
-/// Refuses settings that are wrong, and a back end that cannot run here.
+/// Refuses one that cannot run here.
 template <class ExecutionSpace>
-Strategy strategy_on(const PlanSettings& settings);
+Backend backend_of();
 
 /// `checked`, and then what only the back end can tell. Its GPU must be the current one.
 template <class ExecutionSpace>

@@ -284,7 +284,7 @@ std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call,
   Call inputs = call;
   inputs.score = {};
   const PlanSettings settings{shape_of(inputs), call.options, Operations::score, call.is_double};
-  strategy_on<ExecutionSpace>(settings);
+  check_settings(backend_of<ExecutionSpace>(), settings);
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
   inputs = checked_on(instance, inputs, settings);
   return HitFinder<ExecutionSpace>(instance, inputs, limits).run();

@@ -3,7 +3,7 @@
 // A checked call in the form that a kernel's arguments have room for.
 
 #include "plan/call.hpp"
-#include "tile/data.hpp"
+#include "sweep/kernel.hpp"
 
 namespace softsw::detail {
 
@@ -38,6 +38,10 @@ inline StoredLengths stored_lengths_of(const Call& call) {
   const Array& lengths = call.stored_lengths;
   return {lengths.data, lengths.strides.pairs, lengths.strides.columns,
           lengths.element == Element::int64};
+}
+
+inline TileCounts counts_of(const Call& call) {
+  return {static_cast<std::int64_t*>(call.tile_counts.data)};
 }
 
 /// Sets all of `data` that is the caller's. The rest is the workspace's.

@@ -2,7 +2,6 @@
 
 #include "sources/front.hpp"
 #include "sweep/simd/passes.hpp"
-#include "sweep/warp/call.hpp"
 #include "tile/traceback.hpp"
 
 #include <algorithm>
@@ -11,123 +10,152 @@
 namespace softsw::detail {
 namespace {
 
-std::int64_t stored_bytes(const Task& task) {
-  return task.goal == Goal::hessian_product ? sizeof(Wide<double, 1, true>) : sizeof(Wide<double>);
+std::int64_t stored_bytes(const Demand& demand) {
+  return demand.how.goal == Goal::hessian_product ? sizeof(Wide<double, 1, true>)
+                                                  : sizeof(Wide<double>);
 }
 
-std::int64_t simd_scratch_bytes(const Task& task, TileSize tile) {
+std::int64_t simd_scratch_bytes(const Demand& demand, TileSize tile) {
   constexpr std::int64_t lanes = register_lanes<double>;
-  const ScratchNeed need{tile.rows, tile.columns, task.states, lanes * stored_bytes(task),
+  const ScratchNeed need{tile.rows, tile.columns, demand.states, lanes * stored_bytes(demand),
                          lanes * std::int64_t{sizeof(double)}};
-  if (task.goal == Goal::score)
-    return simd_loader_bytes(need, task.letters, false) + need.edges(true);
+  if (demand.how.goal == Goal::score)
+    return simd_loader_bytes(need, demand.shape.letters, false) + need.edges(true);
   // A tile that is held whole is computed once less, as long as it stays in cache.
   constexpr std::int64_t cached_bytes = 4400 << 10;
   constexpr int least_strip = 16;
-  return simd_loader_bytes(need, task.letters, true) + need.backward(true) +
+  return simd_loader_bytes(need, demand.shape.letters, true) + need.backward(true) +
          bigger(need.strips(least_strip), smaller(need.strips(tile.rows), cached_bytes));
+}
+
+/// For any temperature and variant, so that a call needs no more than its plan has.
+WarpScratch warp_scratch(Demand demand, const Choice& choice, TileSize tile) {
+  const bool is_gpu = choice.backend.is_gpu;
+  WarpScratch all;
+  for (const Variant variant : {Variant::general, Variant::matrices, Variant::sequences}) {
+    demand.forward = demand.backward = variant;
+    bool is_first = true;
+    for (const Kernel& kernel : kernels_for(demand, choice, true)) {
+#ifdef SOFTSW_HAS_GPU
+      const auto own =
+          (is_gpu ? scratch_of_gpu_warp : scratch_of_cpu_warp)(kernel, demand.states, tile);
+#else
+      const auto own = scratch_of_cpu_warp(kernel, demand.states, tile);
+#endif
+      // A GPU leaves out a kernel that has no room, if there is another.
+      if (!is_gpu || !may_fail(kernel.number)) all.least = bigger(own.least, all.least);
+      // Only the first kernel of the last pass is given room to do its best.
+      const bool is_in_last_pass =
+          (kernel.work == Work::forward) == (demand.how.goal == Goal::score);
+      if (is_in_last_pass && std::exchange(is_first, false))
+        all.usual = bigger(own.usual, all.usual);
+    }
+    if (!is_gpu) break;
+  }
+  return all;
 }
 
 constexpr std::int64_t alignment = 64;
 
 }  // namespace
 
-Workspace::Workspace(std::byte* memory, const Task& task, const Cut& cut)
-    : method(task.method),
-      has_windows(task.has_windows && task.shape.columns > window_pitch(cut.tile)),
+Workspace::Workspace(std::byte* memory, const Demand& demand, const Choice& choice)
+    : has_windows(choice.has_windows && demand.shape.columns > window_pitch(choice.tile)),
       memory_(memory),
-      pairs_(cut.pairs),
-      pairs_innermost_(task.has_pairs_innermost) {
-  const Tiling tiling = task.tiling(cut.tile);
-  nodes = take<PairLengths>(task.capacity.pairs);
-  if (task.capacity.letters > 0) starts = take<PairIndex>(task.capacity.pairs);
-  if (is_by_cell(task.method)) block = take<BackwardData>(1);
-  if (task.method == Method::gpu_warps) {
-    is_done = take<bool>(pairs_, tiling.longest_diagonal());
-  } else if (!is_by_cell(task.method)) {
+      pairs_(choice.pairs),
+      // For neighbouring threads that take the same node of neighbouring pairs.
+      pairs_innermost_(choice.executor == Executor::cell &&
+                       (choice.backend.is_gpu || demand.how.goal != Goal::score)) {
+  const Tiling tiling = demand.tiling(choice.tile);
+  nodes = take<PairLengths>(demand.capacity.pairs);
+  if (demand.capacity.letters > 0) starts = take<PairIndex>(demand.capacity.pairs);
+  if (choice.executor == Executor::cell) {
+    block = take<BackwardData>(1);
+  } else if (choice.backend.is_gpu) {
+    tile_states = take<TileState>(pairs_, tiling.longest_diagonal());
+  } else {
     tiles = take<Tile>(pairs_, tiling.longest_diagonal());
   }
-  if (!is_by_cell(task.method)) take_scratch(task, tiling.largest(), cut.executors);
-  if (task.holds_products) products = take_matrices(task, cut.tile, task.is_double);
-  if (task.holds_posterior) posterior = take_matrices(task, cut.tile, task.is_double);
-  take_forward(task, tiling);
-  if (task.goal != Goal::score) take_backward(task, tiling);
+  if (choice.workers > 0) take_scratch(demand, choice, tiling.largest());
+  if (demand.has_embeddings())
+    products = take_matrices(demand, choice.tile, demand.how.has_doubles);
+  if (demand.holds_posterior)
+    posterior = take_matrices(demand, choice.tile, demand.how.has_doubles);
+  take_forward(demand, tiling, choice.is_fast);
+  if (demand.how.goal != Goal::score) take_backward(demand, tiling);
 }
 
-void Workspace::take_scratch(const Task& task, TileSize tile, std::int64_t executors) {
-  const WarpNeed need{task.computation(), task.states, task.counts_gaps, tile};
+void Workspace::take_scratch(const Demand& demand, const Choice& choice, TileSize tile) {
   std::int64_t each = 0;
-  if (task.method == Method::simd) each = simd_scratch_bytes(task, tile);
-  if (task.method == Method::vector_warps) {
-    const auto [least, usual] = scratch_of_vector_warp(need);
+  if (choice.executor == Executor::simd) {
+    each = simd_scratch_bytes(demand, tile);
+  } else if (const auto [least, usual] = warp_scratch(demand, choice, tile);
+             !choice.backend.is_gpu) {
     each = bigger(least, usual) + alignment;
-  }
-#ifdef SOFTSW_HAS_GPU
-  if (task.method == Method::gpu_warps) {
-    const auto [least, usual] = scratch_of_gpu_warp(need);
+  } else {
     // A long pair's checkpoints take enough.
-    const bool is_long = task.tiling(tile).longest_diagonal() > 8;
+    const bool is_long = demand.tiling(tile).longest_diagonal() > 8;
     const std::int64_t further = is_long ? smaller<std::int64_t>(usual, 768 << 10) : usual;
-    each = divide_up(least + (executors - 1) * further, bigger<std::int64_t>(executors, 1)) +
-           2 * alignment;
+    each = divide_up(least + (choice.workers - 1) * further, choice.workers) + 2 * alignment;
   }
-#endif
   each = divide_up(each, alignment) * alignment;
-  scratch = {take(executors, each), executors, each};
+  scratch = {take(choice.workers, each), choice.workers, each};
 }
 
-void Workspace::take_forward(const Task& task, const Tiling& tiling) {
-  const auto [rows, columns] = task.longest;
-  const std::int64_t number = stored_bytes(task);
-  const bool keeps_levels = task.goal != Goal::score;
+void Workspace::take_forward(const Demand& demand, const Tiling& tiling, bool is_fast) {
+  const auto [rows, columns] = demand.longest;
+  const std::int64_t number = stored_bytes(demand);
+  const bool keeps_levels = demand.how.goal != Goal::score;
   const auto [height, width] = tiling.size();
   // An edge is only stored where a tile lies beyond it, or where a path may end.
   if (tiling.down() > 1) {
     data.forward.edges.columns =
-        take_slots(columns, task.states * number, keeps_levels ? tiling.down() - 1 : 1,
-                   task.band_width + 2 * width - height);
+        take_slots(columns, demand.states * number, keeps_levels ? tiling.down() - 1 : 1,
+                   demand.band_width + 2 * width - height);
   }
   if (tiling.across() > 1 || keeps_levels) {
     data.forward.edges.rows =
-        take_slots(rows, (task.states + 2) * number, keeps_levels ? tiling.across() : 1,
-                   task.band_width + 2 * height - (task.is_local ? 0 : width));
+        take_slots(rows, (demand.states + 2) * number, keeps_levels ? tiling.across() : 1,
+                   demand.band_width + 2 * height - (demand.is_local ? 0 : width));
   }
   if (!tiling.is_one_tile())
     data.forward.block_sums = take_slots(
-        task.is_fast ? tiling.across() : divide_up(columns, sum_block_columns<float>), number);
+        is_fast ? tiling.across() : divide_up(columns, sum_block_columns<float>), number);
 }
 
-void Workspace::take_backward(const Task& task, const Tiling& tiling) {
-  const auto [rows, columns] = task.longest;
-  const Shape& shape = task.shape;
-  const std::int64_t number = stored_bytes(task);
+void Workspace::take_backward(const Demand& demand, const Tiling& tiling) {
+  const auto [rows, columns] = demand.longest;
+  const Shape& shape = demand.shape;
+  const std::int64_t number = stored_bytes(demand);
   data.forward.totals = take_slots(1, number);
-  data.tracebacks.states = take_slots(task.tracebacks, sizeof(Traceback<Wide<double>>));
-  if (task.goal == Goal::samples || task.goal == Goal::best_path) return;
+  data.tracebacks.states = take_slots(demand.tracebacks, sizeof(Traceback<Wide<double>>));
+  if (demand.how.goal == Goal::samples || demand.how.goal == Goal::best_path) return;
 
-  if (tiling.down() > 1) data.gradients.edges.columns = take_slots(columns, task.states * number);
-  if (tiling.across() > 1) data.gradients.edges.rows = take_slots(rows, (task.states + 1) * number);
-  if (task.counts_gaps) {
+  if (tiling.down() > 1) data.gradients.edges.columns = take_slots(columns, demand.states * number);
+  if (tiling.across() > 1)
+    data.gradients.edges.rows = take_slots(rows, (demand.states + 1) * number);
+  if (demand.counts_gaps) {
     data.gradients.row_counts = take_slots(shape.rows + 1, sizeof(GapCounts<double>));
     data.gradients.column_counts = take_slots(shape.columns + 1, sizeof(GapCounts<double>));
     pair_counts = take_slots(1, sizeof(GapCounts<double>));
     running_counts = take<GapCounts<double>>(bigger(shape.rows, shape.columns) + 1);
   }
-  if (task.counts_letters) {
-    data.gradients.matches.row_letters = take_slots(task.letters, sizeof(double), shape.rows);
-    pair_letters = take_slots(task.letters, sizeof(double), task.letters);
-    running_letters = take<double>(task.letters, task.letters);
+  if (demand.counts_letters) {
+    data.gradients.matches.row_letters =
+        take_slots(demand.shape.letters, sizeof(double), shape.rows);
+    pair_letters = take_slots(demand.shape.letters, sizeof(double), demand.shape.letters);
+    running_letters = take<double>(demand.shape.letters, demand.shape.letters);
   }
-  if (task.goal != Goal::accurate_path) return;
-  gains = take_matrices(task, tiling.size(), true);
+  if (demand.how.goal != Goal::accurate_path) return;
+  gains = take_matrices(demand, tiling.size(), true);
   peaks = take_slots(1 + shape.rows, sizeof(double));
 }
 
-ArrayRef Workspace::take_matrices(const Task& task, TileSize tile, bool is_double) {
-  const auto [pairs, rows, columns] = task.shape;
+ArrayRef Workspace::take_matrices(const Demand& demand, TileSize tile, bool is_double) {
+  const auto [pairs, rows, columns] = Shape(demand.shape);
   if (rows == 0 || columns == 0) return {nullptr, {}, 0, is_double};
   const std::int64_t pitch =
-      has_windows ? window_pitch(tile) : smaller(columns, task.band_width + 1 + 2 * band_margin);
+      has_windows ? window_pitch(tile) : smaller(columns, demand.band_width + 1 + 2 * band_margin);
   const std::int64_t cells = (rows - 1) * pitch + columns;
   return {take(pairs_, cells, is_double ? 8 : 4), {cells, pitch, 1}, 0, is_double};
 }

@@ -9,7 +9,6 @@ namespace softsw::detail {
 class SingleTile {
  public:
   static constexpr int lanes = 1;
-  static constexpr bool tries_plain = false;
   static constexpr int overrun = 0;
 
   template <class Number, int States>

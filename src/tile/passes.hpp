@@ -1,6 +1,6 @@
 #pragma once
 
-// Runs a pass on an executor's tiles in the call's arithmetic, trying the cheapest number first.
+// The passes on an executor's tiles, in one type of number.
 
 #include "tile/backward.hpp"
 #include "tile/forward.hpp"
@@ -54,41 +54,19 @@ SOFTSW_OUTLINE void trace_tile(const BackwardData& data, const Executor& executo
   });
 }
 
-template <int States, bool IsDual, class Data, class Executor>
-SOFTSW_INLINE void run_in_double(const Data& data, const Executor& executor,
-                                 const Scratch& scratch) {
-  if constexpr (Executor::tries_plain) {
-    if (try_pass<Plain<double, Executor::lanes, IsDual>, States>(data, executor, scratch)) return;
-  }
-  try_pass<Wide<double, Executor::lanes, IsDual>, States>(data, executor, scratch);
-}
-
-/// Single precision has twice the lanes, and is run by the SIMD executor itself.
+/// The backward pass in those numbers of the call's arithmetic that cannot fail.
 template <int States, class Executor>
-SOFTSW_INLINE void run_pass(const ForwardData& data, const Executor& executor,
-                            const Scratch& scratch) {
-  const Arithmetic arithmetic = data.how.arithmetic();
-  if (arithmetic == Arithmetic::max_plus) {
-    try_pass<MaxPlus<Executor::lanes>, States>(data, executor, scratch);
-  } else if (arithmetic == Arithmetic::dual) {
-    run_in_double<States, true>(data, executor, scratch);
-  } else if (arithmetic == Arithmetic::double_precision) {
-    run_in_double<States, false>(data, executor, scratch);
-  }
-}
-
-template <int States, class Executor>
-SOFTSW_INLINE void run_pass(const BackwardData& data, const Executor& executor,
-                            const Scratch& scratch) {
+SOFTSW_INLINE void run_widest(const BackwardData& data, const Executor& executor,
+                              const Scratch& scratch) {
   const Arithmetic arithmetic = data.how.arithmetic();
   if (arithmetic == Arithmetic::max_plus) {
     trace_tile<MaxPlus<Executor::lanes>, States>(data, executor, scratch);
   } else if (arithmetic == Arithmetic::dual) {
-    run_in_double<States, true>(data, executor, scratch);
+    try_pass<Wide<double, Executor::lanes, true>, States>(data, executor, scratch);
   } else if (data.how.decodes()) {
     trace_tile<Wide<double, Executor::lanes>, States>(data, executor, scratch);
   } else {
-    run_in_double<States, false>(data, executor, scratch);
+    try_pass<Wide<double, Executor::lanes>, States>(data, executor, scratch);
   }
 }
 

@@ -100,49 +100,32 @@ struct Warp<1> : WarpOfThreads<Warp<1>, Fibres::count> {
 
 }  // namespace softsw::detail
 
-#include "sweep/warp/ladder.hpp"
+#include "sweep/warp/kernels.hpp"
 
 namespace softsw::detail {
-namespace {
 
 template <class Data>
-void climb(const Data& data, const Tile& tile) {
+bool run_in_warp(const Kernel& kernel, const Data& data, const Tile& tile,
+                 const Scratch& /*scratch*/) {
+  if (kernel.next_cost > 0) return false;
   bool is_done = false;
-  const auto try_rung = [&](auto rung) {
-    if (is_done || !rung.suits(data.how)) return;
-    const std::int64_t bytes = rung.scratch({tile.rows, tile.columns}).least;
-    std::vector<std::byte> memory(bytes);
-    Fibres::of_this_thread().run(
-        [&] { is_done = rung.run(data, tile, Scratch(memory.data(), bytes)); });
-  };
-  data.pairs.rules.states == 1 ? Ladder<true, 1>::each_rung(data, try_rung)
-                               : Ladder<true, 3>::each_rung(data, try_rung);
+  with_warp<true>(kernel, data.pairs.rules.states, [&](auto compiled) {
+    using Code = typename decltype(compiled)::Code;
+    if constexpr (std::is_same_v<typename Code::Data, Data>) {
+      const std::int64_t bytes = Code::scratch({tile.rows, tile.columns}).least;
+      std::vector<std::byte> memory(bytes);
+      Fibres::of_this_thread().run(
+          [&] { is_done = Code::run(data, tile, Scratch(memory.data(), bytes)); });
+    }
+  });
+  return is_done;
 }
 
-}  // namespace
+template bool run_in_warp(const Kernel&, const ForwardData&, const Tile&, const Scratch&);
+template bool run_in_warp(const Kernel&, const BackwardData&, const Tile&, const Scratch&);
 
-void VectorWarp::run(const ForwardData& data, const Tile* tile, int /*count*/,
-                     const Scratch& /*scratch*/) {
-  climb(data, *tile);
-}
-
-void VectorWarp::run(const BackwardData& data, const Tile* tile, int /*count*/,
-                     const Scratch& /*scratch*/) {
-  climb(data, *tile);
-}
-
-bool VectorWarp::try_plain(const ForwardData& /*data*/, const Tile& /*tile*/,
-                           const Scratch& /*scratch*/) {
-  return false;
-}
-
-bool VectorWarp::try_plain(const BackwardData& /*data*/, const Tile& /*tile*/,
-                           const Scratch& /*scratch*/) {
-  return false;
-}
-
-WarpScratch scratch_of_vector_warp(const WarpNeed& need) {
-  return need.states == 1 ? Ladder<true, 1>::scratch(need) : Ladder<true, 3>::scratch(need);
+WarpScratch scratch_of_cpu_warp(const Kernel& kernel, int states, TileSize tile) {
+  return scratch_of_warp<true>(kernel, states, tile);
 }
 
 }  // namespace softsw::detail

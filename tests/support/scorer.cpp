@@ -1,7 +1,7 @@
 #include "scorer.hpp"
 
 #include "app/call/session.hpp"
-#include "plan/strategy.hpp"
+#include "plan/choice.hpp"
 
 namespace softsw::test {
 

@@ -3,12 +3,12 @@
 #include "app/align/cigar.hpp"
 #include "app/align/long_targets.hpp"
 #include "app/align/packing.hpp"
-#include "app/align/shared_sequences.hpp"
 #include "app/align/strands.hpp"
 #include "app/call/session.hpp"
 #include "app/io/errors.hpp"
 #include "base/tiling.hpp"
 #include "plan/checks.hpp"
+#include "sweep/simd/whole_pairs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -107,8 +107,16 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
 }
 
 std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<RecordPair>& pairs,
-                                                          std::vector<std::size_t> order,
                                                           Detail detail, bool has_matrices) const {
+  // A plan sorts these itself, and is quickest with all that share a sequence at once.
+  const bool is_shared = detail == Detail::score && method_.scoring.table && !has_matrices &&
+                         detail::takes_whole_pairs(method_.options, jobs::is_gpu(method_.backend));
+  std::vector<std::size_t> whole;
+  std::vector<std::size_t> order;
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const bool is_short = pairs[nth].query->length <= detail::WholePairs::max_length;
+    (is_shared && is_short ? whole : order).push_back(nth);
+  }
   const auto order_of = [&](std::size_t pair) {
     const auto [rows, columns] = pairs[pair].lengths();
     return std::tuple(decoder_for({rows, columns}), std::ilogb(double(rows * rows) + 1), columns);
@@ -142,6 +150,7 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
     }
     batches.back().push_back(pair);
   }
+  if (!whole.empty()) batches.push_back(std::move(whole));
   return batches;
 }
 
@@ -177,34 +186,19 @@ std::vector<Aligned> Aligner::run(const std::vector<RecordPair>& pairs, Detail d
 
 std::vector<Aligned> Aligner::run_whole(const std::vector<RecordPair>& pairs, Detail detail,
                                         const std::optional<Decoding>& decoding) const {
-  std::vector<Aligned> results(pairs.size());
-  const auto scores =
-      detail == Detail::score ? score_where_shared(method_, pairs) : std::vector<float>();
-  std::vector<std::size_t> others;
-  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    if (scores.empty() || std::isnan(scores[nth])) {
-      others.push_back(nth);
-    } else {
-      results[nth].score = scores[nth];
-    }
-  }
-  run_some(pairs, std::move(others), detail, decoding, {}, results);
-  return results;
+  return run_in_batches(pairs, detail, decoding, {});
 }
 
 std::vector<Aligned> Aligner::run_filled(const std::vector<RecordPair>& pairs, Detail detail,
                                          const Fill& fill) const {
-  std::vector<Aligned> results(pairs.size());
-  std::vector<std::size_t> all(pairs.size());
-  std::iota(all.begin(), all.end(), 0);
-  run_some(pairs, std::move(all), detail, {}, fill, results);
-  return results;
+  return run_in_batches(pairs, detail, {}, fill);
 }
 
-void Aligner::run_some(const std::vector<RecordPair>& pairs, std::vector<std::size_t> some,
-                       Detail detail, const std::optional<Decoding>& decoding, const Fill& fill,
-                       std::vector<Aligned>& results) const {
-  for (const auto& numbers : batches_of(pairs, std::move(some), detail, bool(fill))) {
+std::vector<Aligned> Aligner::run_in_batches(const std::vector<RecordPair>& pairs, Detail detail,
+                                             const std::optional<Decoding>& decoding,
+                                             const Fill& fill) const {
+  std::vector<Aligned> results(pairs.size());
+  for (const auto& numbers : batches_of(pairs, detail, bool(fill))) {
     std::vector<RecordPair> batch(numbers.size());
     for (std::size_t nth = 0; nth < batch.size(); ++nth) batch[nth] = pairs[numbers[nth]];
     auto inputs = inputs_of(fill ? batch_with_lengths(batch) : packed(batch));
@@ -219,6 +213,7 @@ void Aligner::run_some(const std::vector<RecordPair>& pairs, std::vector<std::si
     for (std::size_t nth = 0; nth < batch.size(); ++nth)
       results[numbers[nth]] = std::move(found[nth]);
   }
+  return results;
 }
 
 std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs,
@@ -234,7 +229,8 @@ std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs,
     jobs::Runner<float> runner(job_of(inputs, Detail::score));
     if (detail != Detail::path) runner.run();
     hits = runner.find_hits({*method_.hits});
-    if (detail != Detail::path) found = runner.take_results();
+    found = runner.take_results();
+    if (detail == Detail::path) found.score.clear();
     if (detail == Detail::posterior) found.posterior = jobs::run(job).posterior;
   } else {
     found = jobs::run(job);

@@ -109,16 +109,16 @@ class Aligner {
   /// The cells that a pair's posterior takes in the workspace.
   [[nodiscard]] double held_cells(const PairLengths& lengths) const;
   void check_pair(const PairLengths& lengths, Detail detail) const;
-  /// Sorts the numbers of some pairs into batches.
+  /// Sorts the numbers of the pairs into batches.
   [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(
-      const std::vector<RecordPair>& pairs, std::vector<std::size_t> order, Detail detail,
-      bool has_matrices) const;
+      const std::vector<RecordPair>& pairs, Detail detail, bool has_matrices) const;
   [[nodiscard]] io::HostBatch<float> packed(const std::vector<RecordPair>& pairs) const;
   [[nodiscard]] jobs::Inputs<float> inputs_of(io::HostBatch<float> batch) const;
-  /// Puts the results of some pairs in their places. Without `fill`, the scores are the method's.
-  void run_some(const std::vector<RecordPair>& pairs, std::vector<std::size_t> some, Detail detail,
-                const std::optional<Decoding>& decoding, const Fill& fill,
-                std::vector<Aligned>& results) const;
+  /// Without `fill`, the scores are the method's.
+  [[nodiscard]] std::vector<Aligned> run_in_batches(const std::vector<RecordPair>& pairs,
+                                                    Detail detail,
+                                                    const std::optional<Decoding>& decoding,
+                                                    const Fill& fill) const;
   [[nodiscard]] jobs::Job<float> job_of(const jobs::Inputs<float>& inputs, Detail detail) const;
   [[nodiscard]] std::vector<Aligned> run_batch(const std::vector<RecordPair>& pairs,
                                                const jobs::Inputs<float>& inputs, Detail detail,

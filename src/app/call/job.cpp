@@ -69,10 +69,14 @@ Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
 template <class Real>
 Runner<Real>::Runner(const Job<Real>& job) {
   // Outputs start as NaN, so that an element that was not written shows.
-  const Call call = call_of(job, results_, [](std::vector<Real>& values, const Shape& shape) {
+  Call call = call_of(job, results_, [](std::vector<Real>& values, const Shape& shape) {
     values.assign(shape.pairs * shape.rows * shape.columns, std::numeric_limits<Real>::quiet_NaN());
     return Array::dense(values.data(), shape);
   });
+  if (KernelLog::current() != nullptr) {
+    call.choices = &choices_;
+    call.tile_counts = Array::dense(tiles_.data(), {1, 1, std::int64_t(tiles_.size())});
+  }
   const io::HostBatch<Real>& batch = job.inputs->batch;
   if (batch.embeddings && !is_gpu(job.backend)) reserve_blas_buffers(backend_threads(job.backend));
   caller_ = Caller::make({job.backend}, settings_for(call, batch.capacity()));

@@ -3,6 +3,7 @@
 // A Call that owns its arrays, on the host: for the command, the benchmark and the tests.
 
 #include "app/call/caller.hpp"
+#include "app/call/kernel_log.hpp"
 #include "app/io/host_batch.hpp"
 #include "base/text.hpp"
 
@@ -105,11 +106,14 @@ class Runner {
   /// Call it once, after the last run.
   Results<Real> take_results() {
     results_.alignments = caller_->finish();
+    if (KernelLog* log = KernelLog::current()) log->add(choices_, tiles_);
     return std::move(results_);
   }
 
  private:
   Results<Real> results_;
+  std::vector<detail::Choice> choices_;
+  KernelLog::Counts tiles_{};
   std::unique_ptr<Caller> caller_;
 };
 

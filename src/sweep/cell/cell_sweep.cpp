@@ -9,7 +9,7 @@ namespace softsw::detail {
 /// One thread, on a tile of one node.
 struct CellExecutor : SingleTile {
   static constexpr ScratchNeed need{1, 1, 3, sizeof(Wide<double, 1, true>), sizeof(double)};
-  static constexpr std::int64_t scratch_bytes = need.backward(tries_plain) + need.strips(1);
+  static constexpr std::int64_t scratch_bytes = need.backward(false) + need.strips(1);
 
   using SingleTile::SingleTile;
 
@@ -39,7 +39,7 @@ SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const
     const CellExecutor executor(
         part.tile(nth, pair, data.pairs.nodes[pair], data.pairs.band(pair)));
     if (has_work(data, executor.tile(0)))
-      run_pass<States>(data, executor, Scratch(memory, sizeof memory));
+      run_widest<States>(data, executor, Scratch(memory, sizeof memory));
   }
 }
 
@@ -47,9 +47,19 @@ template <class Data>
 struct StoreData {
   Data data;
   Data* block;
+  TileCounts counts;
 
   static std::int64_t items() { return 1; }
-  KOKKOS_FUNCTION void operator()(std::int64_t /*item*/) const { *block = data; }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t /*item*/) const {
+    *block = data;
+    // Each node is a tile, and none falls back.
+    for (std::int64_t pair = 0; counts.given() && pair < data.pairs.shape.pairs; ++pair) {
+      const Tiling nodes = data.pairs.tiling_of(pair);
+      for (std::int64_t index = 0; index < nodes.diagonals(); ++index)
+        counts.add(Executor::cell, widest_of(data.how.arithmetic()), nodes.diagonal(index).count);
+    }
+  }
 };
 
 template <class ExecutionSpace>
@@ -66,10 +76,10 @@ void CellSweep<ExecutionSpace>::record(std::int64_t pairs, const Tiling& nodes,
 
 template <class ExecutionSpace>
 template <class Data>
-void CellSweep<ExecutionSpace>::run(const Data& data) const {
+void CellSweep<ExecutionSpace>::run(const Data& data, const TileCounts& counts) const {
   Data* block = block_;
   // A launch, unlike a copy from the host, takes its arguments along and never waits.
-  launch_items(instance_, "softsw::store_arguments", StoreData<Data>{data, block});
+  launch_items(instance_, "softsw::store_arguments", StoreData<Data>{data, block, counts});
   const Tiling& nodes = data.pairs.tiling;
   if (const auto& recording = recordings_[int(Data::pass)])
     return recording->replay(nodes.diagonals());
@@ -77,10 +87,10 @@ void CellSweep<ExecutionSpace>::run(const Data& data) const {
                 nodes.diagonals(), launch<Range<ExecutionSpace>, DiagonalKernel<Data>>);
 }
 
-#define SOFTSW_INSTANTIATE(Space, name)                          \
-  template class CellSweep<Space>;                               \
-  template void CellSweep<Space>::run(const ForwardData&) const; \
-  template void CellSweep<Space>::run(const BackwardData&) const;
+#define SOFTSW_INSTANTIATE(Space, name)                                             \
+  template class CellSweep<Space>;                                                  \
+  template void CellSweep<Space>::run(const ForwardData&, const TileCounts&) const; \
+  template void CellSweep<Space>::run(const BackwardData&, const TileCounts&) const;
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
 
 }  // namespace softsw::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sweep/cell/recording.hpp"
-#include "tile/data.hpp"
+#include "sweep/kernel.hpp"
 
 #include <optional>
 
@@ -19,7 +19,7 @@ class CellSweep {
   void record(std::int64_t pairs, const Tiling& nodes, bool goes_backward);
 
   template <class Data>
-  void run(const Data& data) const;
+  void run(const Data& data, const TileCounts& counts) const;
 
  private:
   ExecutionSpace instance_;

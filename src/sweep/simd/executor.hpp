@@ -10,7 +10,6 @@ template <int Count>
 class SimdExecutor {
  public:
   static constexpr int lanes = Count;
-  static constexpr bool tries_plain = true;
   /// How far past its end a row of weights may be written.
   static constexpr int overrun = LaneRows<float, Count>::chunk - 1;
 

@@ -4,18 +4,22 @@
 // back end, and each is compiled in a file of its own.
 
 #include "base/scratch.hpp"
-#include "tile/data.hpp"
+#include "sweep/kernel.hpp"
 
 namespace softsw::detail {
 
-/// For HostSweep.
-struct TilesInLanes {
-  static constexpr const char* name = "lanes";
-
-  static int tiles_at_once(const Computation& how);
-  static void run(const ForwardData& data, const Tile* tiles, int count, const Scratch& scratch);
-  static void run(const BackwardData& data, const Tile* tiles, int count, const Scratch& scratch);
+/// The tiles that one thread still has to do.
+struct TileGroup {
+  Tile list[register_lanes<float>];
+  int count;
 };
+
+// Each leaves in the group what needs wider numbers.
+
+void run_in_lanes(const Kernel& kernel, const ForwardData& data, TileGroup& tiles,
+                  const Scratch& scratch);
+void run_in_lanes(const Kernel& kernel, const BackwardData& data, TileGroup& tiles,
+                  const Scratch& scratch);
 
 /// What a SimdLoader takes from the scratch.
 std::int64_t simd_loader_bytes(const ScratchNeed& need, std::int64_t letters, bool is_backward);

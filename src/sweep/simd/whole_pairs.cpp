@@ -4,7 +4,9 @@
 #include "model/recurrence.hpp"
 #include "tile/step_weights.hpp"
 
+#include <algorithm>
 #include <array>
+#include <new>
 
 namespace softsw::detail {
 namespace {
@@ -28,57 +30,71 @@ constexpr int start_exponent = 2 * Unwatched::step + 2 - Format<float>::bias;
 /// registers for four.
 constexpr int rows_at_once = vector_lanes == 16 ? 4 : 2;
 
-/// It leaves them unset, so that only the pages that are used cost memory.
-template <class T>
-std::unique_ptr<T[]> new_array(std::int64_t size) {
-  return std::unique_ptr<T[]>(new T[size]);
+Number weight_of(const ForwardData& data, Values scores) {
+  return Temperature<float>(data.how.temperature.read<float>()).weight<Number>(scores);
 }
 
-Number weight_of(const LetterScoring& scoring, Values scores) {
-  return Temperature<float>(scoring.temperature).weight<Number>(scores);
+GapWeights<Number> gap_weights_of(const ForwardData& data) {
+  return {weight_of(data, splat<Values>(data.inputs.open.read<float>())),
+          weight_of(data, splat<Values>(data.inputs.extend.read<float>()))};
 }
+
+/// Any other code makes its pair NaN, which is left to the tiles.
+bool is_within(const Codes& sequence, int letters) {
+  std::uint8_t greatest = 0;
+  for (std::int64_t nth = 0; nth < sequence.length; ++nth)
+    greatest = std::max(greatest, sequence.data[nth]);
+  return greatest < letters;
+}
+
+using Sums = std::array<double, vector_lanes>;
 
 }  // namespace
 
 class WholePairs::Sweep {
  public:
-  Sweep(const LetterScoring& scoring, bool has_queries_in_lanes, std::int64_t longest_in_lanes,
-        std::int64_t longest_shared)
-      : scoring_(scoring),
+  Sweep(const ForwardData& data, bool has_queries_in_lanes, std::int64_t longest_in_lanes,
+        std::int64_t longest_shared, Scratch& scratch)
+      : data_(data),
+        rules_(data.pairs.rules),
+        letters_(data.inputs.matches.letters.count),
+        gap_(gap_weights_of(data)),
         has_queries_(has_queries_in_lanes),
-        chunks_(int(divide_up(scoring.letters, vector_lanes))),
-        table_(new_array<Values>(scoring.letters * chunks_)),
-        profile_(new_array<Number>(scoring.letters * longest_in_lanes)),
-        rows_(new_array<Row<Number, 3>>((has_queries_ ? longest_in_lanes : longest_shared) +
-                                        rows_at_once)),
-        block_sums_(divide_up(has_queries_ ? longest_shared : longest_in_lanes, block_width)) {
-    const int letters = scoring.letters;
-    for (int own = 0; own < letters; ++own) {
+        chunks_(int(divide_up(letters_, vector_lanes))),
+        profile_(scratch.take<Number>(letters_ * longest_in_lanes)),
+        rows_(scratch.take<Row<Number, 3>>((has_queries_ ? longest_in_lanes : longest_shared) +
+                                           rows_at_once)),
+        block_sums_(scratch.take<Sums>(
+            divide_up(has_queries_ ? longest_shared : longest_in_lanes, block_width))) {
+    const ArrayRef& table = data.inputs.matches.array;
+    for (int own = 0; own < letters_; ++own) {
       for (int chunk = 0; chunk < chunks_; ++chunk) {
         Values scores{};
-        for (int other = chunk * vector_lanes; other < smaller(letters, (chunk + 1) * vector_lanes);
-             ++other) {
+        for (int other = chunk * vector_lanes;
+             other < smaller(letters_, (chunk + 1) * vector_lanes); ++other) {
           scores[other % vector_lanes] =
-              scoring.table[has_queries_ ? own * letters + other : other * letters + own];
+              has_queries_ ? table.read<float>(0, own, other) : table.read<float>(0, other, own);
         }
-        table_[own * chunks_ + chunk] = weight_of(scoring, scores).mantissa;
+        table_[own * chunks_ + chunk] = weight_of(data, scores).mantissa;
       }
     }
   }
 
   /// The profile has, for each position and each shared letter, the weight in every lane.
-  void put_in_lanes(const Codes* sequences, int given) {
+  void put_in_lanes(const Codes* sequences) {
+    static constexpr std::uint8_t stand_in = 0;
     std::array<Codes, vector_lanes> in_lanes;
     Integers lengths{};
     longest_ = 0;
     for (int lane = 0; lane < vector_lanes; ++lane) {
-      in_lanes[lane] = sequences[smaller(lane, given - 1)];
+      is_valid_[lane] = is_within(sequences[lane], letters_);
+      in_lanes[lane] = is_valid_[lane] ? sequences[lane] : Codes{&stand_in, 1};
       lengths[lane] = int(in_lanes[lane].length);
       longest_ = bigger(longest_, in_lanes[lane].length);
     }
     lengths_ = lengths;
     // The nodes of a row read neighbouring weights.
-    const std::int64_t position_stride = has_queries_ ? scoring_.letters : 1;
+    const std::int64_t position_stride = has_queries_ ? letters_ : 1;
     const std::int64_t letter_stride = has_queries_ ? 1 : longest_;
     for (std::int64_t position = 0; position < longest_; ++position) {
       for (int chunk = 0; chunk < chunks_; ++chunk) {
@@ -91,7 +107,7 @@ class WholePairs::Sweep {
         transpose<vector_lanes>(square);
         Number* weights =
             &profile_[position * position_stride + chunk * vector_lanes * letter_stride];
-        for (int k = 0; k < smaller(vector_lanes, scoring_.letters - chunk * vector_lanes); ++k)
+        for (int k = 0; k < smaller(vector_lanes, letters_ - chunk * vector_lanes); ++k)
           weights[k * letter_stride] = {square[k]};
       }
     }
@@ -99,21 +115,23 @@ class WholePairs::Sweep {
 
   std::array<float, max_lanes> score(const Codes& shared) {
     shared_ = shared;
-    scoring_.rules.states == 1 ? sweep_by_ending<1>() : sweep_by_ending<3>();
     std::array<float, max_lanes> scores{};
-    for (int lane = 0; lane < vector_lanes; ++lane) scores[lane] = conclude(lane);
+    scores.fill(Format<float>::nan);
+    if (!is_within(shared, letters_)) return scores;
+    rules_.states == 1 ? sweep_by_ending<1>() : sweep_by_ending<3>();
+    for (int lane = 0; lane < vector_lanes; ++lane) {
+      if (is_valid_[lane]) scores[lane] = conclude(lane);
+    }
     return scores;
   }
 
  private:
-  using Sums = std::array<double, vector_lanes>;
-
   template <int States>
   void sweep_by_ending() {
-    const Ending ending = scoring_.rules.ending;
+    const Ending ending = rules_.ending;
     if constexpr (States == 3) {
       // The model of a search.
-      if (ending == Ending::match && !scoring_.rules.turns_across)
+      if (ending == Ending::match && !rules_.turns_across)
         return sweep<States, Ending::match, NoTurn<Number>>();
     }
     if (ending == Ending::any) return sweep<States, Ending::any>();
@@ -127,18 +145,17 @@ class WholePairs::Sweep {
     const std::int64_t height = has_queries_ ? longest_ : shared_.length;
     const std::int64_t width = has_queries_ ? shared_.length : longest_;
     const Integers heights = has_queries_ ? lengths_ : splat<Integers>(int(height));
-    const GapWeights<Number> gap{weight_of(scoring_, splat<Values>(scoring_.open)),
-                                 weight_of(scoring_, splat<Values>(scoring_.extend))};
+    const GapWeights<Number> gap = gap_;
     Steps<Number, States, Across> steps;
-    assign(steps.down, gap.steps<States>(down, scoring_.rules));
+    assign(steps.down, gap.steps<States>(down, rules_));
     if constexpr (std::is_same_v<Across, Cell>) {
-      assign(steps.across, gap.steps<States>(across, scoring_.rules));
+      assign(steps.across, gap.steps<States>(across, rules_));
     } else {
       steps.across = {gap.open, gap.extend};
     }
     const Number start{splat<Values>(power_of_two<float>(start_exponent))};
     const Cell nothing = Cell::all(Number::zero());
-    auto* edge = reinterpret_cast<Row<Number, States>*>(rows_.get());
+    auto* edge = reinterpret_cast<Row<Number, States>*>(rows_);
 
     for (std::int64_t first = 0; first < width; first += block_width) {
       const int columns = int(smaller<std::int64_t>(block_width, width - first));
@@ -190,7 +207,7 @@ class WholePairs::Sweep {
 
   [[nodiscard]] SOFTSW_INLINE const std::byte* weights_of_row(std::int64_t i) const {
     return reinterpret_cast<const std::byte*>(
-        &profile_[has_queries_ ? i * scoring_.letters : shared_.data[i] * longest_]);
+        &profile_[has_queries_ ? i * letters_ : shared_.data[i] * longest_]);
   }
 
   /// It adds in the order of `end_sum_block`.
@@ -198,50 +215,50 @@ class WholePairs::Sweep {
     const std::int64_t last = ((has_queries_ ? shared_.length : lengths_[lane]) - 1) / block_width;
     double total = block_sums_[last][lane];
     for (std::int64_t block = 0; block < last; ++block) total += block_sums_[block][lane];
-    if (scoring_.rules.counts_empty) total += power_of_two<double>(start_exponent);
+    if (rules_.counts_empty) total += power_of_two<double>(start_exponent);
     if (!(total > 0 && total < Format<double>::infinity)) return Format<float>::nan;
     const Wide<double> weight = Wide<double>{total, -start_exponent}.normalised();
-    return float(Temperature<float>(scoring_.temperature).score(weight));
+    return float(Temperature<float>(data_.how.temperature.read<float>()).score(weight));
   }
 
-  LetterScoring scoring_;
+  const ForwardData& data_;
+  Rules rules_;
+  int letters_;
+  GapWeights<Number> gap_;
   bool has_queries_;
   /// The vectors in a row of the table.
   int chunks_;
   /// Of weights, with a row for each letter of the lanes.
-  std::unique_ptr<Values[]> table_;
-  std::unique_ptr<Number[]> profile_;
+  Values table_[max_letters * max_letters / vector_lanes];
+  Number* profile_;
   /// The right edge of the last sum block.
-  std::unique_ptr<Row<Number, 3>[]> rows_;
-  std::vector<Sums> block_sums_;
+  Row<Number, 3>* rows_;
+  Sums* block_sums_;
+  std::array<bool, vector_lanes> is_valid_{};
   Integers lengths_{};
   std::int64_t longest_ = 0;
   Codes shared_;
 };
 
-int WholePairs::lanes() { return vector_lanes; }
-
-bool WholePairs::serves(const LetterScoring& scoring) {
-  const Computation how{Goal::score, false, {nullptr, {}, scoring.temperature}};
-  const auto fits = [&](float gap) {
-    return !is_nan(weight_of(scoring, splat<Values>(gap)).mantissa[0]);
-  };
-  return scoring.rules.border == 0 && !scoring.rules.band.is_bounded() &&
-         how.arithmetic() == Arithmetic::single_precision && fits(scoring.open) &&
-         fits(scoring.extend);
+std::int64_t WholePairs::scratch_bytes(const Capacity& capacity) {
+  const std::int64_t in_lanes = smaller(bigger(capacity.rows, capacity.columns), max_length);
+  return std::int64_t(sizeof(Sweep) + capacity.letters * in_lanes * sizeof(Number) +
+                      (smaller(capacity.rows, max_length) + rows_at_once) * sizeof(Row<Number, 3>) +
+                      divide_up(capacity.columns, block_width) * sizeof(Sums) + 4 * sizeof(Number));
 }
 
-WholePairs::WholePairs(const LetterScoring& scoring, bool has_queries_in_lanes,
-                       std::int64_t longest_in_lanes, std::int64_t longest_shared)
-    : sweep_(std::make_unique<Sweep>(scoring, has_queries_in_lanes, longest_in_lanes,
-                                     longest_shared)) {}
-WholePairs::WholePairs(WholePairs&& other) noexcept = default;
-WholePairs& WholePairs::operator=(WholePairs&& other) noexcept = default;
-WholePairs::~WholePairs() = default;
-
-void WholePairs::put_in_lanes(const Codes* sequences, int count) {
-  sweep_->put_in_lanes(sequences, count);
+bool WholePairs::takes_gaps(const ForwardData& data) {
+  const auto [open, extend] = gap_weights_of(data);
+  return !is_nan(open.mantissa[0] + extend.mantissa[0]);
 }
+
+WholePairs::WholePairs(const ForwardData& data, bool has_queries_in_lanes,
+                       std::int64_t longest_in_lanes, std::int64_t longest_shared, Scratch& scratch)
+    : sweep_(scratch.take<Sweep>(1)) {
+  new (sweep_) Sweep(data, has_queries_in_lanes, longest_in_lanes, longest_shared, scratch);
+}
+
+void WholePairs::put_in_lanes(const Codes* sequences) { sweep_->put_in_lanes(sequences); }
 
 std::array<float, WholePairs::max_lanes> WholePairs::score(const Codes& shared) {
   return sweep_->score(shared);

@@ -6,12 +6,11 @@
 // from a profile of the others. One scale serves the whole pair: that holds unrelated sequences,
 // which are nearly all that a search meets. The bits are those of the tiles.
 
-#include "model/rules.hpp"
+#include "base/scratch.hpp"
+#include "tile/data.hpp"
 
 #include <array>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 namespace softsw::detail {
 
@@ -21,42 +20,32 @@ struct Codes {
   std::int64_t length = 0;
 };
 
-struct LetterScoring {
-  Rules rules;
-  /// Row by row, with the query's letters down the side.
-  std::vector<float> table;
-  int letters = 0;
-  float open = 0;
-  float extend = 0;
-  float temperature = 1;
-};
-
 /// For one thread.
 class WholePairs {
  public:
-  /// Of a query, and of a target that is in a lane. It bounds the memory.
+  // They bound the memory. The length is that of a query, and of a target that is in a lane.
   static constexpr std::int64_t max_length = 8192;
-
+  static constexpr int max_letters = 32;
   static constexpr int max_lanes = 16;
 
-  static int lanes();
-  static bool serves(const LetterScoring& scoring);
+  static std::int64_t scratch_bytes(const Capacity& capacity);
 
-  WholePairs(const LetterScoring& scoring, bool has_queries_in_lanes, std::int64_t longest_in_lanes,
-             std::int64_t longest_shared);
-  WholePairs(WholePairs&& other) noexcept;
-  WholePairs& operator=(WholePairs&& other) noexcept;
-  ~WholePairs();
+  /// Whether its numbers can hold the weights of the gaps, which must be the same for all pairs.
+  static bool takes_gaps(const ForwardData& data);
 
-  /// Up to `lanes()` sequences. None of these, nor a shared one, may be empty.
-  void put_in_lanes(const Codes* sequences, int count);
+  WholePairs(const ForwardData& data, bool has_queries_in_lanes, std::int64_t longest_in_lanes,
+             std::int64_t longest_shared, Scratch& scratch);
+
+  /// One sequence for each lane. None of these, nor a shared one, may be empty.
+  void put_in_lanes(const Codes* sequences);
 
   /// Gives each lane's score, or NaN where one scale cannot hold its weights.
   std::array<float, max_lanes> score(const Codes& shared);
 
  private:
   class Sweep;
-  std::unique_ptr<Sweep> sweep_;
+  /// It lies in the scratch.
+  Sweep* sweep_;
 };
 
 }  // namespace softsw::detail

@@ -33,7 +33,7 @@ template <class Kind, bool Counts>
 class BackwardPanel {
   static constexpr int states = Kind::states;
   static constexpr int columns = Kind::max_columns;
-  static constexpr bool may_vary = Kind::serves == Serves::all;
+  static constexpr bool may_vary = Kind::variant == Variant::general;
   static constexpr bool has_weights = !Counts && NodeTable<Kind>::keeps_weights;
   using Number = typename Kind::Number;
   using Real = typename Kind::Real;

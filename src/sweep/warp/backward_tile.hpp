@@ -35,7 +35,7 @@ class BackwardTile {
         counts_(Counts && data.gradients.counts_gaps()),
         counts_columns_(
             counts_ &&
-            StepUses<Single, states>(data, Kind::serves == Serves::all).counts_columns()) {}
+            StepUses<Single, states>(data, Kind::variant == Variant::general).counts_columns()) {}
 
   static std::int64_t scratch_bytes(const Panels<Kind>& panels, bool holds_all) {
     return ForwardTile<Kind>::scratch_bytes(panels) +

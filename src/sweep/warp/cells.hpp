@@ -4,11 +4,6 @@
 
 namespace softsw::detail {
 
-/// The table on the chip has two more letters: for those beyond the caller's, and for padding.
-SOFTSW_INLINE bool is_cached(const Letters& letters) {
-  return letters.given() && letters.count + 2 <= max_cached_letters;
-}
-
 /// Where a panel lies in its pair's matrix. The border is row and column -1.
 struct PanelCells {
   Panel panel;

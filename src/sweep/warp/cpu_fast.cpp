@@ -2,6 +2,6 @@
 
 namespace softsw::detail {
 
-SOFTSW_CLIMB(template, fast)
+SOFTSW_CPU_WARPS(template, fast)
 
 }  // namespace softsw::detail

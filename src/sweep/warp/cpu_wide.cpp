@@ -1,41 +1,23 @@
-#include "base/subnormals.hpp"
 #include "sweep/warp/on_cpu.hpp"
 
 namespace softsw::detail {
 
-SOFTSW_CLIMB(template, wide)
-
-namespace {
+SOFTSW_CPU_WARPS(template, wide)
 
 template <class Data>
-void run_tile(const Data& data, const Tile& tile, const Scratch& scratch) {
-  const FlushToZero mode(data.how.is_fast);
-  if (climb<Tier::fast>(data, tile, scratch) || climb<Tier::plain>(data, tile, scratch)) return;
-  climb<Tier::wide>(data, tile, scratch);
+bool run_in_warp(const Kernel& kernel, const Data& data, const Tile& tile, const Scratch& scratch) {
+  const CpuFile file = file_of(kernel.number);
+  return (file == CpuFile::fast ? run_from_file<CpuFile::fast, Data>
+          : file == CpuFile::block
+              ? run_from_file<CpuFile::block, Data>
+              : run_from_file<CpuFile::wide, Data>)(kernel, data, tile, scratch);
 }
 
-}  // namespace
+template bool run_in_warp(const Kernel&, const ForwardData&, const Tile&, const Scratch&);
+template bool run_in_warp(const Kernel&, const BackwardData&, const Tile&, const Scratch&);
 
-void VectorWarp::run(const ForwardData& data, const Tile* tile, int /*count*/,
-                     const Scratch& scratch) {
-  run_tile(data, *tile, scratch);
-}
-
-void VectorWarp::run(const BackwardData& data, const Tile* tile, int /*count*/,
-                     const Scratch& scratch) {
-  run_tile(data, *tile, scratch);
-}
-
-bool VectorWarp::try_plain(const ForwardData& data, const Tile& tile, const Scratch& scratch) {
-  return climb<Tier::plain>(data, tile, scratch);
-}
-
-bool VectorWarp::try_plain(const BackwardData& data, const Tile& tile, const Scratch& scratch) {
-  return climb<Tier::plain>(data, tile, scratch);
-}
-
-WarpScratch scratch_of_vector_warp(const WarpNeed& need) {
-  return need.states == 1 ? Ladder<false, 1>::scratch(need) : Ladder<false, 3>::scratch(need);
+WarpScratch scratch_of_cpu_warp(const Kernel& kernel, int states, TileSize tile) {
+  return scratch_of_warp<false>(kernel, states, tile);
 }
 
 }  // namespace softsw::detail

@@ -137,7 +137,8 @@ class ForwardTile {
 
  private:
   [[nodiscard]] SOFTSW_INLINE StoredNode node_above(int j) const {
-    if (Kind::serves == Serves::all && !tile_.has_above) return StoredNode::all(Stored::zero());
+    if (Kind::variant == Variant::general && !tile_.has_above)
+      return StoredNode::all(Stored::zero());
     return data_.forward.edges.above<StoredNode>(tile_, j);
   }
 

@@ -2,13 +2,13 @@
 
 namespace softsw::detail {
 
-template void sweep_with_gpu_warps<1>(const Gpu&, const ForwardData&, const ExecutorScratch&, bool*,
+template void sweep_with_gpu_warps<1>(const Gpu&, const ForwardData&, const GpuWarps&,
                                       const AroundDiagonals&);
-template void sweep_with_gpu_warps<1>(const Gpu&, const BackwardData&, const ExecutorScratch&,
-                                      bool*, const AroundDiagonals&);
+template void sweep_with_gpu_warps<1>(const Gpu&, const BackwardData&, const GpuWarps&,
+                                      const AroundDiagonals&);
 
-WarpScratch scratch_of_gpu_warp(const WarpNeed& need) {
-  return need.states == 1 ? Ladder<true, 1>::scratch(need) : Ladder<true, 3>::scratch(need);
+WarpScratch scratch_of_gpu_warp(const Kernel& kernel, int states, TileSize tile) {
+  return scratch_of_warp<true>(kernel, states, tile);
 }
 
 }  // namespace softsw::detail

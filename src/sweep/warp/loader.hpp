@@ -26,7 +26,8 @@ struct TileWeights : StepWeights<typename Kind::Number, Kind::states> {
                             Scratch& scratch)
       : StepWeights<Number, Kind::states>(data, &tile, Number::lanes, 0) {
     const MatchScores& matches = data.inputs.matches;
-    if (Kind::serves != Serves::sequences && (Kind::in_registers || !is_cached(matches.letters)))
+    if (Kind::variant != Variant::sequences &&
+        (Kind::in_registers || !is_cached(matches.letters.count)))
       return;
     is_weighed = is_plain<Number> && !Number::is_dual && !needs_scores;
     Real* entries = SkewedLetters<Kind>::table(scratch);
@@ -60,7 +61,7 @@ class WarpLoader {
   using Gap = typename TileWeights<Kind>::Gap;
   using Gaps = GapSteps<Number, Kind::states>;
   static constexpr int columns = Kind::max_columns;
-  static constexpr bool may_vary = Kind::serves == Serves::all;
+  static constexpr bool may_vary = Kind::variant == Variant::general;
   /// Whether scores become weights before they go into lanes.
   template <Pass Way>
   static constexpr bool weighs_rows =
@@ -115,7 +116,7 @@ class WarpLoader {
   SOFTSW_INLINE void start(bool loads_matches = true) {
     // A CPU's letters go through the ring, unless their table is at hand.
     const bool uses_rows = Kind::in_registers
-                               ? Kind::serves == Serves::matrices || (may_vary && !has_letters_)
+                               ? Kind::variant == Variant::matrices || (may_vary && !has_letters_)
                                : weights_.table == nullptr;
     if (loads_matches && uses_rows) {
       if constexpr (weighs_rows<Way>) {
@@ -137,7 +138,8 @@ class WarpLoader {
         rows_.template read_rows<Way>(step, reinterpret_cast<Values*>(matches),
                                       [&](int i, Real* to) SOFTSW_LAMBDA { weigh_row(i, to); });
       }
-    } else if (Kind::serves == Serves::sequences || (!Kind::in_registers && weights_.is_weighed)) {
+    } else if (Kind::variant == Variant::sequences ||
+               (!Kind::in_registers && weights_.is_weighed)) {
       if constexpr (is_plain<Number> && !Number::is_dual) {
         letters_.template read<Way>(step, reinterpret_cast<Values*>(matches));
       }
@@ -200,7 +202,7 @@ class WarpLoader {
   template <Pass Way>
   SOFTSW_INLINE void read_scores(int step) {
     const MatchScores& source = data_.inputs.matches;
-    if (Kind::serves == Serves::matrices || !has_letters_) {
+    if (Kind::variant == Variant::matrices || !has_letters_) {
       rows_.template read<Way>(step, scores_.match);
     } else if (!Kind::in_registers && weights_.table != nullptr) {
       letters_.template read<Way>(step, scores_.match);
@@ -253,7 +255,7 @@ class WarpLoader {
       largest_direction_ = largest;
     }
     if constexpr (is_plain<Number> && !weighs_rows<Way>) {
-      if (!has_masks_ && (Kind::serves == Serves::matrices || !has_letters_)) {
+      if (!has_masks_ && (Kind::variant == Variant::matrices || !has_letters_)) {
         Values largest{};
         const auto weigh = [&, copy = own](auto k, const auto& group) SOFTSW_LAMBDA {
           see_sizes(largest, group);

@@ -17,18 +17,6 @@
 
 namespace softsw::detail {
 
-/// The calls that a kernel serves. On a GPU, each case that it leaves out spares registers.
-enum class Serves {
-  /// Rows are contiguous, gap scores are the same all over a pair, there is no band, and no
-  /// gradient is probed.
-  matrices,
-  /// Likewise, and the table has fewer than `max_cached_letters`.
-  sequences,
-  all,
-};
-
-inline constexpr int max_cached_letters = 32;
-
 /// A CPU moves at least so many of a lane's columns at once.
 inline constexpr int least_lane_columns = 4;
 
@@ -81,7 +69,7 @@ struct alignas(Number::lanes == 1 ? 16 : vector_bytes) BackLink {
 };
 
 /// All that is fixed when a kernel is compiled. A lane has at most `Columns`.
-template <class NumberType, int States, int Columns, Serves Which>
+template <class NumberType, int States, int Columns, Variant Which>
 struct WarpKind {
   using Number = NumberType;
   using Single = typename Number::Single;
@@ -95,7 +83,7 @@ struct WarpKind {
   static constexpr int states = States;
   static constexpr int max_columns = Columns;
   static constexpr int panel_width = Warp::width * Columns;
-  static constexpr Serves serves = Which;
+  static constexpr Variant variant = Which;
   /// Registers have no index, so a GPU's lanes always have all their columns.
   static constexpr bool in_registers = Number::lanes == 1;
   /// So many of a lane's columns move at once on a CPU. Half a vector takes the fewest

@@ -152,7 +152,7 @@ class SkewedRows<Kind, Name, true> {
   }
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t stride() const {
-    return Kind::serves == Serves::all ? array_.strides.columns : 1;
+    return Kind::variant == Variant::general ? array_.strides.columns : 1;
   }
 
   /// Visits this thread's first cell of the row that its group's first lane has at a step.
@@ -169,9 +169,9 @@ class SkewedRows<Kind, Name, true> {
     at_row(step, [&](const auto* row) {
       SOFTSW_UNROLL
       for (int k = 0; k < columns; ++k) {
-        ahead_[k] =
-            Real(Warp::read_only(Kind::serves == Serves::all ? row[nearest_[k] * stride()]
-                                                             : *Warp::advanced(row, nearest_[k])));
+        ahead_[k] = Real(Warp::read_only(Kind::variant == Variant::general
+                                             ? row[nearest_[k] * stride()]
+                                             : *Warp::advanced(row, nearest_[k])));
       }
     });
   }

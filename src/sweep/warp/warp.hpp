@@ -5,7 +5,7 @@
 
 #include "base/parts.hpp"
 #include "base/transpose.hpp"
-#include "sweep/warp/call.hpp"
+#include "sweep/warp/kernel_table.hpp"
 
 #include <cstddef>
 

@@ -2,6 +2,6 @@
 
 namespace softsw::detail {
 
-SOFTSW_CLIMB(template, plain)
+SOFTSW_CPU_WARPS(template, block)
 
 }  // namespace softsw::detail

@@ -1,0 +1,217 @@
+#include "plan/choice.hpp"
+
+#include "base/text.hpp"
+#include "plan/kernel_data.hpp"
+#include "plan/partition.hpp"
+#include "sweep/warp/kernel_table.hpp"
+
+namespace softsw::detail {
+namespace {
+
+/// As measured: the time of a tile's node over that of a whole pair's.
+constexpr int tile_cost = 4;
+
+bool lies_in_rows(const Array& array, const Call& call) {
+  return array.data == nullptr || array.strides.columns == 1 || call.shape.columns == 1;
+}
+
+Variant forward_variant(const Call& call, const Rules& rules) {
+  for (const Variables* each : {&call.inputs, &call.direction}) {
+    if (reals_of(each->gap_open).varies() || reals_of(each->gap_extend).varies())
+      return Variant::general;
+  }
+  if (rules.has_free_ends || rules.band.is_bounded()) return Variant::general;
+  if (call.shape.letters > 0)
+    return is_cached(call.shape.letters) ? Variant::sequences : Variant::general;
+  return lies_in_rows(call.inputs.scores, call) && lies_in_rows(call.direction.scores, call)
+             ? Variant::matrices
+             : Variant::general;
+}
+
+/// The accurate path's posterior goes to the workspace, whatever else is wanted.
+bool writes_whole_rows(const Call& call) {
+  const Variables& wanted = call.gradients;
+  return call.decoding ||
+         (!call.probed.given() && lies_in_rows(wanted.scores, call) &&
+          wanted.gap_open.strides.columns == 0 && wanted.gap_extend.strides.columns == 0);
+}
+
+/// On a CPU, many small pairs are done sooner side by side, and so exactly.
+bool gains_from_warps(const Demand& demand, const Choice& exact) {
+  if (exact.executor != Executor::simd) return true;
+  Computation how = demand.how;
+  how.is_fast = true;
+  if (!how.starts_fast()) return false;
+  if (demand.options.schedule != Schedule::automatic ||
+      demand.max_pairs < exact.backend.threads * register_lanes<double> / 2)
+    return true;
+  const auto [rows, columns] = demand.longest;
+  if (how.goal != Goal::score) return rows >= 24 && columns >= 48;
+  return rows >= 48 && columns > (demand.is_local ? usual_tile_side : 64);
+}
+
+/// Adds the kernels of one pass in one type of number, if there are any.
+void add_kernels(Kernels& kernels, const Demand& demand, const Choice& choice,
+                 const Kernel& wanted) {
+  const NumberType number = wanted.number;
+  const auto add = [&](Executor executor, NumberType own, int next_cost = 0) {
+    kernels.add({executor, own, wanted.work, wanted.variant, next_cost});
+  };
+  const bool has_warp = (choice.backend.is_gpu ? find_in(gpu_warp_kernels, wanted)
+                                               : find_in(cpu_warp_kernels, wanted)) != nullptr;
+  if (choice.executor == Executor::cell) {
+    if (!may_fail(number)) add(Executor::cell, number);
+  } else if (choice.executor == Executor::warp) {
+    if (has_warp) add(Executor::warp, number);
+  } else if (number == NumberType::narrow_float) {
+    // A warp changes its scales from row to row, and so needs no exponent for each node.
+    add(Executor::warp, NumberType::block_float, demand.shape.letters > 0 ? 5 : 2);
+    add(Executor::simd, number);
+  } else if (has_warp) {
+    // Along a border, weights fade faster than a float's one scale can follow. Beside a band they
+    // are 0.
+    if (number == NumberType::block_float && (!demand.is_local || demand.band.is_bounded())) return;
+    if (may_fail(number) || number == NumberType::max_plus) add(Executor::warp, number, 1);
+    add(Executor::simd, number);
+  }
+}
+
+}  // namespace
+
+Demand demand_of(const Call& call, const Rules& rules, const Capacity& capacity) {
+  const Variables& wanted = call.gradients;
+  Demand demand{call.options, computation_of(call), capacity, call.shape, {}, call.shape.pairs};
+  // Pairs that add to the same cells take turns, so that the sum has one order.
+  for (const ArrayRef& gradient : {reals_of(wanted.gap_open), reals_of(wanted.gap_extend)}) {
+    if (gradient.is_per_cell() && gradient.strides.pairs == 0) demand.max_pairs = 1;
+  }
+  demand.states = rules.states;
+  demand.is_local = rules.border == 0;
+  demand.tracebacks =
+      call.decoding ? int(smaller<std::int64_t>(call.paths.extents.rows, max_tracebacks)) : 1;
+  demand.counts_gaps =
+      wanted.gap_open.given() || wanted.gap_extend.given() || wanted.temperature.given();
+  demand.counts_letters = wanted.table.given();
+  for (const Array* each : {&wanted.queries, &wanted.targets}) {
+    demand.holds_posterior |= each->given() && !wanted.scores.given();
+    demand.shares_embedding_gradient |= each->given() && each->strides.pairs == 0;
+  }
+  demand.band = rules.band;
+  demand.band_width = rules.band.width();
+  demand.forward = forward_variant(call, rules);
+  demand.backward = writes_whole_rows(call) ? demand.forward : Variant::general;
+  demand.may_share_sequences = demand.how.goal == Goal::score && call.shape.letters > 0 &&
+                               call.inputs.gap_open.size() <= 1 &&
+                               call.inputs.gap_extend.size() <= 1;
+  return demand;
+}
+
+Executor executor_for(const Backend& backend, Schedule schedule) {
+  if (schedule == Schedule::diagonal || schedule == Schedule::graph) return Executor::cell;
+  return backend.is_gpu || schedule == warps_schedule ? Executor::warp : Executor::simd;
+}
+
+bool takes_whole_pairs(const Options& options, bool on_gpu) {
+  return !on_gpu && options.schedule == Schedule::automatic &&
+         options.memory_limit == Options().memory_limit && options.model.mode == Mode::local &&
+         !Rules::of(options.model, false).band.is_bounded();
+}
+
+Choice exact_outline(const Backend& backend, const Demand& demand, std::size_t bytes) {
+  Choice choice{backend, executor_for(backend, demand.options.schedule)};
+  if (!demand.has_embeddings() || choice.executor == Executor::cell || demand.band.is_bounded() ||
+      demand.how.decodes()) {
+    return choice;
+  }
+  // Windows cost a gradient one more product, so a small pair does without them if it fits.
+  constexpr double most_whole_cells = 1 << 22;
+  choice.has_windows =
+      demand.how.goal == Goal::score ||
+      double(demand.shape.rows) * double(demand.shape.columns) > most_whole_cells ||
+      bytes_for_one_pair(demand, choice, {usual_tile_side, usual_tile_side}) > bytes;
+  return choice;
+}
+
+std::optional<Choice> fast_outline(const Demand& demand, Choice exact) {
+  if (demand.options.precision != Precision::fast || exact.executor == Executor::cell ||
+      demand.how.has_doubles || demand.how.decodes()) {
+    return {};
+  }
+  exact.is_fast = true;
+  exact.executor = Executor::warp;
+  return exact;
+}
+
+Kernels kernels_for(const Demand& demand, const Choice& choice, bool at_any_temperature) {
+  Kernels kernels;
+  Computation how = demand.how;
+  how.is_fast = choice.is_fast;
+  const auto add_pass = [&](Pass pass, Work work, Variant variant) {
+    for (int nth = 0; nth < number_type_count; ++nth) {
+      const Kernel wanted{choice.executor, NumberType(nth), work, variant};
+      if (at_any_temperature ? wanted.could_suit(pass, how) : wanted.suits(pass, how))
+        add_kernels(kernels, demand, choice, wanted);
+    }
+  };
+  const auto add_passes = [&](Goal goal) {
+    how.goal = goal;
+    add_pass(Pass::forward, Work::forward, demand.forward);
+    if (goal == Goal::score) return;
+    add_pass(Pass::backward, demand.counts_gaps ? Work::counts : Work::posterior, demand.backward);
+    add_pass(Pass::backward, Work::trace, Variant::general);
+  };
+  // The accurate path needs a posterior first, unless the same kernels trace that too, at T = 0.
+  if (demand.how.goal == Goal::accurate_path) {
+    add_passes(Goal::gradients);
+    if (at_any_temperature || how.traces()) return kernels;
+  }
+  add_passes(demand.how.goal);
+  return kernels;
+}
+
+Choice choose(const Backend& backend, const Demand& demand, const Lengths& nodes,
+              std::size_t bytes) {
+  const Choice exact = exact_outline(backend, demand, bytes);
+  std::optional<Choice> fast = fast_outline(demand, exact);
+  if (fast && gains_from_warps(demand, exact)) fast = partitioned(demand, *fast, nodes, bytes);
+  const bool is_fast = fast && fast->pairs > 0 && bytes_of(demand, *fast) <= bytes;
+  Choice choice = is_fast ? *fast : partitioned(demand, exact, nodes, bytes);
+
+  if (demand.may_share_sequences && demand.how.arithmetic() == Arithmetic::single_precision) {
+    choice.kernels.add({Executor::whole_pairs, NumberType::block_float, Work::forward,
+                        Variant::general, tile_cost});
+  }
+  // Only a kernel can read a temperature that is on a GPU.
+  const bool is_hidden = backend.is_gpu && demand.how.temperature.has_data();
+  for (const Kernel& kernel : kernels_for(demand, choice, is_hidden)) choice.kernels.add(kernel);
+  return choice;
+}
+
+std::string text_of(Executor executor, NumberType number) {
+  constexpr std::array executors{"cell", "simd", "warp", "whole-pair"};
+  constexpr std::array numbers{"fast float", "fast dual",    "block float", "block double",
+                               "block dual", "narrow float", "wide float",  "wide double",
+                               "wide dual",  "max-plus"};
+  static_assert(executors.size() == executor_count && numbers.size() == number_type_count);
+  return joined(executors.at(int(executor)), " ", numbers.at(int(number)));
+}
+
+std::string text_of(const Choice& choice) {
+  constexpr std::array works{"forward", "posterior", "counts", "trace"};
+  constexpr std::array variants{" for matrices", " for sequences", ""};
+  std::string text = joined("tiles of ", choice.tile.rows, " x ", choice.tile.columns);
+  std::optional<Work> last;
+  for (const Kernel& kernel : choice.kernels) {
+    const bool continues = std::exchange(last, kernel.work) == kernel.work;
+    const Kernel* line = choice.backend.is_gpu && kernel.executor == Executor::warp
+                             ? find_in(gpu_warp_kernels, kernel)
+                             : nullptr;
+    text += joined(continues ? ", else " : joined("; ", works.at(int(kernel.work)), ": "),
+                   text_of(kernel.executor, kernel.number),
+                   line != nullptr ? variants.at(int(line->variant)) : "",
+                   kernel.next_cost > 0 ? " if quicker" : "");
+  }
+  return text;
+}
+
+}  // namespace softsw::detail

@@ -1,0 +1,147 @@
+#include "plan/plan_size.hpp"
+
+#include "model/names.hpp"
+#include "plan/checks.hpp"
+#include "plan/partition.hpp"
+#include "plan/shared_workspace.hpp"
+#include "plan/workspace.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace softsw::detail {
+namespace {
+
+std::string size_text(std::size_t bytes) {
+  const bool is_large = bytes > std::size_t{10} << 20;
+  return std::to_string(bytes) + " bytes (" +
+         std::to_string(divide_up(std::int64_t(bytes), is_large ? 1 << 20 : 1 << 10)) +
+         (is_large ? "M)" : "K)");
+}
+
+void check_capacity(const Capacity& capacity, const Backend& backend, Schedule schedule) {
+  if (std::min({capacity.pairs, capacity.rows, capacity.columns, capacity.letters,
+                capacity.features, capacity.length_difference}) < 0) {
+    refuse("the shape ", text_of(capacity), " has a negative extent");
+  }
+  if (capacity.letters > max_letters) {
+    refuse("a table has at most ", max_letters, " letters, not ", capacity.letters);
+  }
+  // In double, which cannot overflow here.
+  const auto extent = [](std::int64_t length) { return double(length) + 1; };
+  if (extent(capacity.pairs) * extent(capacity.rows) * extent(capacity.columns) > 0x1p62) {
+    refuse("the shape ", text_of(capacity), " has more than 2^62 cells");
+  }
+  const bool is_by_cell = executor_for(backend, schedule) == Executor::cell;
+  const Tiling tiling({}, {capacity.rows, capacity.columns});
+  // A recorded launch takes several hundred bytes.
+  constexpr std::int64_t max_recorded_launches = 1 << 20;
+  if (schedule == Schedule::graph && tiling.diagonals() > max_recorded_launches) {
+    refuse("the graph schedule records at most ", max_recorded_launches,
+           " launches, and the shape ", text_of(capacity), " needs ", tiling.diagonals(),
+           ": choose another schedule");
+  }
+  if (is_by_cell && tiling.diagonals() >= std::numeric_limits<int>::max()) {
+    refuse("the shape ", text_of(capacity),
+           " has 2^31 diagonals of cells: choose another schedule");
+  }
+  if (backend.is_gpu && !is_by_cell &&
+      capacity.pairs * (tiling.longest_diagonal() / smallest_tile_side + 1) >
+          std::numeric_limits<int>::max()) {
+    refuse("the shape ", text_of(capacity),
+           " needs over 2^31 tiles in one launch: split the batch");
+  }
+}
+
+/// The most that a call for this goal may need.
+Demand worst_demand(const PlanSettings& plan, Goal goal) {
+  const Capacity& capacity = plan.capacity;
+  const Rules rules = Rules::of(plan.options.model, true);
+  Demand demand{plan.options,
+                {goal, plan.is_double},
+                capacity,
+                capacity,
+                {capacity.rows + rules.border, capacity.columns + rules.border},
+                bigger<std::int64_t>(capacity.pairs, 1)};
+  demand.is_local = rules.border == 0;
+  demand.band = band_for(capacity, rules);
+  demand.band_width = rules.band.width() +
+                      smaller(capacity.length_difference, bigger(capacity.rows, capacity.columns));
+  demand.counts_gaps = goal == Goal::gradients || goal == Goal::hessian_product;
+  demand.counts_letters = demand.counts_gaps && capacity.letters > 0;
+  demand.holds_posterior = demand.counts_gaps && capacity.features > 0;
+  demand.tracebacks = goal == Goal::samples || goal == Goal::accurate_path ? max_tracebacks : 1;
+  return demand;
+}
+
+/// A fast choice gets room only if the limit has that.
+void make_room(PlanSize& size, const Demand& demand, const Choice& outline) {
+  std::size_t bytes = demand.options.memory_limit;
+  if (bytes == std::numeric_limits<std::size_t>::max()) {
+    // Larger pieces than this gain no speed.
+    const bool has_gpu_warps = outline.backend.is_gpu && outline.executor == Executor::warp;
+    const std::size_t ample = std::size_t{has_gpu_warps ? 1024U : 256U} << 20;
+    const TileSize tile = preferred_tile(demand, outline, {}, ample);
+    bytes = bigger(ample, bytes_for_one_pair(demand, outline, tile));
+  }
+  const Choice choice = partitioned(demand, outline, {}, bytes);
+  if (choice.is_fast && bytes_of(demand, choice) > bytes) return;
+  size = {bigger(size.tile_bytes, bytes_of(demand, choice)), smaller(size.pairs, choice.pairs)};
+}
+
+}  // namespace
+
+void check_settings(const Backend& backend, const PlanSettings& plan) {
+  const auto& [model, schedule, memory_limit, precision] = plan.options;
+  if (name_of(precision, precision_names).empty())
+    refuse("there is no precision number ", int(precision));
+  if (name_of(schedule, schedule_names).empty() && schedule != warps_schedule)
+    refuse("there is no schedule number ", int(schedule));
+  check_model(model);
+  check_capacity(plan.capacity, backend, schedule);
+}
+
+Band band_for(const Capacity& capacity, const Rules& rules) {
+  if (!rules.band.is_bounded()) return {};
+  return {rules.band.lowest - smaller(capacity.length_difference, capacity.rows),
+          rules.band.highest + smaller(capacity.length_difference, capacity.columns)};
+}
+
+PlanSize size_plan(const Backend& backend, const PlanSettings& plan) {
+  check_settings(backend, plan);
+  const Capacity& capacity = plan.capacity;
+  const std::size_t limit = plan.options.memory_limit;
+  PlanSize size{0, bigger<std::int64_t>(capacity.pairs, 1)};
+  for (const auto& [operation, goal] :
+       {std::pair(Operations::score, Goal::score),
+        std::pair(Operations::gradients, Goal::gradients),
+        std::pair(Operations::hessian_product, Goal::hessian_product),
+        std::pair(Operations::paths, Goal::samples),
+        std::pair(Operations::accurate_paths, Goal::accurate_path)}) {
+    if ((plan.operations | operation) != plan.operations) continue;
+    Demand demand = worst_demand(plan, goal);
+    const Choice exact = exact_outline(backend, demand, limit);
+    make_room(size, demand, exact);
+    if (const auto fast = fast_outline(demand, exact)) {
+      make_room(size, demand, *fast);
+      // A posterior alone keeps less of each node, and so may take larger tiles.
+      if (std::exchange(demand.counts_gaps, false)) make_room(size, demand, *fast);
+    }
+  }
+  if (size.tile_bytes >= Workspace::too_many_bytes) {
+    refuse("the workspace for this shape would not fit in any memory");
+  }
+  if (size.tile_bytes > limit) {
+    refuse("the memory limit of ", limit, " bytes is too small for pairs of ", capacity.rows, " x ",
+           capacity.columns, ": ", size_text(size.tile_bytes), " would do");
+  }
+  if (takes_whole_pairs(plan.options, backend.is_gpu) && !plan.is_double && capacity.pairs > 1 &&
+      capacity.letters > 0 && capacity.letters <= WholePairs::max_letters) {
+    size.sharing_threads = smaller(backend.threads, capacity.pairs / 2);
+    size.shared_bytes = SharedWorkspace::bytes(capacity, size.sharing_threads);
+  }
+  return size;
+}
+
+}  // namespace softsw::detail
