@@ -48,6 +48,7 @@ using StoredOf = std::conditional_t<is_fast<Number>, typename Unshared<Number>::
 template <class Number, bool = is_plain<Number>>
 struct LaneScale : Nothing {
   using Stored = StoredOf<Number>;
+  static constexpr bool drifts = false;
 
   struct Chooser {
     SOFTSW_INLINE void admit(const Stored& /*weight*/) {}

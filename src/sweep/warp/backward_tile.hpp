@@ -10,7 +10,6 @@ namespace softsw::detail {
 template <class Kind, bool Counts>
 class BackwardTile {
   static constexpr int states = Kind::states;
-  static constexpr Keep keep = Counts ? Keep::nodes : Keep::diagonals;
   using Number = typename Kind::Number;
   using Real = typename Kind::Real;
   using Single = typename Kind::Single;
@@ -21,8 +20,7 @@ class BackwardTile {
   using StoredRow = AdjointRow<Stored, states>;
   using Sweep = BackwardPanel<Kind, Counts>;
   using Edge = typename Sweep::Edge;
-  static constexpr std::int64_t loader_bytes =
-      WarpLoader<Kind>::scratch_bytes() + Sweep::scratch_bytes();
+  static constexpr Keep keep = Sweep::keep;
 
  public:
   SOFTSW_INLINE BackwardTile(const BackwardData& data, const Panels<Kind>& panels,
@@ -39,14 +37,14 @@ class BackwardTile {
 
   static std::int64_t scratch_bytes(const Panels<Kind>& panels, bool holds_all) {
     return ForwardTile<Kind>::scratch_bytes(panels) +
-           2 * panels.tile.rows * std::int64_t{sizeof(Edge)} + Sweep::scratch_bytes() +
-           table_bytes<Kind>(panels, keep, holds_all);
+           2 * panels.tile.rows * std::int64_t{sizeof(Edge)} +
+           DerivativeRows<Kind, Counts>::scratch_bytes + table_bytes<Kind>(panels, keep, holds_all);
   }
 
   /// Returns false, having changed nothing, if the tile needs wider numbers.
   SOFTSW_INLINE bool run() {
     Scratch for_tables = scratch_;
-    for_tables.take<std::byte>(loader_bytes);
+    for_tables.take<std::byte>(Sweep::scratch_bytes);
     return replay_panels(forward_, keep, scratch_, for_tables,
                          [&](int nth, const NodeTable<Kind>& table) SOFTSW_LAMBDA {
                            if (nth + 1 == forward_.panels.count() && !enter()) return false;
@@ -148,55 +146,67 @@ class BackwardTile {
     return {chooser.scale().remove(weight), chooser.scale()};
   }
 
-  // NOLINTNEXTLINE(readability-function-cognitive-complexity): most branches fold away.
+  [[nodiscard]] SOFTSW_INLINE bool ends_in_corner() const {
+    return data_.pairs.rules.ending == Ending::corner;
+  }
+
   SOFTSW_OUTLINE void sweep(int nth, const NodeTable<Kind>& table) const {
     const PanelCells cells(forward_.panels[nth], tile_, data_.pairs.rules.border);
-    const Panel& panel = cells.panel;
-    const TileEdges stored = data_.gradients.edges;
-    const bool ends_in_corner = data_.pairs.rules.ending == Ending::corner;
     LaneColumns<Kind> lane;
-    // Calls `visit(own, k, j, scale)` for the kth column of each of this thread's lanes.
-    const auto each_node = [&](int step, auto visit) SOFTSW_LAMBDA {
-      const auto scales = table.scale(step).load();
-      for (int own = 0; own < Number::lanes; ++own) {
-        const int first = Warp::lane(own) * panel.per_lane;
-        const auto scale = single_of<Scale>(scales, own);
-        Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-          if (first + k < panel.columns) visit(own, k, panel.first + first + int(k), scale);
-        });
-      }
-    };
+    enter_from_below(cells.panel, table, lane);
+    const EndWeight<Single> end =
+        ends_in_corner() ? EndWeight<Single>{Single::zero(), {}} : end_weight();
+    Sweep(data_, forward_.weights, cells, table, lane, scratch_)
+        .run(edge(nth + 1), edge(nth), forward_.edge(nth), spread<EndWeight<Number>>(end));
+    leave_at_top(cells.panel, table, lane);
+  }
 
+  /// Calls `visit(own, k, j, scale)` for the kth column of each of this thread's lanes.
+  template <class Visit>
+  SOFTSW_INLINE static void each_node(const Panel& panel, const typename Kind::Scale& scales,
+                                      Visit visit) {
+    for (int own = 0; own < Number::lanes; ++own) {
+      const int first = Warp::lane(own) * panel.per_lane;
+      const auto scale = single_of<Scale>(scales, own);
+      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+        if (first + k < panel.columns) visit(own, k, panel.first + first + int(k), scale);
+      });
+    }
+  }
+
+  SOFTSW_INLINE void enter_from_below(const Panel& panel, const NodeTable<Kind>& table,
+                                      LaneColumns<Kind>& lane) const {
     Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
       lane.below[k] = Kind::Cell::all(Number::zero());
       lane.counts[k] = GapCounts<typename Kind::Values>{};
     });
-    if (tile_.has_below || (ends_in_corner && tile_.ends_rows)) {
-      each_node(panel.steps() - 1, [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
-        // As if the row below gave the pair's last node its weight of ending.
-        if (tile_.ends_rows && !(tile_.ends_columns && j + 1 == tile_.columns)) return;
-        const StoredNode node =
-            tile_.ends_rows ? StoredNode::all(inverse()) : stored.below<StoredNode>(tile_, j);
-        for (int s = 0; s < states; ++s)
-          set_single(lane.below[k].state[s], own, scale.inverse().remove_backward(node.state[s]));
-        if (counts_columns_) set_single(lane.counts[k], own, resumed(column_counts(j)));
-      });
-    }
+    if (!tile_.has_below && !(ends_in_corner() && tile_.ends_rows)) return;
+    const TileEdges stored = data_.gradients.edges;
+    const auto enter_node = [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
+      // As if the row below gave the pair's last node its weight of ending.
+      if (tile_.ends_rows && !(tile_.ends_columns && j + 1 == tile_.columns)) return;
+      const StoredNode node =
+          tile_.ends_rows ? StoredNode::all(inverse()) : stored.below<StoredNode>(tile_, j);
+      for (int s = 0; s < states; ++s)
+        set_single(lane.below[k].state[s], own, scale.inverse().remove_backward(node.state[s]));
+      if (counts_columns_) set_single(lane.counts[k], own, resumed(column_counts(j)));
+    };
+    each_node(panel, table.scale(panel.steps() - 1).load(), enter_node);
+  }
 
-    const EndWeight<Single> end =
-        ends_in_corner ? EndWeight<Single>{Single::zero(), {}} : end_weight();
-    Sweep(data_, forward_.weights, cells, table, lane, scratch_)
-        .run(edge(nth + 1), edge(nth), forward_.edge(nth), spread<EndWeight<Number>>(end));
-
+  SOFTSW_INLINE void leave_at_top(const Panel& panel, const NodeTable<Kind>& table,
+                                  const LaneColumns<Kind>& lane) const {
     if (!tile_.has_above && !counts_columns_) return;
-    each_node(-1, [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
+    const TileEdges stored = data_.gradients.edges;
+    const auto leave_node = [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
       if (counts_columns_)
         put_back(column_counts(j), single_of<GapCounts<Real>>(lane.counts[k], own));
       for (int s = 0; tile_.has_above && s < states; ++s) {
         stored.above<StoredNode>(tile_, j).state[s] =
             restored(scale, single_of<Single>(lane.below[k].state[s], own));
       }
-    });
+    };
+    each_node(panel, table.scale(-1).load(), leave_node);
   }
 
   const BackwardData& data_;

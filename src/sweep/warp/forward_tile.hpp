@@ -54,7 +54,7 @@ class ForwardTile {
         Kind::in_registers ? 0
                            : sizeof(typename Kind::Real) * max_cached_letters * max_cached_letters;
     return table + (panels.count() + 1) * tile.rows * std::int64_t{sizeof(Edge)} +
-           tile.columns * std::int64_t{sizeof(StoredNode)} + WarpLoader<Kind>::scratch_bytes() +
+           tile.columns * std::int64_t{sizeof(StoredNode)} + ForwardPanel<Kind>::scratch_bytes +
            256;
   }
 
@@ -76,7 +76,7 @@ class ForwardTile {
     const bool needs_right = !is_fast<Number> || !is_last || tile_.has_right;
     if (!panel.run(edge(nth), needs_right ? edge(nth + 1) : nullptr, tile_.down == 0)) return false;
     if (repeats) return true;
-    if constexpr (is_fast<Number>) {
+    if (is_fast<Number>) {
       Warp::each(1,
                  [&](int /*once*/) { *total_ = nth == 0 ? panel.total : *total_ + panel.total; });
     }

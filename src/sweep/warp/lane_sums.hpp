@@ -23,6 +23,14 @@ class LaneSums {
 
   SOFTSW_INLINE void rescale(const Scale& /*from*/, const Scale& /*to*/) {}
 
+  template <class Condition>
+  SOFTSW_INLINE static void keep_only(Condition counts, Full& before) {
+    before = before.where(counts, Full::zero());
+  }
+
+  /// The links have taken each row's sum along.
+  SOFTSW_INLINE void put_total(const Scale& /*scale*/, typename Kind::Stored& /*total*/) {}
+
   [[nodiscard]] SOFTSW_INLINE Number enter(const Full& before, const Scale& scale) const {
     if constexpr (is_plain<Number>) {
       return Number{before.mantissa} * Scale{before.exponent, {}}.over(scale);
@@ -88,6 +96,9 @@ class LaneSums<Kind, true> {
     }
   }
 
+  template <class Condition>
+  SOFTSW_INLINE static void keep_only(Condition /*counts*/, Nothing /*before*/) {}
+
   [[nodiscard]] SOFTSW_INLINE Number enter(Nothing /*before*/, const Scale& /*scale*/) const {
     return Number::zero();
   }
@@ -105,10 +116,10 @@ class LaneSums<Kind, true> {
   }
 
   /// For the warp's first thread.
-  [[nodiscard]] SOFTSW_INLINE auto total(Scale scale) {
+  SOFTSW_INLINE void put_total(Scale scale, typename Kind::Stored& total) {
     gather(scale);
     scale.exponent = earlier_.exponent;
-    return Kind::Warp::sum([&](int k) SOFTSW_LAMBDA {
+    total = Kind::Warp::sum([&](int k) SOFTSW_LAMBDA {
       using Single = typename Kind::Single;
       return single_of<LaneScale<Single>>(scale, k).restore(Single{lane_of(earlier_.mantissa, k)});
     });

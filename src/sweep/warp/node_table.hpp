@@ -28,6 +28,8 @@ class NodeTable {
  public:
   /// Beside diagonals, a CPU keeps the match weights too. A GPU is shorter of bandwidth.
   static constexpr bool keeps_weights = !Kind::in_registers;
+  /// The node from the left is kept too if a change of scale may have come between.
+  static constexpr bool keeps_entering = is_plain<Number>;
 
   SOFTSW_INLINE NodeTable(std::byte* memory, Keep keep, const Panel& panel)
       : keep_(keep),
@@ -102,19 +104,22 @@ class NodeTable {
 
   /// Scales seldom change, so they are kept only for step -1, the last step, and each step before
   /// a change. `change` is the latest step so far that began with one, or -1.
-  SOFTSW_INLINE void keep_scale([[maybe_unused]] int step, [[maybe_unused]] const Scale& own,
-                                [[maybe_unused]] int change) const {
-    if constexpr (is_plain<Number>) {
-      if (keep_ == Keep::nothing) return;
-      scale(step).store(own);
-      Place<Integers>{scale(step)[1].first, thread_}.store(Integers{} + change);
-    }
+  SOFTSW_INLINE void keep_scale(int step, const Scale& own, int change) const {
+    if (keep_ == Keep::nothing) return;
+    scale(step).store(own);
+    Place<Integers>{scale(step)[1].first, thread_}.store(Integers{} + change);
+  }
+
+  /// What a lane has before its first column.
+  SOFTSW_INLINE void keep_entering(int step, const Number& diagonal, const Cell& left) const {
+    if (keep_ != Keep::nodes) return;
+    diagonals(step).store(diagonal);
+    if (keeps_entering) entering(step).store(left);
   }
 
   [[nodiscard]] SOFTSW_INLINE Place<Scale> scale(int step) const { return {at(step), thread_}; }
 
   [[nodiscard]] SOFTSW_INLINE int last_change(int step) const {
-    if constexpr (!is_plain<Number>) return -1;
     return int(lane_of(Place<Integers>{scale(step)[1].first, thread_}.load(), 0));
   }
 
@@ -127,7 +132,7 @@ class NodeTable {
     return {diagonals(step)[1].first, thread_};
   }
 
-  /// The node from the left, in the lane's own scale. Only Plain numbers keep it.
+  /// The node from the left, in the lane's own scale.
   [[nodiscard]] SOFTSW_INLINE Place<Cell> entering(int step) const {
     return nodes(step)[per_lane_];
   }
@@ -139,7 +144,7 @@ class NodeTable {
  private:
   SOFTSW_INLINE static int step_bytes(Keep keep, int per_lane) {
     const int numbers = keep == Keep::nodes
-                            ? 1 + (per_lane + (is_plain<Number> ? 1 : 0)) * Kind::states
+                            ? 1 + (per_lane + (keeps_entering ? 1 : 0)) * Kind::states
                             : per_lane + (keeps_weights ? bigger(per_lane, +Kind::square_side) : 0);
     return scale_bytes + numbers * bytes_of<Number>;
   }

@@ -138,6 +138,7 @@ struct Panels {
 template <class Kind>
 struct LanePlaces {
   using Integers = typename Kind::Integers;
+  using Condition = decltype(Integers() > 0);
 
   Integers lane = Kind::Warp::template lanes<Integers>();
   /// In the tile.

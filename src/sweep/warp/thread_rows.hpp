@@ -58,7 +58,7 @@ class SkewedRows<Kind, Name, true> {
 
   /// Before a pass's first `read`.
   template <Pass Way>
-  SOFTSW_INLINE void start() {
+  SOFTSW_INLINE void start(Real /*padding*/) {
     // A lane that is not yet on a row reads its place too, and what it finds is judged for range.
     Warp::sync();
     SOFTSW_UNROLL

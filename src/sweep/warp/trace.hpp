@@ -40,7 +40,7 @@ SOFTSW_INLINE bool run_trace(const BackwardData& data, const Panels<Kind>& panel
   const Tile& tile = panels.tile;
   ForwardTile<Kind> forward(data, panels, false, scratch);
   Scratch for_tables = scratch;
-  for_tables.take<std::byte>(WarpLoader<Kind>::scratch_bytes());
+  for_tables.take<std::byte>(ForwardPanel<Kind>::scratch_bytes);
   return replay_panels(forward, Keep::nodes, scratch, for_tables,
                        [&](int nth, const NodeTable<Kind>& table) SOFTSW_LAMBDA {
                          const Panel panel = panels[nth];

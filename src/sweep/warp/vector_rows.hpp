@@ -63,7 +63,7 @@ class SkewedRows<Kind, Name, false> {
 
   /// Before a pass's first `read`. Beyond the matrix, lanes read `padding`.
   template <Pass Way>
-  SOFTSW_OUTLINE void start(Real padding = 0) const {
+  SOFTSW_OUTLINE void start(Real padding) const {
     const Panel& panel = cells_.panel;
     const int reached = per_lane_ + (per_lane_ < Kind::square_side ? 1 : 0);
     for (int i = 0; i < width; ++i)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "sweep/warp/skewed_rows.hpp"
+
+namespace softsw::detail {
+
+/// Takes the derivatives of each step's nodes from the lanes to the caller's arrays.
+template <class Kind, bool Counts>
+class DerivativeRows {
+  using Values = typename Kind::Values;
+  using Rows = SkewedRows<Kind, 3>;
+  static constexpr bool may_vary = Kind::variant == Variant::general;
+
+ public:
+  static constexpr std::int64_t scratch_bytes = 3 * Rows::scratch_bytes();
+
+  /// For each of a lane's columns.
+  ByKind<Values[Kind::max_columns]> values;
+
+  SOFTSW_INLINE DerivativeRows(const Gradients& gradients, const PanelCells& cells,
+                               Scratch& scratch)
+      : gradients_(gradients),
+        cells_(cells),
+        matches_(gradients.matches.posterior, cells, scratch),
+        opens_(gradients.open, cells, scratch),
+        extensions_(gradients.extend, cells, scratch) {}
+
+  SOFTSW_INLINE void write(int step) const {
+    const MatchGradients& matches = gradients_.matches;
+    if (may_vary && (matches.letters.given() || matches.probes.given())) {
+      matches_.write_cells(step, values.match, [&](std::int64_t i, std::int64_t j, double value) {
+        matches.put(cells_.pair, i, j, value);
+      });
+    } else if ((!Counts && !may_vary) || matches.posterior.has_data()) {
+      matches_.write(step, values.match);
+    }
+    if (!Counts || !may_vary) return;
+    add(gradients_.open, opens_, step, values.open);
+    add(gradients_.extend, extensions_, step, values.extend);
+  }
+
+ private:
+  SOFTSW_INLINE void add(const ArrayRef& gradient, const Rows& rows, int step,
+                         const Values* own) const {
+    if (!gradient.is_per_cell()) return;
+    rows.write_cells(step, own, [&](std::int64_t i, std::int64_t j, double value) {
+      gradient.write(cells_.pair, i, j, value + gradient.read(cells_.pair, i, j));
+    });
+  }
+
+  const Gradients& gradients_;
+  const PanelCells& cells_;
+  const Rows matches_;
+  const Rows opens_;
+  const Rows extensions_;
+};
+
+}  // namespace softsw::detail

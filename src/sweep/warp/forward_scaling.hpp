@@ -1,0 +1,185 @@
+#pragma once
+
+// What the forward pass down a panel does about the scale of its numbers.
+
+#include "sweep/warp/gap_loader.hpp"
+#include "sweep/warp/lane_range.hpp"
+#include "sweep/warp/lane_sums.hpp"
+#include "sweep/warp/node_table.hpp"
+
+namespace softsw::detail {
+
+/// All of a panel's sweep that a change of scale reads or changes.
+template <class Kind>
+struct Scalables {
+  const Panel& panel;
+  const LanePlaces<Kind>& places;
+  const GapLoader<Kind>& gaps;
+  const NodeTable<Kind>& table;
+  const Ending& ending;
+  LaneNodes<Kind>& lane;
+  LaneSums<Kind>& sums;
+};
+
+/// Numbers with exponents of their own need nothing.
+template <class Kind, bool = is_plain<typename Kind::Number>>
+class ForwardScaling {
+  using Number = typename Kind::Number;
+  using Cell = typename Kind::Cell;
+  using Condition = typename LanePlaces<Kind>::Condition;
+
+ public:
+  struct Glance : Nothing {
+    SOFTSW_INLINE void see(const Cell& /*node*/, bool /*is_first*/) {}
+  } glance;
+  /// The weight with which an alignment starts.
+  Number start;
+  typename Kind::Scale left_scale;
+
+  SOFTSW_INLINE ForwardScaling(const Scalables<Kind>& own, Condition has_left, bool /*is_top*/)
+      : start(own.ending == Ending::corner ? Number::zero() : Number::one()), has_left_(has_left) {}
+
+  SOFTSW_INLINE void follow_link(const typename Kind::Scale& /*scale*/) {}
+
+  template <class Active>
+  SOFTSW_INLINE bool admit(int /*step*/, const Link<Number, Kind::states>& in, const Cell& /*last*/,
+                           const Number* /*matches*/, Active /*is_active*/, Cell& entering) const {
+    entering = either(has_left_, in.node, Cell::all(Number::zero()));
+    return true;
+  }
+
+  SOFTSW_INLINE void leave(int /*steps*/) const {}
+  SOFTSW_INLINE static bool is_in_range() { return true; }
+
+ private:
+  Condition has_left_;
+};
+
+/// Each lane has one scale, which it changes between two rows if its weights near the limits.
+template <class Kind>
+class ForwardScaling<Kind, true> {
+  using Number = typename Kind::Number;
+  using Values = typename Kind::Values;
+  using Cell = typename Kind::Cell;
+  using Scale = typename Kind::Scale;
+  using Warp = typename Kind::Warp;
+  using InLanes = Link<Number, Kind::states>;
+  using Range = LaneRange<Kind>;
+  using Condition = typename LanePlaces<Kind>::Condition;
+  /// So many steps may pass before a lane's slopes are centred again.
+  static constexpr int drifting_steps = 16;
+
+ public:
+  /// Of each lane's last row.
+  typename Range::Glance glance;
+  /// The weight with which an alignment starts, in the lane's scale.
+  Number start;
+  Scale left_scale;
+
+  /// Nothing lies above the panel if it `is_top`.
+  SOFTSW_INLINE ForwardScaling(const Scalables<Kind>& own, Condition has_left, bool is_top)
+      : own_(own),
+        has_left_(has_left),
+        if_none_(Warp::kept(select(has_left, Values{}, splat<Values>(typename Kind::Real{1})))),
+        low_(Warp::kept(Range::low_beside(own.gaps.least_opening()))) {
+    if (!is_top)
+      Kind::each_column(own.panel, [&](auto k) SOFTSW_LAMBDA { glance.see(own.lane.above[k]); });
+    follow_scale();
+    own.table.keep_scale(-1, own.lane.scale, last_change_);
+  }
+
+  /// The first lane's node comes from another panel, where each row may have its own scale.
+  SOFTSW_INLINE void follow_link(const Scale& scale) {
+    factor_ = Range::factor_from(scale, own_.lane.scale);
+  }
+
+  /// Gives the node from the left in the lane's scale, which it first changes if need be. Returns
+  /// false if no scale will do.
+  template <class Active>
+  SOFTSW_INLINE bool admit(int step, InLanes& in, const Cell& last, const Number* matches,
+                           Active is_active, Cell& entering) {
+    entering = in.node * Cell::all(factor_);
+    // Scores that are too large give NaN, which need not wait for the last row.
+    if (!Kind::in_registers && step % 8 == 2 &&
+        Warp::any(is_active & is_nan(value_of(last.total().mantissa))))
+      return false;
+    if (!own_.gaps.are_even()) low_ = Range::low_beside(own_.gaps.least_opening());
+    const bool is_strained = Warp::any(is_active & glance.is_strained(entering, if_none_, low_));
+    if (!is_strained && !(Scale::drifts && step % drifting_steps == 0)) return true;
+
+    LaneNodes<Kind>& lane = own_.lane;
+    in.node = either(has_left_, in.node, Cell::all(Number::zero()));
+    in.scale = either(has_left_, in.scale, lane.scale);
+    Scale scale = lane.scale;
+    if (is_strained && !choose(own_.panel, lane, own_.ending, in, matches, is_active, scale))
+      return false;
+    // Lanes that are not on a row keep theirs.
+    scale = either(is_active, Range::centred(scale, lane, in), lane.scale);
+    if (Kind::in_registers || Warp::any(scale.differs_from(lane.scale))) {
+      own_.table.keep_scale(step - 1, lane.scale, last_change_);
+      last_change_ = step;
+      rescale(own_.panel, lane, own_.sums, scale);
+    }
+    entering = in.node * Cell::all(in.scale.over(lane.scale));
+    follow_scale();
+    return true;
+  }
+
+  SOFTSW_INLINE void leave(int steps) const {
+    own_.table.keep_scale(steps - 1, own_.lane.scale, last_change_);
+  }
+
+  /// After the last row.
+  [[nodiscard]] SOFTSW_INLINE bool is_in_range() const {
+    return !Range::has_left(own_.panel, own_.places, own_.lane);
+  }
+
+ private:
+  SOFTSW_INLINE void follow_scale() {
+    const Scale& scale = own_.lane.scale;
+    left_scale = Warp::template from_lane<-1>(scale);
+    factor_ = Range::factor_from(left_scale, scale).where(has_left_, Number::zero());
+    start = (own_.ending == Ending::corner ? Number::zero() : Number::one()) * Range::start(scale);
+  }
+
+  // These two are static, so that the members above can stay in registers.
+
+  template <class Active>
+  SOFTSW_OUTLINE static bool choose(const Panel& panel, const LaneNodes<Kind>& lane, Ending ending,
+                                    const InLanes& in, const Number* matches, Active is_active,
+                                    Scale& scale) {
+    Active needs_start{};
+    if (ending != Ending::corner) {
+      Number diagonal = lane.diagonal;
+      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+        needs_start = needs_start |
+                      ((value_of(diagonal.mantissa) == 0) & (value_of(matches[k].mantissa) != 0));
+        diagonal = lane.above[k].total();
+      });
+    }
+    Active has_failed;
+    scale = Range::choose(panel, lane, in, needs_start, has_failed);
+    return !Warp::any(is_active & has_failed);
+  }
+
+  SOFTSW_OUTLINE static void rescale(const Panel& panel, LaneNodes<Kind>& lane,
+                                     LaneSums<Kind>& sums, const Scale& scale) {
+    sums.rescale(lane.scale, scale);
+    const Number factor = lane.scale.over(scale);
+    Kind::each_column(
+        panel, [&](auto k) SOFTSW_LAMBDA { lane.above[k] = lane.above[k] * Cell::all(factor); });
+    lane.diagonal = lane.diagonal * factor;
+    lane.scale = scale;
+  }
+
+  Scalables<Kind> own_;
+  Condition has_left_;
+  /// 1 in the lanes that have no node to their left, and else 0.
+  Values if_none_;
+  Values low_;
+  /// It takes the left neighbour's numbers to this lane's scale.
+  Number factor_;
+  int last_change_ = -1;
+};
+
+}  // namespace softsw::detail
