@@ -121,7 +121,7 @@ jobs::Inputs<Real> rough_inputs(const std::vector<PairLengths>& lengths, std::mt
   return inputs;
 }
 
-TEST(Lanes, PlainNumbersGiveTheBitsOfScaledOnesOrStandDown) {
+TEST(Lanes, BlockFloatsGiveTheBitsOfScaledOnesOrStandDown) {
   const Scorer lanes{"", jobs::backend_names().back()};
   const Scorer baseline = baseline_of(lanes);
   const auto models = all_models();
@@ -142,7 +142,7 @@ TEST(Lanes, PlainNumbersGiveTheBitsOfScaledOnesOrStandDown) {
   }
 }
 
-TEST(Lanes, WholePairsAndOblongTilesChangeNoBit) {
+TEST(Lanes, PairsOfOneTileAndOblongTilesChangeNoBit) {
   const Scorer automatic{"", jobs::backend_names().back()};
   const Scorer tiled{"", automatic.backend, Schedule::tiled};
   std::vector<PairLengths> many(9, {130, 9});

@@ -46,7 +46,7 @@ TEST(Numbers, NormalisingKeepsZeroAndNan) {
   EXPECT_TRUE(std::isnan(Narrow<float>{float(not_a_number), 3}.normalised().mantissa));
 }
 
-TEST(Numbers, ATinyAddendTipsAHalfwayProductInScaledNumbersAsInPlainOnes) {
+TEST(Numbers, ATinyAddendTipsAHalfwayProductInScaledNumbersAsInBlockFloats) {
   // The square is 1 + 2^-11 + 2^-24, which by itself rounds down.
   const float root = 1 + 0x1p-12F;
   const float plain = std::fma(root * 0x1p50F, root * 0x1p50F, 0x1p-90F);
@@ -59,7 +59,7 @@ TEST(Numbers, ATinyAddendTipsAHalfwayProductInScaledNumbersAsInPlainOnes) {
 TEST(Numbers, ASharedScaleDropsTheStartingOneOnlyWhenNoZeroEnters) {
   const Narrow<float> huge{1.5F, 300};
   const auto one = Narrow<float>::one();
-  detail::SharedScale<detail::Plain<float, 1>> scale;
+  detail::SharedScale<detail::BlockFloat<float, 1>> scale;
   scale.admit(huge, one, true);
   EXPECT_EQ(scale.start().mantissa, 0);
   EXPECT_EQ(scale.restore(scale.remove(huge)).exponent, 300);

@@ -94,9 +94,9 @@ struct Strided {
   }
 };
 
-/// One T for each kind of score that a step can earn.
+/// One T for each score that a step can earn.
 template <class T>
-struct ByKind {
+struct StepScores {
   T match;
   T open;
   T extend;

@@ -52,10 +52,10 @@ struct ScratchNeed {
   std::int64_t number_bytes;
   std::int64_t vector_bytes;
 
-  /// Plain numbers take a second copy of the edges.
-  [[nodiscard]] constexpr std::int64_t edges(bool tries_plain) const {
+  /// Block floats take a second copy of the edges.
+  [[nodiscard]] constexpr std::int64_t edges(bool has_block_floats) const {
     const std::int64_t numbers = columns * states + rows * (states + 2);
-    return numbers * (number_bytes + (tries_plain ? number_bytes - vector_bytes : 0)) + 64;
+    return numbers * (number_bytes + (has_block_floats ? number_bytes - vector_bytes : 0)) + 64;
   }
 
   /// The numbers held for each column, when a tile is computed again in strips of this height: the
@@ -71,8 +71,8 @@ struct ScratchNeed {
   }
 
   /// Beside `strips`: the edges, the rows that a replay spends, the adjoint's edges, and counts.
-  [[nodiscard]] constexpr std::int64_t backward(bool tries_plain) const {
-    return 2 * edges(tries_plain) + rows * (states + 2) * number_bytes +
+  [[nodiscard]] constexpr std::int64_t backward(bool has_block_floats) const {
+    return 2 * edges(has_block_floats) + rows * (states + 2) * number_bytes +
            3 * (rows + columns) * vector_bytes + 64;
   }
 };

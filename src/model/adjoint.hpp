@@ -23,7 +23,7 @@ struct AdjointRow {
     visit(self.from_diagonal...);
   }
 
-  struct Retreat {
+  struct BackStep {
     /// What this row adds to the B of the node above.
     Cell column;
     /// The probability of each step into the node.
@@ -33,10 +33,10 @@ struct AdjointRow {
   /// Moves to the node that `forward` is about to compute. `column` is what the row below adds to
   /// its B. `end` is 1 / total if an alignment may end in any node, and else 0.
   template <class Condition>
-  SOFTSW_INLINE Retreat retreat(const Row<Number, States>& forward,
-                                const Steps<Number, States>& steps, const Cell& above,
-                                const Number& start, Ending ending, const Number& end,
-                                Condition is_inside, Cell column) {
+  SOFTSW_INLINE BackStep step_back(const Row<Number, States>& forward,
+                                   const Steps<Number, States>& steps, const Cell& above,
+                                   const Number& start, Ending ending, const Number& end,
+                                   Condition is_inside, Cell column) {
     const bool ends_in_match = ending == Ending::match || ending == Ending::later_match;
     Cell onward;
     for (int s = 0; s < States; ++s) {

@@ -61,10 +61,10 @@ struct Row {
     if (ending == Ending::any) {
       sum = sum + all.where(is_inside, Number::zero());
     } else if (ending == Ending::corner) {
-      sum = all.spoiled_by(sum).where(is_inside, sum);
+      sum = all.propagate_nan(sum).where(is_inside, sum);
     } else {
       const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
-      sum = sum + last.normalised().spoiled_by(all).where(is_inside, Number::zero());
+      sum = sum + last.normalised().propagate_nan(all).where(is_inside, Number::zero());
     }
     diagonal = next_diagonal;
     return left;

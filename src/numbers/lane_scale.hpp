@@ -1,15 +1,15 @@
 #pragma once
 
-// Plain numbers for a warp. Each lane has a power of two of its own, which it changes from row to
+// Block floats for a warp. Each lane has a power of two of its own, which it changes from row to
 // row. So the range must hold only the few neighbouring nodes of one lane.
 
 #include "base/parts.hpp"
+#include "numbers/block_float.hpp"
 #include "numbers/max_plus.hpp"
-#include "numbers/plain.hpp"
 
 namespace softsw::detail {
 
-/// As powers of two, like PlainLimits. A backward weight below the floor, or in float below the
+/// As powers of two, like BlockLimits. A backward weight below the floor, or in float below the
 /// least normal number, is negligible beside a state at the ceiling.
 template <class Real, bool IsDual, bool IsFast>
 struct LaneLimits {
@@ -30,11 +30,11 @@ struct LaneLimits {
 
 /// It gives the bits of Scaled numbers, or fails.
 template <class Real, int Count, bool IsDual = false>
-using LanePlain = Plain<Real, Count, IsDual, LaneLimits<Real, IsDual, false>>;
+using LaneBlockFloat = BlockFloat<Real, Count, IsDual, LaneLimits<Real, IsDual, false>>;
 
 /// The fast precision's float. Between tiles it waits as a double, so any tile can fall back.
 template <int Count, bool IsDual = false>
-using Fast = Plain<float, Count, IsDual, LaneLimits<float, IsDual, true>>;
+using Fast = BlockFloat<float, Count, IsDual, LaneLimits<float, IsDual, true>>;
 
 template <class Number>
 inline constexpr bool is_fast = std::is_same_v<Number, Fast<Number::lanes, Number::is_dual>>;
@@ -44,8 +44,8 @@ template <class Number>
 using StoredOf = std::conditional_t<is_fast<Number>, typename Unshared<Number>::Total,
                                     typename Unshared<Number>::Stored>;
 
-/// What a lane leaves out of its numbers: nothing, unless they are Plain.
-template <class Number, bool = is_plain<Number>>
+/// What a lane leaves out of its numbers: nothing, unless they are block floats.
+template <class Number, bool = is_block_float<Number>>
 struct LaneScale : Nothing {
   using Stored = StoredOf<Number>;
   static constexpr bool drifts = false;

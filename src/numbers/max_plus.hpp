@@ -42,7 +42,7 @@ struct MaxPlus {
 
   [[nodiscard]] SOFTSW_INLINE MaxPlus normalised() const { return *this; }
 
-  [[nodiscard]] SOFTSW_INLINE MaxPlus spoiled_by(MaxPlus other) const {
+  [[nodiscard]] SOFTSW_INLINE MaxPlus propagate_nan(MaxPlus other) const {
     return other.where(is_nan(other.score), *this);
   }
 

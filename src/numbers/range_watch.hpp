@@ -1,11 +1,11 @@
 #pragma once
 
-#include "numbers/plain.hpp"
+#include "numbers/block_float.hpp"
 
 namespace softsw::detail {
 
 /// Looks at the states of each node that a sweep computes, and tells whether one was beyond the
-/// limits. Only Plain numbers need that: the others spoil themselves.
+/// limits. Only block floats need that: the others turn into NaN.
 template <class Number>
 struct RangeWatch {
   template <int States, class Condition>
@@ -13,8 +13,8 @@ struct RangeWatch {
 };
 
 template <class Real, int Count, bool IsDual>
-class RangeWatch<Plain<Real, Count, IsDual>> {
-  using Number = Plain<Real, Count, IsDual>;
+class RangeWatch<BlockFloat<Real, Count, IsDual>> {
+  using Number = BlockFloat<Real, Count, IsDual>;
   using Values = typename Number::Values;
   using Limits = typename Number::Limits;
   using Bits = Lanes<std::make_unsigned_t<typename Format<Real>::Bits>, Count>;

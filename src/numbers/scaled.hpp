@@ -101,7 +101,7 @@ struct Scaled {
   [[nodiscard]] SOFTSW_INLINE Mantissa unscaled() const { return mantissa * scale_to(Exponent{}); }
 
   /// This weight, or NaN where the other is.
-  [[nodiscard]] SOFTSW_INLINE Scaled spoiled_by(const Scaled& other) const {
+  [[nodiscard]] SOFTSW_INLINE Scaled propagate_nan(const Scaled& other) const {
     return {multiply_add(other.mantissa, Values{}, mantissa), exponent};
   }
 

@@ -42,7 +42,7 @@ class Temperature {
     using Values = typename Number::Values;
     if constexpr (is_max_plus<Number>) {
       for (int way = 0; way < Ways; ++way) weights[way] = Number::of(scores[way]);
-    } else if constexpr (is_plain<Number>) {
+    } else if constexpr (is_block_float<Number>) {
       Values powers[Ways];
       exp2_of_products<How>(scores, bits_per_score_, powers);
       SOFTSW_UNROLL
@@ -57,7 +57,7 @@ class Temperature {
     }
   }
 
-  /// `weigh` for Plain numbers, without its checks.
+  /// `weigh` for block floats, without its checks.
   template <class Number, int Ways, Accuracy How = accuracy_of<Number>>
   SOFTSW_INLINE void weigh_fit(const typename Number::Values* scores, Number* weights) const {
     typename Number::Values powers[Ways];
@@ -121,7 +121,7 @@ class Temperature {
     using Bits = typename Format<Real>::Bits;
     const auto size = bit_cast<Lanes<Bits, Number::lanes>>(score) & Format<Real>::all_but_sign;
     const auto is_far = size > most_bits(Real(Number::Limits::step) * score_per_bit_);
-    if constexpr (is_plain<Number>) {
+    if constexpr (is_block_float<Number>) {
       return is_far;
     } else {
       return is_far | is_mask(score);

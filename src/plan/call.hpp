@@ -146,7 +146,9 @@ struct PlanSettings {
 
 /// A variable, with the names of its value, its direction and its gradient.
 struct VariableNames {
-  Array Variables::*array;
+  using Field = Array Variables::*;
+
+  Field array;
   const char* input;
   const char* direction;
   const char* gradient;

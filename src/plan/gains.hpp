@@ -27,7 +27,7 @@ struct Gains {
 /// makes no difference, and the rule for ties puts D before I, as `Turns::one` asks.
 inline bool needs_one_state(const ForwardData& data) {
   const Rules& rules = data.pairs.rules;
-  const auto& [matches, open, extend, direction, warming, span_cost] = data.inputs;
+  const auto& [matches, open, extend, direction, temperature_direction, span_cost] = data.inputs;
   if (data.how.temperature.has_data() || open.has_data() || extend.has_data()) return false;
   const Temperature<double> masks(data.how.temperature.number);
   return rules.turns_down && !rules.has_free_ends && !rules.band.is_bounded() &&

@@ -52,7 +52,7 @@ inline void add_arrays(BackwardData& data, const Call& call) {
   data.pairs.shape = call.shape;
   data.pairs.stored_lengths = stored_lengths_of(call);
 
-  Inputs& in = data.inputs;
+  KernelInputs& in = data.inputs;
   in.matches.array = reals_of(call.shape.letters > 0 ? call.inputs.table : call.inputs.scores);
   in.matches.letters.queries = static_cast<const std::uint8_t*>(call.query_codes.data);
   in.matches.letters.targets = static_cast<const std::uint8_t*>(call.target_codes.data);

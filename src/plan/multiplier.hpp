@@ -61,37 +61,37 @@ class Multiplier {
     explicit InPass(const Multiplier& of) : owner(of) {}
 
     void before(std::int64_t diagonal) const override {
-      if (owner.has_windows_) owner.make_scores(owner.front(diagonal, Which == Pass::backward));
+      if (owner.has_windows_) owner.make_scores(owner.due(diagonal, Which == Pass::backward));
       if (owner.windows_posterior_ && Which == Pass::backward) owner.clear_window(diagonal);
     }
 
     void after(std::int64_t diagonal) const override {
       if (owner.windows_posterior_ && Which == Pass::backward)
-        owner.add_gradients(owner.front(diagonal, false));
+        owner.add_gradients(owner.due(diagonal, false));
     }
   };
 
  private:
-  [[nodiscard]] Front front(std::int64_t diagonal, bool goes_by_last_cell) const {
+  [[nodiscard]] DueBlocks due(std::int64_t diagonal, bool goes_by_last_cell) const {
     const Tiling& tiling = data_.pairs.tiling;
     return {tiling.size(), data_.pairs.rules.border, diagonal, goes_by_last_cell,
             diagonal == tiling.diagonals() - 1};
   }
 
-  void make_scores(const Front& front) const {
+  void make_scores(const DueBlocks& due) const {
     run({reals_of(call_.inputs.queries), transposed(reals_of(call_.inputs.targets)),
          data_.inputs.matches.array, Axis::query, Axis::target, Axis::feature},
-        front);
+        due);
   }
 
-  void add_gradients(const Front& front) const {
+  void add_gradients(const DueBlocks& due) const {
     const ArrayRef& posterior = data_.gradients.matches.posterior;
     run({posterior, reals_of(call_.inputs.targets), reals_of(call_.gradients.queries), Axis::query,
          Axis::feature, Axis::target},
-        front);
+        due);
     run({transposed(posterior), reals_of(call_.inputs.queries), reals_of(call_.gradients.targets),
          Axis::target, Axis::feature, Axis::query},
-        front);
+        due);
   }
 
   void clear_window(std::int64_t diagonal) const {
@@ -101,12 +101,12 @@ class Multiplier {
                             data_.forward.totals, diagonal});
   }
 
-  void run(const Products& products, const Front& front) const {
+  void run(const Products& products, const DueBlocks& due) const {
     if (call_.shape.features == 0 || !products.result.has_data()) return;
     const Pairs& pairs = data_.pairs;
     multiply(instance_, products,
              {pairs.shape, call_.shape.features, pairs.nodes, nodes_on_host_, pairs.rules.border,
-              pairs.rules.band, pairs.is_first_piece, front});
+              pairs.rules.band, pairs.is_first_piece, due});
   }
 
   const ExecutionSpace& instance_;

@@ -1,6 +1,6 @@
 #include "plan/workspace.hpp"
 
-#include "sources/front.hpp"
+#include "sources/due_blocks.hpp"
 #include "sweep/simd/passes.hpp"
 #include "tile/traceback.hpp"
 

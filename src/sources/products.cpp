@@ -28,7 +28,7 @@ struct EachBlock {
   }
 
   SOFTSW_FUNCTION void operator()(std::int64_t item) const {
-    if (is_gradient() && extents.front.is_last_diagonal) clear(place_of(item));
+    if (is_gradient() && extents.due.is_last_diagonal) clear(place_of(item));
     each_gemm(item, extents.nodes, multiply);
   }
 
@@ -36,12 +36,12 @@ struct EachBlock {
   SOFTSW_INLINE void each_gemm(std::int64_t item, const PairLengths* nodes, Visit visit) const {
     const Place place = place_of(item);
     const bool is_turned = products.rows == Axis::target;
-    const Front front = is_turned ? extents.front.transposed() : extents.front;
+    const DueBlocks due = is_turned ? extents.due.transposed() : extents.due;
     for (auto pair = place.pair; pair < (is_shared() ? extents.shape.pairs : place.pair + 1);
          ++pair) {
       const PairLengths lengths = lengths_of(nodes[pair]);
-      auto [first, end] = front.blocks_of(place.row, is_turned ? lengths.rows : lengths.columns);
-      if (!is_gradient() && !front.given()) end = first + 1;
+      auto [first, end] = due.blocks_of(place.row, is_turned ? lengths.rows : lengths.columns);
+      if (!is_gradient() && !due.given()) end = first + 1;
       while (end-- > first) {
         const Gemm<Real> gemm = part({pair, place.row, place.column}, lengths, end * product_block);
         if (gemm.result.rows > 0) visit(gemm);
@@ -76,10 +76,10 @@ struct EachBlock {
     return divide_up(padded(products.rows), block.rows);
   }
 
-  /// On a front, an item has the same part of each block of its rows.
+  /// With windows, an item has the same part of each block of its rows.
   [[nodiscard]] SOFTSW_INLINE std::int64_t across() const {
-    const bool is_on_front = extents.front.given() && !is_gradient();
-    return divide_up(is_on_front ? product_block : padded(products.columns), block.columns);
+    const bool is_windowed = extents.due.given() && !is_gradient();
+    return divide_up(is_windowed ? product_block : padded(products.columns), block.columns);
   }
 
   [[nodiscard]] SOFTSW_INLINE Place place_of(std::int64_t item) const {
@@ -205,7 +205,7 @@ template <class Real, class ExecutionSpace>
 bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& products,
                              const ProductExtents& extents) {
   if (extents.nodes_on_host == nullptr || extents.band.is_bounded()) return false;
-  const std::int64_t side = extents.front.given() ? product_block : INT_MAX;
+  const std::int64_t side = extents.due.given() ? product_block : INT_MAX;
   const EachBlock<Real, NotAtAll> blocks{products, extents, {side, side}, {}};
   const auto each_gemm = [&](const Work<Real>& work) {
     for (std::int64_t item = 0; item < blocks.items(); ++item)

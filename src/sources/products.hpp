@@ -3,7 +3,7 @@
 // The matrix products that turn embeddings into scores, and a posterior into their gradients.
 
 #include "base/array_ref.hpp"
-#include "sources/front.hpp"
+#include "sources/due_blocks.hpp"
 
 #include <cstdint>
 
@@ -36,7 +36,7 @@ struct ProductExtents {
   Band band;
   bool is_first_piece;
   /// The blocks of scores to make, or of a posterior to add in.
-  Front front;
+  DueBlocks due;
 };
 
 inline ArrayRef transposed(ArrayRef array) {

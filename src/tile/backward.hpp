@@ -36,7 +36,7 @@ class Backward {
     edges_.fill_from(executor_, full_,
                      [&](const Full& weight) { return scale.remove(weight).trimmed(); });
     Number end = Number::zero();
-    const auto retreat = [&](const Strip<Number, States>& strip) SOFTSW_LAMBDA {
+    const auto step_back = [&](const Strip<Number, States>& strip) SOFTSW_LAMBDA {
       if (strip.end == executor_.height()) {
         const Full full_end = weight_of_ending(strip);
         if (Number::may_fail && any_lane(!is_held(full_end))) return false;
@@ -47,7 +47,7 @@ class Backward {
         }
       }
       const Ending ending = data_.pairs.rules.ending;
-      if constexpr (is_plain<Number> && !Number::is_dual) {
+      if constexpr (is_block_float<Number> && !Number::is_dual) {
         // Beside the code for counts or for other endings, so short a loop would lose its
         // registers.
         if (!data_.gradients.counts_gaps()) {
@@ -59,7 +59,7 @@ class Backward {
       sweep<true>(strip, ending, end);
       return true;
     };
-    if (!replay(executor_, forward_, scratch_, retreat)) return false;
+    if (!replay(executor_, forward_, scratch_, step_back)) return false;
     full_.fill_from(executor_, edges_, [&](const Number& weight) { return scale.restore(weight); });
     leave();
     return true;
@@ -101,11 +101,11 @@ class Backward {
     const auto& loader = forward_.loader;
     const NodeRows<Node<Number, States>> columns{edges_.columns, 0, 0};
 
-    const auto retreat = [&](AdjointRow<Number, States>& row, const Node<Number, States>& below,
-                             int i, auto j, const Steps<Number, States>& steps,
-                             auto is_inside) SOFTSW_LAMBDA {
-      const auto [column, uses] = row.retreat(strip.row_before(i, j), steps, strip.above(i, j),
-                                              start, ending, end, is_inside, below);
+    const auto step_back = [&](AdjointRow<Number, States>& row, const Node<Number, States>& below,
+                               int i, auto j, const Steps<Number, States>& steps,
+                               auto is_inside) SOFTSW_LAMBDA {
+      const auto [column, uses] = row.step_back(strip.row_before(i, j), steps, strip.above(i, j),
+                                                start, ending, end, is_inside, below);
       const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
         return select(is_inside, own.reported(use), Values{});
       };
@@ -125,7 +125,7 @@ class Backward {
     for (int to = strip.end; to > strip.first; to -= executor_.rows_at_once()) {
       const int from = bigger(to - executor_.rows_at_once(), strip.first);
       executor_.template sweep<Pass::backward>(forward_.loader, from, to, edges_.rows, edges_.rows,
-                                               columns, retreat);
+                                               columns, step_back);
     }
   }
 

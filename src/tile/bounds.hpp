@@ -35,7 +35,7 @@ class TileBounds {
       const std::int64_t diagonal = tile.first_column - tile.first_row;
       set(lowest_, band.lowest - diagonal > -far, int(band.lowest - diagonal));
       set(highest_, band.highest - diagonal < far, int(band.highest - diagonal));
-      is_cut_ |=
+      crosses_band_edge_ |=
           band.lowest - diagonal > 1 - tile.rows || band.highest - diagonal < tile.columns - 1;
     }
   }
@@ -89,7 +89,7 @@ class TileBounds {
   }
 
   /// Whether any lane has a node outside the band.
-  [[nodiscard]] SOFTSW_INLINE bool is_cut() const { return is_cut_; }
+  [[nodiscard]] SOFTSW_INLINE bool crosses_band_edge() const { return crosses_band_edge_; }
   template <class I, class J>
   [[nodiscard]] SOFTSW_INLINE auto is_in_band(I i, J j) const {
     return (lowest_ <= j - i) & (highest_ >= j - i);
@@ -115,7 +115,7 @@ class TileBounds {
   Integers free_right_ = Integers{} - far;
   Integers lowest_ = Integers{} - far;
   Integers highest_ = Integers{} + far;
-  bool is_cut_ = false;
+  bool crosses_band_edge_ = false;
 };
 
 }  // namespace softsw::detail

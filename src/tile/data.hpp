@@ -99,12 +99,12 @@ struct Pairs {
   }
 };
 
-struct Inputs {
+struct KernelInputs {
   MatchScores matches;
   ArrayRef open;
   ArrayRef extend;
   /// For the Hessian's product.
-  ByKind<ArrayRef> direction;
+  StepScores<ArrayRef> direction;
   ArrayRef temperature_direction;
   /// For the accurate path.
   double span_cost = 0;
@@ -174,7 +174,7 @@ struct ForwardData {
 
   Computation how;
   Pairs pairs;
-  Inputs inputs;
+  KernelInputs inputs;
   ForwardOutputs forward;
 
   /// A local path's end is found by the rows' sums.

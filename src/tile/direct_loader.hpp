@@ -30,14 +30,14 @@ class DirectLoader {
     return data_.inputs.matches.at<Real>(tile_.pair, row_of(i), column_of(j));
   }
 
-  [[nodiscard]] SOFTSW_INLINE ByKind<Real> scores(int i, int j) const {
+  [[nodiscard]] SOFTSW_INLINE StepScores<Real> scores(int i, int j) const {
     const auto& arrays = data_.inputs;
     return {match_score(i, j), read(arrays.open, i, j), read(arrays.extend, i, j)};
   }
 
   [[nodiscard]] SOFTSW_INLINE Steps<Number, States> steps(int i, int j, Real score) const {
     Number match = weights.weight(score, direction(data_.inputs.direction.match, i, j));
-    if (weights.bounds.is_cut()) match = weights.in_band(match, i, j);
+    if (weights.bounds.crosses_band_edge()) match = weights.in_band(match, i, j);
     if (const TakenCells& taken = data_.inputs.matches.taken; taken.given()) {
       taken.each_in_row(tile_.pair, row_of(i), column_of(j), 1,
                         [&](int /*k*/) SOFTSW_LAMBDA { match = Number::zero(); });

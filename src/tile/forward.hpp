@@ -130,12 +130,12 @@ class Forward {
                                               NodeRows<Cell>{table, first, stride}, advance);
       if constexpr (Number::may_fail) {
         const auto has_failed = [&](int k) {
-          const auto is_spoiled = !is_held(right[from + k].sum);
-          return bounds.has_row(from + k) & is_spoiled;
+          const auto is_out_of_range = !is_held(right[from + k].sum);
+          return bounds.has_row(from + k) & is_out_of_range;
         };
         if (executor_.any(to - from, has_failed)) return false;
       }
-      if constexpr (is_plain<Number>) {
+      if constexpr (is_block_float<Number>) {
         if (any_lane(bounds.has_row(0) & watch.has_left())) return false;
       }
     }
@@ -148,10 +148,10 @@ class Forward {
 
   /// Over a whole tile, the weights of similar sequences would outgrow a float.
   static constexpr int rows_per_scale =
-      is_plain<Number> && sizeof(typename Number::Real) == 4 ? 64 : max_tile_side;
+      is_block_float<Number> && sizeof(typename Number::Real) == 4 ? 64 : max_tile_side;
 
   SOFTSW_INLINE void rescale(int first) {
-    if constexpr (is_plain<Number>) choose_scale(first);
+    if constexpr (is_block_float<Number>) choose_scale(first);
     const auto remove = [&](const Full& weight) { return scale.remove(weight); };
     edges.fill_from(executor_, full_, remove, first, rows_per_scale);
   }

@@ -95,7 +95,7 @@ class StepUses {
   }
 
   /// The probabilities that such a step opens a gap, and that it extends one.
-  [[nodiscard]] SOFTSW_INLINE ByKind<Mantissa> by_score(const GapUses<Mantissa>& uses) const {
+  [[nodiscard]] SOFTSW_INLINE StepScores<Mantissa> by_score(const GapUses<Mantissa>& uses) const {
     Mantissa opens = uses.after_match;
     Mantissa extensions = uses.after_like;
     if constexpr (States == 3) {
@@ -112,9 +112,9 @@ class StepUses {
   /// Adds the steps into node (i, j) to the sums of its row and its column. Gap steps within the
   /// matrix go straight to a gradient that has a value for each cell, by `put(opens, extensions)`.
   template <class Bounds, class Index, class Put>
-  SOFTSW_INLINE void count(ByKind<Values> uses, const ByKind<Values>& scores, const Bounds& bounds,
-                           Index i, Index j, GapCounts<Values>& row, GapCounts<Values>& column,
-                           Put put) const {
+  SOFTSW_INLINE void count(StepScores<Values> uses, const StepScores<Values>& scores,
+                           const Bounds& bounds, Index i, Index j, GapCounts<Values>& row,
+                           GapCounts<Values>& column, Put put) const {
     const auto earned = [](Values use, Values score)
                             SOFTSW_LAMBDA { return select(use == 0, use, use * score); };
     Values sum = earned(uses.open, scores.open);

@@ -57,7 +57,8 @@ class StepWeights {
         span_cost_(Real(data.inputs.span_cost)),
         gaps_only_forbid_(data.how.goal == Goal::accurate_path) {
     if constexpr (Number::is_dual) {
-      warming_ = data.inputs.temperature_direction.read<Real>() / data.how.temperature.read<Real>();
+      relative_temperature_direction_ =
+          data.inputs.temperature_direction.read<Real>() / data.how.temperature.read<Real>();
     }
   }
 
@@ -96,7 +97,7 @@ class StepWeights {
     for (int way = 0; way < Ways; ++way) {
       if constexpr (Number::is_dual) {
         auto& [value, slope] = own[way].mantissa;
-        slope = value * (direction[way] - scores[way] * warming_);
+        slope = value * (direction[way] - scores[way] * relative_temperature_direction_);
         if (!AreFit) slope = select(value > 0, slope, value);
       }
       assign(weights[way], own[way]);
@@ -111,8 +112,8 @@ class StepWeights {
     return result;
   }
 
-  [[nodiscard]] SOFTSW_INLINE Gap gap(const ByKind<Values>& scores,
-                                      const ByKind<Values>& direction) const {
+  [[nodiscard]] SOFTSW_INLINE Gap gap(const StepScores<Values>& scores,
+                                      const StepScores<Values>& direction) const {
     const Number open = gap_weight(scores.open, direction.open);
     if (States == 1 || !rules_.is_affine) return {open, open};
     return {open, gap_weight(scores.extend, direction.extend)};
@@ -137,7 +138,8 @@ class StepWeights {
                                 SOFTSW_UNROLL
                                 for (int s = 0; s < States; ++s) {
                                   own.state[s] = Number::one().where(is_free, own.state[s]);
-                                  if (bounds.is_cut()) own.state[s] = in_band(own.state[s], i, j);
+                                  if (bounds.crosses_band_edge())
+                                    own.state[s] = in_band(own.state[s], i, j);
                                 }
                                 return own;
                               };
@@ -158,7 +160,7 @@ class StepWeights {
 
   Rules rules_;
   Temperature<Real> temperature_;
-  Real warming_ = 0;
+  Real relative_temperature_direction_ = 0;
   Real span_cost_;
   bool gaps_only_forbid_;
 };

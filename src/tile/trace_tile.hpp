@@ -107,7 +107,7 @@ class TileTrace {
 
   /// What the path adds up for a gap step: its score, or for the Hessian's product its direction.
   [[nodiscard]] SOFTSW_INLINE double earned(bool opens) const {
-    const Inputs& inputs = data_.inputs;
+    const KernelInputs& inputs = data_.inputs;
     if (data_.how.goal == Goal::accurate_path) return -inputs.span_cost;
     if (data_.how.goal != Goal::hessian_product)
       return loader_.read(opens ? inputs.open : inputs.extend, i_, j_);

@@ -13,9 +13,9 @@ bool try_backward(const Kernel& kernel, const BackwardData& data, const TileGrou
   const SimdExecutor<lanes> executor(tiles.list, tiles.count);
   switch (kernel.number) {
     case NumberType::block_double:
-      return try_pass<Plain<double, lanes>, States>(data, executor, scratch);
+      return try_pass<BlockFloat<double, lanes>, States>(data, executor, scratch);
     case NumberType::block_dual:
-      return try_pass<Plain<double, lanes, true>, States>(data, executor, scratch);
+      return try_pass<BlockFloat<double, lanes, true>, States>(data, executor, scratch);
     default:
       run_widest<States>(data, executor, scratch);
       return true;

@@ -96,7 +96,7 @@ class SimdExecutor {
 
     // Where no lane is in padding, the cheapest numbers have a loop without masks.
     constexpr bool spares_masks =
-        is_plain<Number> && Rows == (Loader<Number, States>::waits_on_neighbour ? 2 : 1);
+        is_block_float<Number> && Rows == (Loader<Number, States>::waits_on_neighbour ? 2 : 1);
     const bool has_padding = bigger(first, first + (Rows - 1) * onward) >= least_height_;
     const int unpadded = spares_masks && !has_padding ? least_width_ : 0;
     const auto sweep_unpadded = [&](int from, int to) SOFTSW_LAMBDA {

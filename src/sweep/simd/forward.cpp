@@ -43,7 +43,7 @@ void try_halves(const ForwardData& data, TileGroup& tiles, const Scratch& scratc
 template <int States>
 void forward(NumberType number, const ForwardData& data, TileGroup& tiles, const Scratch& scratch) {
   if (number == NumberType::block_float) {
-    using Number = Plain<float, floats>;
+    using Number = BlockFloat<float, floats>;
     if (!try_all<Number, States>(data, tiles, scratch))
       try_halves<Number, States>(data, tiles, scratch);
   } else if (number == NumberType::wide_float) {
@@ -55,8 +55,8 @@ void forward(NumberType number, const ForwardData& data, TileGroup& tiles, const
     tiles.count = 0;
   } else {
     (number == NumberType::narrow_float   ? try_all<Narrow<float, floats>, States>
-     : number == NumberType::block_double ? try_all<Plain<double, doubles>, States>
-     : number == NumberType::block_dual   ? try_all<Plain<double, doubles, true>, States>
+     : number == NumberType::block_double ? try_all<BlockFloat<double, doubles>, States>
+     : number == NumberType::block_dual   ? try_all<BlockFloat<double, doubles, true>, States>
      : number == NumberType::wide_double  ? try_all<Wide<double, doubles>, States>
      : number == NumberType::wide_dual    ? try_all<Wide<double, doubles, true>, States>
                                        : try_all<MaxPlus<doubles>, States>)(data, tiles, scratch);

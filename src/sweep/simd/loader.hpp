@@ -19,7 +19,8 @@ class SimdLoader {
  public:
   /// Whether a node takes so little work that a row would wait on each one before it. Then two
   /// rows are swept at once.
-  static constexpr bool waits_on_neighbour = States == 1 && is_plain<Number> && !Number::is_dual;
+  static constexpr bool waits_on_neighbour =
+      States == 1 && is_block_float<Number> && !Number::is_dual;
 
   const StepWeights<Number, States> weights;
 
@@ -40,13 +41,13 @@ class SimdLoader {
         gradients_(take_rows(scratch)) {
     prepare_source(scratch);
     if (gaps_vary_ || width == 0) return;
-    const Inputs& inputs = data.inputs;
+    const KernelInputs& inputs = data.inputs;
     scores_.open[0] = rows_.of_pairs(inputs.open);
     scores_.extend[0] = rows_.of_pairs(inputs.extend);
-    ByKind<Values> direction{};
+    StepScores<Values> direction{};
     if constexpr (Number::is_dual)
-      direction = ByKind<Values>{Values{}, rows_.of_pairs(inputs.direction.open),
-                                 rows_.of_pairs(inputs.direction.extend)};
+      direction = StepScores<Values>{Values{}, rows_.of_pairs(inputs.direction.open),
+                                     rows_.of_pairs(inputs.direction.extend)};
     gap_ = weights.gap(at(scores_, 0), direction);
     gap_steps_ = weights.gap_steps(gap_);
   }
@@ -76,7 +77,7 @@ class SimdLoader {
 
   /// If so, a row's steps stay valid while the next is loaded.
   [[nodiscard]] bool has_even_gaps() const {
-    return !gaps_vary_ && !data_.pairs.rules.has_free_ends && !weights.bounds.is_cut();
+    return !gaps_vary_ && !data_.pairs.rules.has_free_ends && !weights.bounds.crosses_band_edge();
   }
 
   template <Pass Which>
@@ -88,7 +89,7 @@ class SimdLoader {
     } else if (outputs_->counts_gaps()) {
       source_.read(i, scores_.match + start_of(i));
     }
-    if (!gaps_vary_ && !weights.bounds.is_cut() &&
+    if (!gaps_vary_ && !weights.bounds.crosses_band_edge() &&
         !(data_.pairs.rules.has_free_ends && weights.bounds.has_free_steps(i))) {
       return {matches, &gap_steps_, 0};
     }
@@ -96,7 +97,7 @@ class SimdLoader {
     return {matches, row_gaps_, 1};
   }
 
-  [[nodiscard]] SOFTSW_INLINE ByKind<Values> scores(int i, std::ptrdiff_t j) const {
+  [[nodiscard]] SOFTSW_INLINE StepScores<Values> scores(int i, std::ptrdiff_t j) const {
     const auto gap = gaps_vary_ ? j : 0;
     return {scores_.match[start_of(i) + j], scores_.open[gap], scores_.extend[gap]};
   }
@@ -129,7 +130,7 @@ class SimdLoader {
 
   SOFTSW_OUTLINE void prepare_source(Scratch& scratch) {
     // Only such a weight is one value, as a score is.
-    if constexpr (is_plain<Number> && !Number::is_dual) {
+    if constexpr (is_block_float<Number> && !Number::is_dual) {
       has_weights_ = source_.prepare_weights(
           scratch, [&](Values score) { return weights.weight(score, Values{}).mantissa; });
     }
@@ -137,17 +138,17 @@ class SimdLoader {
       source_.prepare_scores(scratch);
   }
 
-  ByKind<Values*> take_rows(Scratch& scratch) const {
+  StepScores<Values*> take_rows(Scratch& scratch) const {
     const auto take = [&] { return scratch.take<Values>(rows_held * pitch_); };
     return {take(), take(), take()};
   }
 
-  SOFTSW_INLINE static ByKind<Values> at(const ByKind<Values*>& rows, int j) {
+  SOFTSW_INLINE static StepScores<Values> at(const StepScores<Values*>& rows, int j) {
     return {Values{}, rows.open[j], rows.extend[j]};
   }
 
-  [[nodiscard]] SOFTSW_INLINE ByKind<Values> direction_at(int j) const {
-    return Number::is_dual ? at(direction_, j) : ByKind<Values>{};
+  [[nodiscard]] SOFTSW_INLINE StepScores<Values> direction_at(int j) const {
+    return Number::is_dual ? at(direction_, j) : StepScores<Values>{};
   }
 
   SOFTSW_OUTLINE void weigh_matches(int i, Number* matches) const {
@@ -157,7 +158,7 @@ class SimdLoader {
     } else {
       exponentiate(i, matches);
     }
-    if (weights.bounds.is_cut()) {
+    if (weights.bounds.crosses_band_edge()) {
       for (int j = 0; j < width; ++j) matches[j] = weights.in_band(matches[j], i, j);
     }
     if (data_.inputs.matches.taken.given()) mask_taken(i, matches);
@@ -202,7 +203,7 @@ class SimdLoader {
       return;
     }
     // From one row to the next, only one column of each lane crosses each edge of the band.
-    for (int side = 0; bounds.is_cut() && side < 2 * lanes; ++side) {
+    for (int side = 0; bounds.crosses_band_edge() && side < 2 * lanes; ++side) {
       const Band band = bounds.band(side / 2);
       const std::int64_t j =
           side % 2 == 0 ? smaller(i, last) + band.lowest : bigger(i, last) + band.highest;
@@ -231,9 +232,9 @@ class SimdLoader {
   int kept_stride_ = 0;
   GapSteps<Number, States>* row_gaps_;
   mutable int row_of_gaps_ = -2;
-  ByKind<Values*> scores_;
-  ByKind<Values*> direction_;
-  ByKind<Values*> gradients_;
+  StepScores<Values*> scores_;
+  StepScores<Values*> direction_;
+  StepScores<Values*> gradients_;
   typename StepWeights<Number, States>::Gap gap_{};
   GapSteps<Number, States> gap_steps_{};
 };

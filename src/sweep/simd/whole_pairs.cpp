@@ -14,12 +14,12 @@ namespace {
 constexpr int vector_lanes = register_lanes<float>;
 constexpr int block_width = sum_block_columns<float>;
 
-/// An infinite state spoils every sum that it has a part in, so the sums need not see the others.
-struct Unwatched : PlainLimits<float> {
+/// An infinite state shows in every sum that it has a part in, so the sums need not see the others.
+struct Unwatched : BlockLimits<float> {
   static constexpr bool is_watched_by_sums = false;
 };
 
-using Number = Plain<float, vector_lanes, false, Unwatched>;
+using Number = BlockFloat<float, vector_lanes, false, Unwatched>;
 using Values = Number::Values;
 using Integers = Lanes<std::int32_t, vector_lanes>;
 

@@ -11,38 +11,38 @@
 namespace softsw::detail {
 
 /// What a lane holds from row to row: what the row below adds to each node, and each column's sums.
-template <class Kind>
+template <class Config>
 struct LaneColumns {
-  typename Kind::Cell below[Kind::max_columns];
-  GapCounts<typename Kind::Values> counts[Kind::max_columns];
+  typename Config::Cell below[Config::max_columns];
+  GapCounts<typename Config::Values> counts[Config::max_columns];
 };
 
 /// With `Counts`, the table has all nodes, and the gap steps are counted.
-template <class Kind, bool Counts>
+template <class Config, bool Counts>
 class BackwardPanel {
-  static constexpr int states = Kind::states;
-  static constexpr bool may_vary = Kind::variant == Variant::general;
-  static constexpr bool has_weights = !Counts && NodeTable<Kind>::keeps_weights;
-  using Number = typename Kind::Number;
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
+  static constexpr int states = Config::states;
+  static constexpr bool may_vary = Config::variant == Variant::general;
+  static constexpr bool has_weights = !Counts && NodeTable<Config>::keeps_weights;
+  using Number = typename Config::Number;
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
   using Mantissa = typename Number::Mantissa;
-  using Cell = typename Kind::Cell;
-  using Warp = typename Kind::Warp;
+  using Cell = typename Config::Cell;
+  using Warp = typename Config::Warp;
   using InLanes = BackLink<Number, states, Counts>;
-  using Scaling = BackwardScaling<Kind>;
+  using Scaling = BackwardScaling<Config>;
   using Uses = StepUses<Number, states>;
 
  public:
-  using Edge = BackLink<typename Kind::Single, states, Counts>;
+  using Edge = BackLink<typename Config::Single, states, Counts>;
   static constexpr Keep keep = Counts ? Keep::nodes : Keep::diagonals;
-  static constexpr std::int64_t scratch_bytes = MatchLoader<Kind>::scratch_bytes +
-                                                GapLoader<Kind>::scratch_bytes +
-                                                DerivativeRows<Kind, Counts>::scratch_bytes;
+  static constexpr std::int64_t scratch_bytes = MatchLoader<Config>::scratch_bytes +
+                                                GapLoader<Config>::scratch_bytes +
+                                                DerivativeRows<Config, Counts>::scratch_bytes;
 
-  SOFTSW_INLINE BackwardPanel(const BackwardData& data, const TileWeights<Kind>& weights,
-                              const PanelCells& cells, const NodeTable<Kind>& table,
-                              LaneColumns<Kind>& lane, Scratch scratch)
+  SOFTSW_INLINE BackwardPanel(const BackwardData& data, const TileWeights<Config>& weights,
+                              const PanelCells& cells, const NodeTable<Config>& table,
+                              LaneColumns<Config>& lane, Scratch scratch)
       : bounds_(weights.bounds),
         panel_(cells.panel),
         places_(panel_),
@@ -58,12 +58,12 @@ class BackwardPanel {
 
   /// `right` and `left` have a link for each row, or are null. `forward` has the forward sweep's.
   SOFTSW_INLINE void run(const Edge* right, Edge* left,
-                         const Link<typename Kind::Single, states>* forward,
+                         const Link<typename Config::Single, states>* forward,
                          const EndWeight<Number>& total) {
     const int last = Warp::kept(panel_.lanes - 1);
     InLanes out{{Cell::all(Number::zero()), Number::zero()}, {}, {}};
     Scaling scaling(table_, panel_.steps());
-    KeptNodes<Kind, keep> kept(panel_, table_, forward);
+    KeptNodes<Config, keep> kept(panel_, table_, forward);
     const auto is_last = places_.lane == last;
     Number start = follow_scale(scaling, total);
     if (!has_weights) matches_.template start<Pass::backward>();
@@ -72,7 +72,7 @@ class BackwardPanel {
     const int first_linked = Warp::kept(right != nullptr ? last : panel_.steps());
     // A GPU's idle lanes hold zeros, so the last may take its neighbour's, if it has one.
     const bool clears_last =
-        !Kind::in_registers || Warp::kept(right == nullptr && last + 1 == Warp::width);
+        !Config::in_registers || Warp::kept(right == nullptr && last + 1 == Warp::width);
     const int end_passed = Warp::kept(left != nullptr ? panel_.rows : 0);
     for (int step = panel_.steps() - 1; step >= 0; --step) {
       kept.fetch_diagonals(step);
@@ -96,7 +96,7 @@ class BackwardPanel {
       kept.fetch_nodes(step, scaling);
 
       Warp::only(places_.is_active(step), panel_.is_full(step),
-                 [&](auto is_live) SOFTSW_LAMBDA { retreat(in, step, kept, start, is_live); });
+                 [&](auto is_live) SOFTSW_LAMBDA { step_back(in, step, kept, start, is_live); });
       out = {in.row, scaling.scale, in.counts};
       if (step < end_passed) Warp::copy_lane(left[step], out, 0);
       derivatives_.write(step);
@@ -115,32 +115,32 @@ class BackwardPanel {
     Number start = scaling.start(ending_ == Ending::corner ? Number::zero() : Number::one());
     Number end = scaling.end(total);
     // Padding ends no alignment, and so has no weight on the way back.
-    Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
+    Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
       ends_[k] = end.where(places_.columns > int(k), Number::zero());
     });
     return start;
   }
 
   SOFTSW_INLINE void rescale(Number factor) {
-    Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
+    Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
       for (Number& state : lane_.below[k].state) state = state.trimmed() * factor;
     });
   }
 
   /// Takes each lane back along its nodes of one row.
   template <class Condition>
-  SOFTSW_INLINE void retreat(InLanes& link, int step, const KeptNodes<Kind, keep>& kept,
-                             const Number& start, Condition is_live) {
+  SOFTSW_INLINE void step_back(InLanes& link, int step, const KeptNodes<Config, keep>& kept,
+                               const Number& start, Condition is_live) {
     const Number* matches = has_weights ? table_.weights(step) : weights_;
     // No store can alias these copies.
     RowSums<Condition> sums{*this, uses_, pair_weight_, places_.row(step), is_live, link.counts};
     auto row = link.row;
-    const auto retreat_with = [&](Ending ending, auto gaps_at, bool are_even) SOFTSW_LAMBDA {
+    const auto step_back_with = [&](Ending ending, auto gaps_at, bool are_even) SOFTSW_LAMBDA {
       kept.each_column(step, [&](auto k, const auto& before, const Cell& above) SOFTSW_LAMBDA {
         const auto& gaps = gaps_at(k);
         const Cell below = lane_.below[k];
-        const auto [column, uses] = row.retreat(before, {matches[k], gaps.down, gaps.across}, above,
-                                                start, ending, ends_[k], true, below);
+        const auto [column, uses] = row.step_back(before, {matches[k], gaps.down, gaps.across},
+                                                  above, start, ending, ends_[k], true, below);
         lane_.below[k] = either(is_live, column, below);
         sums.add(k, uses, are_even);
       });
@@ -148,14 +148,14 @@ class BackwardPanel {
     // The usual cases have loops of their own, in which the ending is a constant.
     const auto even = [gaps = gaps_.even()](auto /*k*/) SOFTSW_LAMBDA { return gaps; };
     if (!gaps_.are_even()) {
-      retreat_with(
+      step_back_with(
           ending_, [&](auto k) SOFTSW_LAMBDA { return gaps_.at(k); }, false);
-    } else if (!is_plain<Number>) {
-      retreat_with(ending_, even, true);
+    } else if (!is_block_float<Number>) {
+      step_back_with(ending_, even, true);
     } else if (ends_anyhow_) {
-      retreat_with(Ending::any, even, true);
+      step_back_with(Ending::any, even, true);
     } else {
-      retreat_with(ending_ == Ending::match ? Ending::match : Ending::later_match, even, true);
+      step_back_with(ending_ == Ending::match ? Ending::match : Ending::later_match, even, true);
     }
     if (gaps_.are_even()) sums.count_pooled();
     link.row = row;
@@ -168,7 +168,7 @@ class BackwardPanel {
     BackwardPanel& panel;
     Uses rules;
     Values pair_weight;
-    typename Kind::Integers row;
+    typename Config::Integers row;
     Condition is_live;
     decltype(InLanes::counts) counts;
     /// Fast numbers need no fixed order, so even gaps are counted once for all columns.
@@ -202,7 +202,7 @@ class BackwardPanel {
       const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
         return select(is_live, rules.reported(use), Values{});
       };
-      const ByKind<Mantissa> gaps = rules.by_score(by_step);
+      const StepScores<Mantissa> gaps = rules.by_score(by_step);
       rules.count({matched, report(gaps.open), report(gaps.extend)},
                   panel.gaps_.scores_at(k, panel.matches_.score(k)), panel.bounds_, row, column(k),
                   counts, panel.lane_.counts[k],
@@ -215,19 +215,19 @@ class BackwardPanel {
 
   const TileBounds<Real, Number::lanes>& bounds_;
   const Panel panel_;
-  const LanePlaces<Kind> places_;
-  DirectionSizes<Kind> directions_;
-  MatchLoader<Kind> matches_;
-  GapLoader<Kind> gaps_;
-  DerivativeRows<Kind, Counts> derivatives_;
-  const NodeTable<Kind> table_;
+  const LanePlaces<Config> places_;
+  DirectionSizes<Config> directions_;
+  MatchLoader<Config> matches_;
+  GapLoader<Config> gaps_;
+  DerivativeRows<Config, Counts> derivatives_;
+  const NodeTable<Config> table_;
   const Uses uses_;
   const Ending ending_;
   const bool ends_anyhow_;
   const Values pair_weight_;
-  LaneColumns<Kind>& lane_;
-  Number weights_[Kind::max_columns];
-  Number ends_[Kind::max_columns];
+  LaneColumns<Config>& lane_;
+  Number weights_[Config::max_columns];
+  Number ends_[Config::max_columns];
 };
 
 }  // namespace softsw::detail

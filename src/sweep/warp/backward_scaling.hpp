@@ -22,37 +22,37 @@ struct EndWeight {
 };
 
 /// Numbers with exponents of their own need nothing.
-template <class Kind, bool = is_plain<typename Kind::Number>>
+template <class Config, bool = is_block_float<typename Config::Number>>
 struct BackwardScaling {
-  using Number = typename Kind::Number;
-  using Scale = typename Kind::Scale;
+  using Number = typename Config::Number;
+  using Scale = typename Config::Scale;
 
   Scale scale;
   Scale right_scale;
 
-  SOFTSW_INLINE BackwardScaling(const NodeTable<Kind>& /*table*/, int /*steps*/) {}
+  SOFTSW_INLINE BackwardScaling(const NodeTable<Config>& /*table*/, int /*steps*/) {}
 
   SOFTSW_INLINE static Number start(const Number& weight) { return weight; }
   SOFTSW_INLINE static Number end(const EndWeight<Number>& total) { return total.weight; }
   SOFTSW_INLINE void follow_neighbour(int /*step*/, const Scale& /*sent*/, Scale& /*got*/) {}
   SOFTSW_INLINE void follow_link(const Scale& /*sent*/) {}
-  SOFTSW_INLINE void admit(AdjointRow<Number, Kind::states>& /*row*/) const {}
+  SOFTSW_INLINE void admit(AdjointRow<Number, Config::states>& /*row*/) const {}
   SOFTSW_INLINE static constexpr bool changes_at(int /*step*/) { return false; }
   SOFTSW_INLINE static Number from_earlier(int /*step*/) { return Number::one(); }
   SOFTSW_INLINE void change(int /*step*/) {}
 };
 
-template <class Kind>
-class BackwardScaling<Kind, true> {
-  using Number = typename Kind::Number;
-  using Scale = typename Kind::Scale;
+template <class Config>
+class BackwardScaling<Config, true> {
+  using Number = typename Config::Number;
+  using Scale = typename Config::Scale;
 
  public:
   /// The forward ones, of this lane and of the next.
   Scale scale;
   Scale right_scale;
 
-  SOFTSW_INLINE BackwardScaling(const NodeTable<Kind>& table, int steps)
+  SOFTSW_INLINE BackwardScaling(const NodeTable<Config>& table, int steps)
       : scale(table.scale(steps - 1).load()),
         right_scale(scale),
         table_(table),
@@ -62,7 +62,7 @@ class BackwardScaling<Kind, true> {
   // The weights with which an alignment starts and ends, in the lane's scale.
 
   [[nodiscard]] SOFTSW_INLINE Number start(const Number& weight) const {
-    return weight * LaneRange<Kind>::start(scale);
+    return weight * LaneRange<Config>::start(scale);
   }
 
   [[nodiscard]] SOFTSW_INLINE Number end(const EndWeight<Number>& total) const {
@@ -72,15 +72,15 @@ class BackwardScaling<Kind, true> {
   /// The factor from the neighbour's scale changes for two steps after a scale has.
   SOFTSW_INLINE void follow_neighbour(int step, const Scale& sent, Scale& got) {
     if (step < settled_) return;
-    got = right_scale = Kind::Warp::template from_lane<1>(sent);
+    got = right_scale = Config::Warp::template from_lane<1>(sent);
     follow_link(got);
   }
 
   SOFTSW_INLINE void follow_link(const Scale& sent) { factor_ = scale.over(sent); }
 
   /// Takes what comes from the right to this lane's scale.
-  SOFTSW_INLINE void admit(AdjointRow<Number, Kind::states>& row) const {
-    row = {row.from_right * Kind::Cell::all(factor_), row.from_diagonal * factor_};
+  SOFTSW_INLINE void admit(AdjointRow<Number, Config::states>& row) const {
+    row = {row.from_right * Config::Cell::all(factor_), row.from_diagonal * factor_};
   }
 
   /// Whether the forward pass began this step with a change of scale.
@@ -99,7 +99,7 @@ class BackwardScaling<Kind, true> {
   }
 
  private:
-  const NodeTable<Kind>& table_;
+  const NodeTable<Config>& table_;
   int change_;
   int settled_;
   Number factor_ = Number::one();

@@ -7,23 +7,23 @@
 
 namespace softsw::detail {
 
-template <class Kind, bool Counts>
+template <class Config, bool Counts>
 class BackwardTile {
-  static constexpr int states = Kind::states;
-  using Number = typename Kind::Number;
-  using Real = typename Kind::Real;
-  using Single = typename Kind::Single;
-  using Stored = typename Kind::Stored;
-  using Warp = typename Kind::Warp;
+  static constexpr int states = Config::states;
+  using Number = typename Config::Number;
+  using Real = typename Config::Real;
+  using Single = typename Config::Single;
+  using Stored = typename Config::Stored;
+  using Warp = typename Config::Warp;
   using Scale = LaneScale<Single>;
   using StoredNode = Node<Stored, states>;
   using StoredRow = AdjointRow<Stored, states>;
-  using Sweep = BackwardPanel<Kind, Counts>;
+  using Sweep = BackwardPanel<Config, Counts>;
   using Edge = typename Sweep::Edge;
   static constexpr Keep keep = Sweep::keep;
 
  public:
-  SOFTSW_INLINE BackwardTile(const BackwardData& data, const Panels<Kind>& panels,
+  SOFTSW_INLINE BackwardTile(const BackwardData& data, const Panels<Config>& panels,
                              const Scratch& scratch)
       : data_(data),
         tile_(panels.tile),
@@ -33,12 +33,13 @@ class BackwardTile {
         counts_(Counts && data.gradients.counts_gaps()),
         counts_columns_(
             counts_ &&
-            StepUses<Single, states>(data, Kind::variant == Variant::general).counts_columns()) {}
+            StepUses<Single, states>(data, Config::variant == Variant::general).counts_columns()) {}
 
-  static std::int64_t scratch_bytes(const Panels<Kind>& panels, bool holds_all) {
-    return ForwardTile<Kind>::scratch_bytes(panels) +
+  static std::int64_t scratch_bytes(const Panels<Config>& panels, bool holds_all) {
+    return ForwardTile<Config>::scratch_bytes(panels) +
            2 * panels.tile.rows * std::int64_t{sizeof(Edge)} +
-           DerivativeRows<Kind, Counts>::scratch_bytes + table_bytes<Kind>(panels, keep, holds_all);
+           DerivativeRows<Config, Counts>::scratch_bytes +
+           table_bytes<Config>(panels, keep, holds_all);
   }
 
   /// Returns false, having changed nothing, if the tile needs wider numbers.
@@ -46,7 +47,7 @@ class BackwardTile {
     Scratch for_tables = scratch_;
     for_tables.take<std::byte>(Sweep::scratch_bytes);
     return replay_panels(forward_, keep, scratch_, for_tables,
-                         [&](int nth, const NodeTable<Kind>& table) SOFTSW_LAMBDA {
+                         [&](int nth, const NodeTable<Config>& table) SOFTSW_LAMBDA {
                            if (nth + 1 == forward_.panels.count() && !enter()) return false;
                            sweep(nth, table);
                            if (nth == 0) leave();
@@ -89,7 +90,7 @@ class BackwardTile {
   SOFTSW_INLINE bool enter() {
     forward_.template collect_sums<Pass::backward>();
     const TileEdges stored = data_.gradients.edges;
-    if constexpr (is_plain<Number>) {
+    if constexpr (is_block_float<Number>) {
       if (!is_held(end_weight().weight)) return false;
       const auto is_wild = [](const StoredNode& node) { return !Scale::is_tame(node.total()); };
       if (Scale::drifts &&
@@ -132,7 +133,7 @@ class BackwardTile {
   }
 
   SOFTSW_INLINE static Stored restored(const Scale& forward, const Single& weight) {
-    return forward.inverse().restore(is_plain<Number> ? weight.trimmed() : weight);
+    return forward.inverse().restore(is_block_float<Number> ? weight.trimmed() : weight);
   }
 
   [[nodiscard]] SOFTSW_INLINE Stored inverse() const {
@@ -150,9 +151,9 @@ class BackwardTile {
     return data_.pairs.rules.ending == Ending::corner;
   }
 
-  SOFTSW_OUTLINE void sweep(int nth, const NodeTable<Kind>& table) const {
+  SOFTSW_OUTLINE void sweep(int nth, const NodeTable<Config>& table) const {
     const PanelCells cells(forward_.panels[nth], tile_, data_.pairs.rules.border);
-    LaneColumns<Kind> lane;
+    LaneColumns<Config> lane;
     enter_from_below(cells.panel, table, lane);
     const EndWeight<Single> end =
         ends_in_corner() ? EndWeight<Single>{Single::zero(), {}} : end_weight();
@@ -163,22 +164,22 @@ class BackwardTile {
 
   /// Calls `visit(own, k, j, scale)` for the kth column of each of this thread's lanes.
   template <class Visit>
-  SOFTSW_INLINE static void each_node(const Panel& panel, const typename Kind::Scale& scales,
+  SOFTSW_INLINE static void each_node(const Panel& panel, const typename Config::Scale& scales,
                                       Visit visit) {
     for (int own = 0; own < Number::lanes; ++own) {
       const int first = Warp::lane(own) * panel.per_lane;
       const auto scale = single_of<Scale>(scales, own);
-      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
         if (first + k < panel.columns) visit(own, k, panel.first + first + int(k), scale);
       });
     }
   }
 
-  SOFTSW_INLINE void enter_from_below(const Panel& panel, const NodeTable<Kind>& table,
-                                      LaneColumns<Kind>& lane) const {
-    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-      lane.below[k] = Kind::Cell::all(Number::zero());
-      lane.counts[k] = GapCounts<typename Kind::Values>{};
+  SOFTSW_INLINE void enter_from_below(const Panel& panel, const NodeTable<Config>& table,
+                                      LaneColumns<Config>& lane) const {
+    Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      lane.below[k] = Config::Cell::all(Number::zero());
+      lane.counts[k] = GapCounts<typename Config::Values>{};
     });
     if (!tile_.has_below && !(ends_in_corner() && tile_.ends_rows)) return;
     const TileEdges stored = data_.gradients.edges;
@@ -194,8 +195,8 @@ class BackwardTile {
     each_node(panel, table.scale(panel.steps() - 1).load(), enter_node);
   }
 
-  SOFTSW_INLINE void leave_at_top(const Panel& panel, const NodeTable<Kind>& table,
-                                  const LaneColumns<Kind>& lane) const {
+  SOFTSW_INLINE void leave_at_top(const Panel& panel, const NodeTable<Config>& table,
+                                  const LaneColumns<Config>& lane) const {
     if (!tile_.has_above && !counts_columns_) return;
     const TileEdges stored = data_.gradients.edges;
     const auto leave_node = [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
@@ -212,7 +213,7 @@ class BackwardTile {
   const BackwardData& data_;
   const Tile& tile_;
   Scratch scratch_;
-  ForwardTile<Kind> forward_;
+  ForwardTile<Config> forward_;
   Edge* edges_;
   bool counts_;
   bool counts_columns_;

@@ -31,11 +31,11 @@ struct PanelCells {
 /// Gives each lane its columns of the row that it is on, or takes them. Memory is best read along
 /// rows, so the cells wait in between. thread_rows.hpp does it for a GPU, and the files
 /// named vector_ for a CPU.
-template <class Kind, int Name, bool = Kind::in_registers>
+template <class Config, int Name, bool = Config::in_registers>
 class SkewedRows;
 
 /// The same for the entries of a small table, by the letters of two sequences.
-template <class Kind, bool = Kind::in_registers>
+template <class Config, bool = Config::in_registers>
 class SkewedLetters;
 
 }  // namespace softsw::detail

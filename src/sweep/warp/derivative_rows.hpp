@@ -5,17 +5,17 @@
 namespace softsw::detail {
 
 /// Takes the derivatives of each step's nodes from the lanes to the caller's arrays.
-template <class Kind, bool Counts>
+template <class Config, bool Counts>
 class DerivativeRows {
-  using Values = typename Kind::Values;
-  using Rows = SkewedRows<Kind, 3>;
-  static constexpr bool may_vary = Kind::variant == Variant::general;
+  using Values = typename Config::Values;
+  using Rows = SkewedRows<Config, 3>;
+  static constexpr bool may_vary = Config::variant == Variant::general;
 
  public:
   static constexpr std::int64_t scratch_bytes = 3 * Rows::scratch_bytes();
 
   /// For each of a lane's columns.
-  ByKind<Values[Kind::max_columns]> values;
+  StepScores<Values[Config::max_columns]> values;
 
   SOFTSW_INLINE DerivativeRows(const Gradients& gradients, const PanelCells& cells,
                                Scratch& scratch)

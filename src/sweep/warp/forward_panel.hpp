@@ -7,24 +7,24 @@
 
 namespace softsw::detail {
 
-template <class Kind>
+template <class Config>
 class ForwardPanel {
-  static constexpr int states = Kind::states;
-  using Number = typename Kind::Number;
-  using Cell = typename Kind::Cell;
-  using Warp = typename Kind::Warp;
+  static constexpr int states = Config::states;
+  using Number = typename Config::Number;
+  using Cell = typename Config::Cell;
+  using Warp = typename Config::Warp;
   using InLanes = Link<Number, states>;
-  using Scaling = ForwardScaling<Kind>;
+  using Scaling = ForwardScaling<Config>;
 
  public:
-  using Edge = Link<typename Kind::Single, states>;
+  using Edge = Link<typename Config::Single, states>;
 
   /// In fast numbers, the weight of the local alignments that end in the panel.
-  typename Kind::Stored total = Kind::Stored::zero();
+  typename Config::Stored total = Config::Stored::zero();
 
-  SOFTSW_INLINE ForwardPanel(const ForwardData& data, const TileWeights<Kind>& weights,
-                             const PanelCells& cells, const NodeTable<Kind>& table,
-                             LaneNodes<Kind>& lane, Scratch scratch)
+  SOFTSW_INLINE ForwardPanel(const ForwardData& data, const TileWeights<Config>& weights,
+                             const PanelCells& cells, const NodeTable<Config>& table,
+                             LaneNodes<Config>& lane, Scratch scratch)
       : panel_(cells.panel),
         places_(panel_),
         matches_(data, weights, cells, directions_, scratch),
@@ -38,7 +38,7 @@ class ForwardPanel {
         lane_(lane) {}
 
   static constexpr std::int64_t scratch_bytes =
-      MatchLoader<Kind>::scratch_bytes + GapLoader<Kind>::scratch_bytes;
+      MatchLoader<Config>::scratch_bytes + GapLoader<Config>::scratch_bytes;
 
   /// Takes the lanes from the row above the panel to its last. `left` and `right` have a link for
   /// each row, or are null. Returns false soon after a weight leaves the range of Number.
@@ -49,7 +49,7 @@ class ForwardPanel {
     const int first_passed = Warp::kept(right != nullptr ? panel_.lanes - 1 : steps);
     Scaling scaling({panel_, places_, gaps_, table_, ending_, lane_, sums_}, has_left, is_top);
     // What each lane passes to the next.
-    Cell last = lane_.above[Kind::last_column(panel_)];
+    Cell last = lane_.above[Config::last_column(panel_)];
     decltype(InLanes::sum) sum{};
     keep_nodes(-1);
     matches_.template start<Pass::forward>();
@@ -72,12 +72,12 @@ class ForwardPanel {
       Warp::only(
           is_active, panel_.is_full(step) && !sums_.needs_masks(), [&](auto is_live) SOFTSW_LAMBDA {
             Row<Number, states> row{entering, lane_.diagonal, sums_.enter(in.sum, lane_.scale)};
-            scaling.glance = either(is_live, advance(row, step, matches, scaling.start, is_live),
-                                    scaling.glance);
+            scaling.extremes = either(is_live, advance(row, step, matches, scaling.start, is_live),
+                                      scaling.extremes);
             lane_.diagonal = entering.total().where(is_live, lane_.diagonal);
             sum = sums_.leave(row.sum, in.sum, lane_.scale);
           });
-      assign(last, lane_.above[Kind::last_column(panel_)]);
+      assign(last, lane_.above[Config::last_column(panel_)]);
       keep_nodes(step);
       if (step >= first_passed)
         Warp::copy_lane(right[step - first_passed], InLanes{last, lane_.scale, sum}, first_passed);
@@ -91,26 +91,27 @@ class ForwardPanel {
  private:
   /// Returns the weights of the lanes' matches.
   SOFTSW_INLINE const Number* load(int step) {
-    const bool keeps = NodeTable<Kind>::keeps_weights && table_.keeps() == Keep::diagonals;
+    const bool keeps = NodeTable<Config>::keeps_weights && table_.keeps() == Keep::diagonals;
     Number* weights = keeps ? table_.weights(step) : weights_;
     matches_.template load<Pass::forward>(step, weights);
     gaps_.template load<Pass::forward>(step);
     return weights;
   }
 
-  /// Computes each lane's nodes of one row, and returns a glance at them.
+  /// Computes each lane's nodes of one row, and returns their extremes.
   template <class Condition>
   SOFTSW_INLINE auto advance(Row<Number, states>& row, int step, const Number* matches,
                              const Number& start, Condition is_live) {
     const auto kept = table_.diagonals(step);
     const bool keeps = table_.keeps() == Keep::diagonals;
     // A table of dual nodes outgrows a CPU's cache.
-    const bool prefetches = !Kind::in_registers && Number::is_dual && table_.keeps() == Keep::nodes;
+    const bool prefetches =
+        !Config::in_registers && Number::is_dual && table_.keeps() == Keep::nodes;
     const auto soon = table_.nodes(smaller(step + 2, panel_.steps() - 1));
     Cell* nodes = lane_.above;
-    decltype(Scaling::glance) glance;
+    decltype(Scaling::extremes) extremes;
     const auto advance_with = [&](Ending ending, auto gaps_at) SOFTSW_LAMBDA {
-      Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
         const auto& gaps = gaps_at(k);
         if (keeps) kept[k].store(row.diagonal);
         if (prefetches) soon[k].prefetch();
@@ -119,40 +120,40 @@ class ForwardPanel {
           row.advance({matches[k], gaps.down, gaps.across}, above, start, ending, is_inside);
         });
         nodes[k] = either(is_live, row.left, above);
-        glance.see(row.left, Kind::in_registers && k == 0);
+        extremes.see(row.left, Config::in_registers && k == 0);
       });
     };
     // The usual cases have loops of their own, in which the ending is a constant.
     const auto even = [gaps = gaps_.even()](auto /*k*/) SOFTSW_LAMBDA { return gaps; };
     if (!gaps_.are_even()) {
       advance_with(ending_, [&](auto k) SOFTSW_LAMBDA { return gaps_.at(k); });
-    } else if (is_plain<Number> && sums_all_) {
+    } else if (is_block_float<Number> && sums_all_) {
       advance_with(Ending::any, even);
-    } else if (is_plain<Number> && ending_ == Ending::match) {
+    } else if (is_block_float<Number> && ending_ == Ending::match) {
       advance_with(Ending::match, even);
     } else {
       advance_with(is_fast<Number> ? Ending::later_match : ending_, even);
     }
-    return glance;
+    return extremes;
   }
 
   SOFTSW_INLINE void keep_nodes(int step) const {
     if (table_.keeps() != Keep::nodes) return;
     const auto kept = table_.nodes(step);
-    Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA { kept[k].store(lane_.above[k]); });
+    Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA { kept[k].store(lane_.above[k]); });
   }
 
   const Panel panel_;
-  const LanePlaces<Kind> places_;
-  DirectionSizes<Kind> directions_;
-  MatchLoader<Kind> matches_;
-  GapLoader<Kind> gaps_;
-  LaneSums<Kind> sums_;
-  const NodeTable<Kind> table_;
+  const LanePlaces<Config> places_;
+  DirectionSizes<Config> directions_;
+  MatchLoader<Config> matches_;
+  GapLoader<Config> gaps_;
+  LaneSums<Config> sums_;
+  const NodeTable<Config> table_;
   const Ending ending_;
   const bool sums_all_;
-  LaneNodes<Kind>& lane_;
-  Number weights_[Kind::max_columns];
+  LaneNodes<Config>& lane_;
+  Number weights_[Config::max_columns];
 };
 
 }  // namespace softsw::detail

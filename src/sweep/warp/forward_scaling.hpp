@@ -10,40 +10,41 @@
 namespace softsw::detail {
 
 /// All of a panel's sweep that a change of scale reads or changes.
-template <class Kind>
+template <class Config>
 struct Scalables {
   const Panel& panel;
-  const LanePlaces<Kind>& places;
-  const GapLoader<Kind>& gaps;
-  const NodeTable<Kind>& table;
+  const LanePlaces<Config>& places;
+  const GapLoader<Config>& gaps;
+  const NodeTable<Config>& table;
   const Ending& ending;
-  LaneNodes<Kind>& lane;
-  LaneSums<Kind>& sums;
+  LaneNodes<Config>& lane;
+  LaneSums<Config>& sums;
 };
 
 /// Numbers with exponents of their own need nothing.
-template <class Kind, bool = is_plain<typename Kind::Number>>
+template <class Config, bool = is_block_float<typename Config::Number>>
 class ForwardScaling {
-  using Number = typename Kind::Number;
-  using Cell = typename Kind::Cell;
-  using Condition = typename LanePlaces<Kind>::Condition;
+  using Number = typename Config::Number;
+  using Cell = typename Config::Cell;
+  using Condition = typename LanePlaces<Config>::Condition;
 
  public:
-  struct Glance : Nothing {
+  struct Extremes : Nothing {
     SOFTSW_INLINE void see(const Cell& /*node*/, bool /*is_first*/) {}
-  } glance;
+  } extremes;
   /// The weight with which an alignment starts.
   Number start;
-  typename Kind::Scale left_scale;
+  typename Config::Scale left_scale;
 
-  SOFTSW_INLINE ForwardScaling(const Scalables<Kind>& own, Condition has_left, bool /*is_top*/)
+  SOFTSW_INLINE ForwardScaling(const Scalables<Config>& own, Condition has_left, bool /*is_top*/)
       : start(own.ending == Ending::corner ? Number::zero() : Number::one()), has_left_(has_left) {}
 
-  SOFTSW_INLINE void follow_link(const typename Kind::Scale& /*scale*/) {}
+  SOFTSW_INLINE void follow_link(const typename Config::Scale& /*scale*/) {}
 
   template <class Active>
-  SOFTSW_INLINE bool admit(int /*step*/, const Link<Number, Kind::states>& in, const Cell& /*last*/,
-                           const Number* /*matches*/, Active /*is_active*/, Cell& entering) const {
+  SOFTSW_INLINE bool admit(int /*step*/, const Link<Number, Config::states>& in,
+                           const Cell& /*last*/, const Number* /*matches*/, Active /*is_active*/,
+                           Cell& entering) const {
     entering = either(has_left_, in.node, Cell::all(Number::zero()));
     return true;
   }
@@ -56,34 +57,35 @@ class ForwardScaling {
 };
 
 /// Each lane has one scale, which it changes between two rows if its weights near the limits.
-template <class Kind>
-class ForwardScaling<Kind, true> {
-  using Number = typename Kind::Number;
-  using Values = typename Kind::Values;
-  using Cell = typename Kind::Cell;
-  using Scale = typename Kind::Scale;
-  using Warp = typename Kind::Warp;
-  using InLanes = Link<Number, Kind::states>;
-  using Range = LaneRange<Kind>;
-  using Condition = typename LanePlaces<Kind>::Condition;
+template <class Config>
+class ForwardScaling<Config, true> {
+  using Number = typename Config::Number;
+  using Values = typename Config::Values;
+  using Cell = typename Config::Cell;
+  using Scale = typename Config::Scale;
+  using Warp = typename Config::Warp;
+  using InLanes = Link<Number, Config::states>;
+  using Range = LaneRange<Config>;
+  using Condition = typename LanePlaces<Config>::Condition;
   /// So many steps may pass before a lane's slopes are centred again.
   static constexpr int drifting_steps = 16;
 
  public:
   /// Of each lane's last row.
-  typename Range::Glance glance;
+  typename Range::Extremes extremes;
   /// The weight with which an alignment starts, in the lane's scale.
   Number start;
   Scale left_scale;
 
   /// Nothing lies above the panel if it `is_top`.
-  SOFTSW_INLINE ForwardScaling(const Scalables<Kind>& own, Condition has_left, bool is_top)
+  SOFTSW_INLINE ForwardScaling(const Scalables<Config>& own, Condition has_left, bool is_top)
       : own_(own),
         has_left_(has_left),
-        if_none_(Warp::kept(select(has_left, Values{}, splat<Values>(typename Kind::Real{1})))),
+        if_none_(Warp::kept(select(has_left, Values{}, splat<Values>(typename Config::Real{1})))),
         low_(Warp::kept(Range::low_beside(own.gaps.least_opening()))) {
     if (!is_top)
-      Kind::each_column(own.panel, [&](auto k) SOFTSW_LAMBDA { glance.see(own.lane.above[k]); });
+      Config::each_column(own.panel,
+                          [&](auto k) SOFTSW_LAMBDA { extremes.see(own.lane.above[k]); });
     follow_scale();
     own.table.keep_scale(-1, own.lane.scale, last_change_);
   }
@@ -100,22 +102,23 @@ class ForwardScaling<Kind, true> {
                            Active is_active, Cell& entering) {
     entering = in.node * Cell::all(factor_);
     // Scores that are too large give NaN, which need not wait for the last row.
-    if (!Kind::in_registers && step % 8 == 2 &&
+    if (!Config::in_registers && step % 8 == 2 &&
         Warp::any(is_active & is_nan(value_of(last.total().mantissa))))
       return false;
     if (!own_.gaps.are_even()) low_ = Range::low_beside(own_.gaps.least_opening());
-    const bool is_strained = Warp::any(is_active & glance.is_strained(entering, if_none_, low_));
-    if (!is_strained && !(Scale::drifts && step % drifting_steps == 0)) return true;
+    const bool are_near_limits =
+        Warp::any(is_active & extremes.are_near_limits(entering, if_none_, low_));
+    if (!are_near_limits && !(Scale::drifts && step % drifting_steps == 0)) return true;
 
-    LaneNodes<Kind>& lane = own_.lane;
+    LaneNodes<Config>& lane = own_.lane;
     in.node = either(has_left_, in.node, Cell::all(Number::zero()));
     in.scale = either(has_left_, in.scale, lane.scale);
     Scale scale = lane.scale;
-    if (is_strained && !choose(own_.panel, lane, own_.ending, in, matches, is_active, scale))
+    if (are_near_limits && !choose(own_.panel, lane, own_.ending, in, matches, is_active, scale))
       return false;
     // Lanes that are not on a row keep theirs.
     scale = either(is_active, Range::centred(scale, lane, in), lane.scale);
-    if (Kind::in_registers || Warp::any(scale.differs_from(lane.scale))) {
+    if (Config::in_registers || Warp::any(scale.differs_from(lane.scale))) {
       own_.table.keep_scale(step - 1, lane.scale, last_change_);
       last_change_ = step;
       rescale(own_.panel, lane, own_.sums, scale);
@@ -145,13 +148,13 @@ class ForwardScaling<Kind, true> {
   // These two are static, so that the members above can stay in registers.
 
   template <class Active>
-  SOFTSW_OUTLINE static bool choose(const Panel& panel, const LaneNodes<Kind>& lane, Ending ending,
-                                    const InLanes& in, const Number* matches, Active is_active,
-                                    Scale& scale) {
+  SOFTSW_OUTLINE static bool choose(const Panel& panel, const LaneNodes<Config>& lane,
+                                    Ending ending, const InLanes& in, const Number* matches,
+                                    Active is_active, Scale& scale) {
     Active needs_start{};
     if (ending != Ending::corner) {
       Number diagonal = lane.diagonal;
-      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
         needs_start = needs_start |
                       ((value_of(diagonal.mantissa) == 0) & (value_of(matches[k].mantissa) != 0));
         diagonal = lane.above[k].total();
@@ -162,17 +165,17 @@ class ForwardScaling<Kind, true> {
     return !Warp::any(is_active & has_failed);
   }
 
-  SOFTSW_OUTLINE static void rescale(const Panel& panel, LaneNodes<Kind>& lane,
-                                     LaneSums<Kind>& sums, const Scale& scale) {
+  SOFTSW_OUTLINE static void rescale(const Panel& panel, LaneNodes<Config>& lane,
+                                     LaneSums<Config>& sums, const Scale& scale) {
     sums.rescale(lane.scale, scale);
     const Number factor = lane.scale.over(scale);
-    Kind::each_column(
+    Config::each_column(
         panel, [&](auto k) SOFTSW_LAMBDA { lane.above[k] = lane.above[k] * Cell::all(factor); });
     lane.diagonal = lane.diagonal * factor;
     lane.scale = scale;
   }
 
-  Scalables<Kind> own_;
+  Scalables<Config> own_;
   Condition has_left_;
   /// 1 in the lanes that have no node to their left, and else 0.
   Values if_none_;

@@ -18,24 +18,24 @@ struct WarpExecutor : SingleTile {
   }
 };
 
-template <class Kind>
+template <class Config>
 class ForwardTile {
-  static constexpr int states = Kind::states;
-  using Number = typename Kind::Number;
-  using Single = typename Kind::Single;
-  using Stored = typename Kind::Stored;
-  using Warp = typename Kind::Warp;
+  static constexpr int states = Config::states;
+  using Number = typename Config::Number;
+  using Single = typename Config::Single;
+  using Stored = typename Config::Stored;
+  using Warp = typename Config::Warp;
   using StoredNode = Node<Stored, states>;
   using StoredRow = Row<Stored, states>;
   using Scale = LaneScale<Single>;
 
  public:
-  using Edge = typename ForwardPanel<Kind>::Edge;
+  using Edge = typename ForwardPanel<Config>::Edge;
 
-  const Panels<Kind> panels;
-  const TileWeights<Kind> weights;
+  const Panels<Config> panels;
+  const TileWeights<Config> weights;
 
-  SOFTSW_INLINE ForwardTile(const ForwardData& data, const Panels<Kind>& cut, bool needs_scores,
+  SOFTSW_INLINE ForwardTile(const ForwardData& data, const Panels<Config>& cut, bool needs_scores,
                             Scratch& scratch)
       : panels(cut),
         weights(data, cut.tile, needs_scores, scratch),
@@ -48,13 +48,13 @@ class ForwardTile {
   }
 
   /// What the constructor and a sweep take.
-  static std::int64_t scratch_bytes(const Panels<Kind>& panels) {
+  static std::int64_t scratch_bytes(const Panels<Config>& panels) {
     const Tile& tile = panels.tile;
-    const std::int64_t table =
-        Kind::in_registers ? 0
-                           : sizeof(typename Kind::Real) * max_cached_letters * max_cached_letters;
+    const std::int64_t table = Config::in_registers ? 0
+                                                    : sizeof(typename Config::Real) *
+                                                          max_cached_letters * max_cached_letters;
     return table + (panels.count() + 1) * tile.rows * std::int64_t{sizeof(Edge)} +
-           tile.columns * std::int64_t{sizeof(StoredNode)} + ForwardPanel<Kind>::scratch_bytes +
+           tile.columns * std::int64_t{sizeof(StoredNode)} + ForwardPanel<Config>::scratch_bytes +
            256;
   }
 
@@ -64,15 +64,15 @@ class ForwardTile {
   }
 
   /// Returns false if the panel needs wider numbers. Its sum counts unless it `repeats`.
-  SOFTSW_OUTLINE bool sweep(int nth, const NodeTable<Kind>& table, const Scratch& scratch,
+  SOFTSW_OUTLINE bool sweep(int nth, const NodeTable<Config>& table, const Scratch& scratch,
                             bool repeats = false) {
     const PanelCells cells(panels[nth], tile_, data_.pairs.rules.border);
     const bool is_last = nth + 1 == panels.count();
     // The links to the right are those of a lane's last column.
     assert(!cells.panel.has_padding() || (is_last && !tile_.has_right));
-    LaneNodes<Kind> lane;
+    LaneNodes<Config> lane;
     enter(cells.panel, lane);
-    ForwardPanel<Kind> panel(data_, weights, cells, table, lane, scratch);
+    ForwardPanel<Config> panel(data_, weights, cells, table, lane, scratch);
     const bool needs_right = !is_fast<Number> || !is_last || tile_.has_right;
     if (!panel.run(edge(nth), needs_right ? edge(nth + 1) : nullptr, tile_.down == 0)) return false;
     if (repeats) return true;
@@ -82,7 +82,7 @@ class ForwardTile {
     }
     if (tile_.has_below || data_.pairs.rules.ending == Ending::corner)
       leave_bottom(cells.panel, lane);
-    if constexpr (is_plain<Number> && !is_fast<Number>) {
+    if constexpr (is_block_float<Number> && !is_fast<Number>) {
       if (is_last &&
           Warp::any_of(tile_.rows, [&](int i) { return !is_held(edge(nth + 1)[i].sum); }))
         return false;
@@ -137,7 +137,7 @@ class ForwardTile {
 
  private:
   [[nodiscard]] SOFTSW_INLINE StoredNode node_above(int j) const {
-    if (Kind::variant == Variant::general && !tile_.has_above)
+    if (Config::variant == Variant::general && !tile_.has_above)
       return StoredNode::all(Stored::zero());
     return data_.forward.edges.above<StoredNode>(tile_, j);
   }
@@ -163,7 +163,7 @@ class ForwardTile {
     typename Scale::Chooser chooser;
     for (const Stored& state : row.left.state) chooser.admit(state);
     // Where masks or a band begin, the node on the diagonal must still cross in this scale.
-    if constexpr (is_plain<Number>) {
+    if constexpr (is_block_float<Number>) {
       if (chooser.is_empty()) {
         chooser.admit((i == 0 ? row.diagonal
                               : data_.forward.edges.left_of<StoredRow>(tile_, i - 1).left.total())
@@ -173,7 +173,7 @@ class ForwardTile {
     Edge link{{}, chooser.scale(), {}};
     for (int s = 0; s < states; ++s) link.node.state[s] = link.scale.remove(row.left.state[s]);
     if constexpr (!is_fast<Number>) {
-      const bool starts_sum = parts_sums<typename Kind::Real>(data_, tile_.first_column);
+      const bool starts_sum = parts_sums<typename Config::Real>(data_, tile_.first_column);
       link.sum = held_as<Unshared<Single>>(starts_sum ? Stored::zero() : row.sum);
     }
     return link;
@@ -186,21 +186,21 @@ class ForwardTile {
     for (int s = 0; s < states; ++s) row.left.state[s] = link.scale.restore(link.node.state[s]);
     if constexpr (!is_fast<Number>) row.sum = held_as<Stored>(link.sum);
     // A warp reads only the first row's diagonal, but the next tile may go to a SIMD lane.
-    if constexpr (!is_fast<Number> && !Kind::in_registers) {
+    if constexpr (!is_fast<Number> && !Config::in_registers) {
       if (i > 0) row.diagonal = links[i - 1].scale.restore(links[i - 1].node.total());
     }
     return row;
   }
 
-  SOFTSW_INLINE void enter(const Panel& panel, LaneNodes<Kind>& lane) const {
-    Kind::each_column(
-        panel, [&](auto k) SOFTSW_LAMBDA { lane.above[k] = Kind::Cell::all(Number::zero()); });
+  SOFTSW_INLINE void enter(const Panel& panel, LaneNodes<Config>& lane) const {
+    Config::each_column(
+        panel, [&](auto k) SOFTSW_LAMBDA { lane.above[k] = Config::Cell::all(Number::zero()); });
     lane.diagonal = Number::zero();
-    lane.scale = typename Kind::Scale{};
+    lane.scale = typename Config::Scale{};
     if (tile_.down == 0) {
       const bool has_origin = panel.first == 0 && tile_.across == 0 && data_.pairs.rules.border > 0;
       if (has_origin)
-        lane.diagonal = Number::one().where(LanePlaces<Kind>(panel).lane == 0, lane.diagonal);
+        lane.diagonal = Number::one().where(LanePlaces<Config>(panel).lane == 0, lane.diagonal);
       return;
     }
     for (int own = 0; own < Number::lanes && Warp::lane(own) < panel.lanes; ++own) {
@@ -212,24 +212,24 @@ class ForwardTile {
       const Stored diagonal = total_above(first - 1).normalised();
       typename Scale::Chooser chooser;
       chooser.admit(diagonal);
-      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
         for (const Stored& state : above(k).state) chooser.admit(state);
       });
       const Scale scale = chooser.scale();
       set_single(lane.scale, own, scale);
       set_single(lane.diagonal, own, scale.remove(diagonal));
-      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
         for (int s = 0; s < states; ++s)
           set_single(lane.above[k].state[s], own, scale.remove(above(k).state[s]));
       });
     }
   }
 
-  SOFTSW_INLINE void leave_bottom(const Panel& panel, const LaneNodes<Kind>& lane) const {
+  SOFTSW_INLINE void leave_bottom(const Panel& panel, const LaneNodes<Config>& lane) const {
     for (int own = 0; own < Number::lanes; ++own) {
       const int first = Warp::lane(own) * panel.per_lane;
       const auto scale = single_of<Scale>(lane.scale, own);
-      Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
         const int j = panel.first + first + int(k);
         if (first + k >= panel.columns || (tile_.ends_rows && j + 1 < tile_.columns)) return;
         for (int s = 0; s < states; ++s) {
@@ -247,17 +247,17 @@ class ForwardTile {
 };
 
 /// Returns false, having changed nothing, if the tile needs wider numbers.
-template <class Kind>
-SOFTSW_INLINE bool run_forward(const ForwardData& data, const Panels<Kind>& panels,
+template <class Config>
+SOFTSW_INLINE bool run_forward(const ForwardData& data, const Panels<Config>& panels,
                                Scratch scratch) {
   const Tile& tile = panels.tile;
   if (tile.rows == 0) {
-    Kind::Warp::each(1, [&](int /*once*/) {
-      end_sum_block<typename Kind::Stored::Real>(data, tile, Kind::Stored::Total::zero());
+    Config::Warp::each(1, [&](int /*once*/) {
+      end_sum_block<typename Config::Stored::Real>(data, tile, Config::Stored::Total::zero());
     });
     return true;
   }
-  ForwardTile<Kind> forward(data, panels, false, scratch);
+  ForwardTile<Config> forward(data, panels, false, scratch);
   for (int nth = 0; nth < panels.count(); ++nth) {
     if (!forward.sweep(nth, {nullptr, Keep::nothing, {}}, scratch)) return false;
   }

@@ -6,22 +6,22 @@ namespace softsw::detail {
 
 /// Gives each lane the weights of the gap steps in its row of a panel. They are even if they are
 /// the same at every node of it.
-template <class Kind>
+template <class Config>
 class GapLoader {
-  using Number = typename Kind::Number;
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
-  using Warp = typename Kind::Warp;
+  using Number = typename Config::Number;
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
+  using Warp = typename Config::Warp;
   using Gap = GapWeights<Number>;
-  using Gaps = GapSteps<Number, Kind::states>;
-  static constexpr int columns = Kind::max_columns;
-  static constexpr bool may_vary = Kind::variant == Variant::general;
+  using Gaps = GapSteps<Number, Config::states>;
+  static constexpr int columns = Config::max_columns;
+  static constexpr bool may_vary = Config::variant == Variant::general;
 
  public:
-  static constexpr std::int64_t scratch_bytes = 4 * SkewedRows<Kind, 2>::scratch_bytes();
+  static constexpr std::int64_t scratch_bytes = 4 * SkewedRows<Config, 2>::scratch_bytes();
 
-  SOFTSW_INLINE GapLoader(const ForwardData& data, const TileWeights<Kind>& weights,
-                          const PanelCells& cells, DirectionSizes<Kind>& directions,
+  SOFTSW_INLINE GapLoader(const ForwardData& data, const TileWeights<Config>& weights,
+                          const PanelCells& cells, DirectionSizes<Config>& directions,
                           Scratch& scratch, bool may_be_even = true)
       : data_(data),
         weights_(weights),
@@ -34,13 +34,13 @@ class GapLoader {
               {data.inputs.direction.extend, cells, scratch}},
         vary_(may_vary && weights.gaps_vary(data)),
         are_even_(!may_vary || (may_be_even && !vary_ && !data.pairs.rules.has_free_ends &&
-                                !weights.bounds.is_cut())) {
+                                !weights.bounds.crosses_band_edge())) {
     if (vary_) return;
     const auto of_pair = [&](const ArrayRef& array) {
       return splat<Values>(array.read<Real>(cells.pair));
     };
     even_scores_ = {Values{}, of_pair(data.inputs.open), of_pair(data.inputs.extend)};
-    ByKind<Values> direction{};
+    StepScores<Values> direction{};
     if (Number::is_dual) {
       direction = {Values{}, of_pair(data.inputs.direction.open),
                    of_pair(data.inputs.direction.extend)};
@@ -61,11 +61,11 @@ class GapLoader {
     if (are_even()) return;
     // A lane's first and last rows may be free, and its second follows the first.
     const bool is_near_edge = step <= cells_.panel.lanes + 1 || step >= cells_.panel.rows - 2;
-    const bool is_cut = weights_.bounds.is_cut();
+    const bool crosses_band_edge = weights_.bounds.crosses_band_edge();
     if (vary_by_row_ || (data_.pairs.rules.has_free_ends && is_near_edge) ||
-        (is_cut && (Kind::in_registers || step + 1 == cells_.panel.steps()))) {
+        (crosses_band_edge && (Config::in_registers || step + 1 == cells_.panel.steps()))) {
       load_uneven<Way>(step);
-    } else if (is_cut && !Kind::in_registers) {
+    } else if (crosses_band_edge && !Config::in_registers) {
       follow_band<Way>(step);
     }
   }
@@ -75,7 +75,7 @@ class GapLoader {
   /// Unless they are even: those of the lane's kth column.
   [[nodiscard]] SOFTSW_INLINE const Gaps& at(std::ptrdiff_t k) const { return steps_[k]; }
 
-  [[nodiscard]] SOFTSW_INLINE ByKind<Values> scores_at(std::ptrdiff_t k, Values match) const {
+  [[nodiscard]] SOFTSW_INLINE StepScores<Values> scores_at(std::ptrdiff_t k, Values match) const {
     if (vary_) return {match, open_[k], extend_[k]};
     return {match, even_scores_.open, even_scores_.extend};
   }
@@ -84,11 +84,12 @@ class GapLoader {
   [[nodiscard]] SOFTSW_INLINE Values least_opening() const { return least_opening_; }
 
  private:
-  SOFTSW_INLINE Gap weigh(const ByKind<Values>& gap_scores, const ByKind<Values>& direction) {
+  SOFTSW_INLINE Gap weigh(const StepScores<Values>& gap_scores,
+                          const StepScores<Values>& direction) {
     const Gap gap = weights_.gap(gap_scores, direction);
     directions_.see(direction.open);
     directions_.see(direction.extend);
-    if constexpr (is_plain<Number>)
+    if constexpr (is_block_float<Number>)
       least_opening_ = smaller(value_of(gap.open.mantissa), least_opening_);
     return gap;
   }
@@ -96,7 +97,7 @@ class GapLoader {
   /// Calls `visit(array, its rows, its values)` for the gap scores, and for their direction.
   template <class Visit>
   SOFTSW_INLINE void each_array(Visit visit) {
-    const Inputs& in = data_.inputs;
+    const KernelInputs& in = data_.inputs;
     visit(in.open, rows_[0], open_);
     visit(in.extend, rows_[1], extend_);
     if (Number::is_dual) {
@@ -110,9 +111,9 @@ class GapLoader {
   SOFTSW_OUTLINE void start_uneven() {
     each_array([&](const ArrayRef& array, auto& rows, Values* values) SOFTSW_LAMBDA {
       vary_by_row_ |= array.strides.rows != 0;
-      if (!Kind::in_registers && array.strides.rows != 0) return rows.template start<Way>(0);
+      if (!Config::in_registers && array.strides.rows != 0) return rows.template start<Way>(0);
       for (int own = 0; own < Number::lanes; ++own) {
-        Kind::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA {
+        Config::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA {
           const int j =
               smaller(Warp::lane(own) * cells_.panel.per_lane + int(k), cells_.panel.columns - 1);
           set_lane(
@@ -129,17 +130,17 @@ class GapLoader {
     each_array([&](const ArrayRef& array, auto& rows, Values* values) SOFTSW_LAMBDA {
       if (array.strides.rows != 0) rows.template read_nearest<Way>(step, values);
     });
-    Kind::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA { load_column(step, k); });
+    Config::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA { load_column(step, k); });
   }
 
   SOFTSW_INLINE void load_column(int step, std::ptrdiff_t k) {
     Gap gap = even_gap_;
     if (vary_) {
-      ByKind<Values> direction{};
+      StepScores<Values> direction{};
       if (Number::is_dual) direction = {Values{}, open_direction_[k], extend_direction_[k]};
       gap = weigh({Values{}, open_[k], extend_[k]}, direction);
     }
-    if (data_.pairs.rules.has_free_ends || weights_.bounds.is_cut()) {
+    if (data_.pairs.rules.has_free_ends || weights_.bounds.crosses_band_edge()) {
       assign(steps_[k], weights_.gap_steps(gap, places_.row(step), places_.first_column + int(k)));
     } else {
       assign(steps_[k], weights_.gap_steps(gap));
@@ -161,17 +162,17 @@ class GapLoader {
   }
 
   const ForwardData& data_;
-  const TileWeights<Kind>& weights_;
+  const TileWeights<Config>& weights_;
   const PanelCells& cells_;
-  DirectionSizes<Kind>& directions_;
-  const LanePlaces<Kind> places_;
-  SkewedRows<Kind, 2> rows_[4];
+  DirectionSizes<Config>& directions_;
+  const LanePlaces<Config> places_;
+  SkewedRows<Config, 2> rows_[4];
   /// Whether the scores do. Free ends and a band make the steps uneven too.
   bool vary_;
   bool are_even_;
   bool vary_by_row_ = false;
   Values least_opening_ = splat<Values>(Real{1});
-  ByKind<Values> even_scores_{};
+  StepScores<Values> even_scores_{};
   Gap even_gap_{};
   Gaps even_steps_{};
   // For each of a lane's columns.

@@ -10,64 +10,64 @@
 namespace softsw::detail {
 
 /// For the posterior alone, which needs only the diagonal.
-template <class Kind, Keep What>
+template <class Config, Keep What>
 class KeptNodes {
-  using Number = typename Kind::Number;
-  using Cell = typename Kind::Cell;
+  using Number = typename Config::Number;
+  using Cell = typename Config::Cell;
 
  public:
-  SOFTSW_INLINE KeptNodes(const Panel& panel, const NodeTable<Kind>& table, const void* /*left*/)
+  SOFTSW_INLINE KeptNodes(const Panel& panel, const NodeTable<Config>& table, const void* /*left*/)
       : panel_(panel), table_(table) {}
 
   SOFTSW_INLINE void fetch_diagonals(int step) {
-    if (!Kind::in_registers) return;
-    Kind::each_column(
+    if (!Config::in_registers) return;
+    Config::each_column(
         panel_, [&](auto k) SOFTSW_LAMBDA { diagonals_[k] = table_.diagonals(step)[k].load(); });
   }
 
-  SOFTSW_INLINE void fetch_nodes(int /*step*/, const BackwardScaling<Kind>& /*scaling*/) {}
+  SOFTSW_INLINE void fetch_nodes(int /*step*/, const BackwardScaling<Config>& /*scaling*/) {}
 
   template <class Visit>
   SOFTSW_INLINE void each_column(int step, Visit visit) const {
     const auto diagonals = table_.diagonals(step);
-    Kind::template each_column<Pass::backward>(panel_, [&](auto k) SOFTSW_LAMBDA {
-      Row<Number, Kind::states> before{Cell::all(Number::zero()), Number::zero(), Number::zero()};
-      before.diagonal = Kind::in_registers ? diagonals_[k] : diagonals[k].load();
+    Config::template each_column<Pass::backward>(panel_, [&](auto k) SOFTSW_LAMBDA {
+      Row<Number, Config::states> before{Cell::all(Number::zero()), Number::zero(), Number::zero()};
+      before.diagonal = Config::in_registers ? diagonals_[k] : diagonals[k].load();
       visit(k, before, before.left);
     });
   }
 
  private:
   const Panel& panel_;
-  const NodeTable<Kind>& table_;
-  Number diagonals_[Kind::in_registers ? Kind::max_columns : 1];
+  const NodeTable<Config>& table_;
+  Number diagonals_[Config::in_registers ? Config::max_columns : 1];
 };
 
 /// For the gap steps too.
-template <class Kind>
-class KeptNodes<Kind, Keep::nodes> {
-  using Number = typename Kind::Number;
-  using Cell = typename Kind::Cell;
-  using Edge = Link<typename Kind::Single, Kind::states>;
+template <class Config>
+class KeptNodes<Config, Keep::nodes> {
+  using Number = typename Config::Number;
+  using Cell = typename Config::Cell;
+  using Edge = Link<typename Config::Single, Config::states>;
 
  public:
   /// `left` has the links that the forward pass got, or is null.
-  SOFTSW_INLINE KeptNodes(const Panel& panel, const NodeTable<Kind>& table, const Edge* left)
+  SOFTSW_INLINE KeptNodes(const Panel& panel, const NodeTable<Config>& table, const Edge* left)
       : panel_(panel), table_(table), left_(left) {}
 
   SOFTSW_INLINE void fetch_diagonals(int /*step*/) {}
 
-  SOFTSW_INLINE void fetch_nodes(int step, const BackwardScaling<Kind>& scaling) {
+  SOFTSW_INLINE void fetch_nodes(int step, const BackwardScaling<Config>& scaling) {
     rescales_ = scaling.changes_at(step);
     factor_ = Number::one();
     if (rescales_) factor_ = scaling.from_earlier(step);
     assign(entering_, entering(step));
-    if (!Kind::in_registers) return;
-    Kind::each_column(panel_,
-                      [&](auto k) SOFTSW_LAMBDA { above_[k] = table_.nodes(step - 1)[k].load(); });
+    if (!Config::in_registers) return;
+    Config::each_column(
+        panel_, [&](auto k) SOFTSW_LAMBDA { above_[k] = table_.nodes(step - 1)[k].load(); });
     if (!rescales_) return;
-    Kind::each_column(panel_,
-                      [&](auto k) SOFTSW_LAMBDA { above_[k] = above_[k] * Cell::all(factor_); });
+    Config::each_column(panel_,
+                        [&](auto k) SOFTSW_LAMBDA { above_[k] = above_[k] * Cell::all(factor_); });
   }
 
   template <class Visit>
@@ -76,15 +76,15 @@ class KeptNodes<Kind, Keep::nodes> {
     const auto nodes = table_.nodes(step);
     const auto soon = table_.nodes(bigger(step - 3, 0));
     const auto above_at = [&, earlier = table_.nodes(step - 1)](auto k) SOFTSW_LAMBDA {
-      if (Kind::in_registers) return above_[k];
+      if (Config::in_registers) return above_[k];
       soon[k].prefetch();
       const Cell node = earlier[k].load();
       return rescales_ ? node * Cell::all(factor_) : node;
     };
-    Cell next = above_at(Kind::last_column(panel_));
-    Kind::template each_column<Pass::backward>(panel_, [&](auto k) SOFTSW_LAMBDA {
+    Cell next = above_at(Config::last_column(panel_));
+    Config::template each_column<Pass::backward>(panel_, [&](auto k) SOFTSW_LAMBDA {
       const Cell above = next;
-      Row<Number, Kind::states> before{entering_, Number::zero(), Number::zero()};
+      Row<Number, Config::states> before{entering_, Number::zero(), Number::zero()};
       if (k > 0) {
         next = above_at(k - 1);
         before = {nodes[k - 1].load(), next.total(), Number::zero()};
@@ -98,22 +98,22 @@ class KeptNodes<Kind, Keep::nodes> {
  private:
   /// The node that the forward pass got from the left.
   [[nodiscard]] SOFTSW_INLINE Cell entering(int step) const {
-    if (NodeTable<Kind>::keeps_entering) return table_.entering(step).load();
+    if (NodeTable<Config>::keeps_entering) return table_.entering(step).load();
     Cell given = Cell::all(Number::zero());
     if (left_ != nullptr && step < panel_.rows) given = spread<Cell>(left_[step].node);
-    const Cell last = table_.nodes(step - 1)[Kind::last_column(panel_)].load();
-    return either(Kind::Warp::template lanes<typename Kind::Integers>() == 0, given,
-                  Kind::Warp::template from_lane<-1>(last));
+    const Cell last = table_.nodes(step - 1)[Config::last_column(panel_)].load();
+    return either(Config::Warp::template lanes<typename Config::Integers>() == 0, given,
+                  Config::Warp::template from_lane<-1>(last));
   }
 
   const Panel& panel_;
-  const NodeTable<Kind>& table_;
+  const NodeTable<Config>& table_;
   const Edge* left_;
   /// Whether the nodes above are in another scale, and what takes them to this one.
   bool rescales_ = false;
   Number factor_;
   Cell entering_;
-  Cell above_[Kind::in_registers ? Kind::max_columns : 1];
+  Cell above_[Config::in_registers ? Config::max_columns : 1];
 };
 
 }  // namespace softsw::detail

@@ -12,16 +12,15 @@
 
 namespace softsw::detail {
 
-template <class Kind, Work What>
+template <class Config, Work What>
 struct WarpKernel {
-  using Config = Kind;
   using Data = std::conditional_t<What == Work::forward, ForwardData, BackwardData>;
 
   /// Returns false, having changed nothing, if the tile needs wider numbers.
   SOFTSW_INLINE static bool run(const Data& data, const Tile& tile, const Scratch& scratch) {
     if (sweep(data, {tile}, scratch)) return true;
     if constexpr (retries) {
-      if (tile.columns > Panels<Kind>{tile, half}.width())
+      if (tile.columns > Panels<Config>{tile, half}.width())
         return sweep(data, {tile, half}, scratch);
     }
     return false;
@@ -37,26 +36,27 @@ struct WarpKernel {
 
  private:
   /// Weights that grow fast along a row may still fit a float if each lane has half the columns.
-  static constexpr bool retries =
-      !Kind::in_registers && is_plain<typename Kind::Number> && sizeof(typename Kind::Real) == 4;
-  static constexpr int half = (Kind::max_columns + 1) / 2;
+  static constexpr bool retries = !Config::in_registers &&
+                                  is_block_float<typename Config::Number> &&
+                                  sizeof(typename Config::Real) == 4;
+  static constexpr int half = (Config::max_columns + 1) / 2;
 
-  SOFTSW_OUTLINE static bool sweep(const Data& data, const Panels<Kind>& panels,
+  SOFTSW_OUTLINE static bool sweep(const Data& data, const Panels<Config>& panels,
                                    const Scratch& scratch) {
     if constexpr (What == Work::forward) {
       return run_forward(data, panels, scratch);
     } else if constexpr (What == Work::trace) {
       return run_trace(data, panels, scratch);
     } else {
-      return BackwardTile<Kind, What == Work::counts>(data, panels, scratch).run();
+      return BackwardTile<Config, What == Work::counts>(data, panels, scratch).run();
     }
   }
 
-  static std::int64_t bytes(const Panels<Kind>& panels, bool holds_all) {
+  static std::int64_t bytes(const Panels<Config>& panels, bool holds_all) {
     if constexpr (What == Work::posterior || What == Work::counts) {
-      return BackwardTile<Kind, What == Work::counts>::scratch_bytes(panels, holds_all);
+      return BackwardTile<Config, What == Work::counts>::scratch_bytes(panels, holds_all);
     } else {
-      return ForwardTile<Kind>::scratch_bytes(panels) +
+      return ForwardTile<Config>::scratch_bytes(panels) +
              (What == Work::trace ? table_bytes(panels, Keep::nodes, holds_all) : 0);
     }
   }
@@ -69,23 +69,24 @@ class CompiledWarp {
   static constexpr int doubles = OnGpu ? 1 : register_lanes<double>;
   using Number = std::tuple_element_t<
       std::size_t(Type),
-      std::tuple<Fast<floats>, Fast<floats, true>, LanePlain<float, floats>,
-                 LanePlain<double, doubles>, LanePlain<double, doubles, true>,
+      std::tuple<Fast<floats>, Fast<floats, true>, LaneBlockFloat<float, floats>,
+                 LaneBlockFloat<double, doubles>, LaneBlockFloat<double, doubles, true>,
                  Narrow<float, floats>, Wide<float, doubles>, Wide<double, doubles>,
                  Wide<double, doubles, true>, MaxPlus<doubles>>>;
 
   // More columns spread a step's fixed cost, but take a GPU's registers and a lane's range. On a
   // CPU, one is to spare for the border, if panels then are still multiples of four columns.
-  static constexpr bool is_cheap = is_plain<Number> || is_max_plus<Number>;
+  static constexpr bool is_cheap = is_block_float<Number> || is_max_plus<Number>;
   static constexpr int spare = Number::lanes % least_lane_columns == 0 ? 1 : 0;
   static constexpr int cpu_columns = !is_cheap ? 4 : (Number::is_dual ? 8 : 16) + spare;
   static constexpr int gpu_columns = Which == Variant::sequences && is_fast<Number> ? 8
                                      : Which != Variant::general                    ? 4
-                                     : is_plain<Number>                             ? 2
+                                     : is_block_float<Number>                       ? 2
                                                                                     : 1;
 
  public:
-  using Code = WarpKernel<WarpKind<Number, States, OnGpu ? gpu_columns : cpu_columns, Which>, What>;
+  using Code =
+      WarpKernel<WarpConfig<Number, States, OnGpu ? gpu_columns : cpu_columns, Which>, What>;
   static constexpr NumberType number = Type;
   static constexpr Work work = What;
   static constexpr Variant variant = Which;

@@ -9,10 +9,10 @@ namespace softsw::detail {
 
 /// Where in memory each lane of a CPU's warp has its columns. They move to and from vectors a
 /// square at a time, and `meanwhile(k)` is called for each column on the way.
-template <class Kind>
+template <class Config>
 struct LaneColumnsAt {
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
 
   Real* memory;
   const std::uint32_t* offsets;
@@ -41,16 +41,19 @@ struct LaneColumnsAt {
     });
   }
 
-  /// Such a lane spoils some columns of the lane before, which on the way back has yet to write.
+  /// Such a lane overwrites some columns of the lane before, which on the way back has yet to
+  /// write.
   template <class Meanwhile>
   SOFTSW_INLINE void scatter(const Values* values, Meanwhile meanwhile) const {
-    constexpr int most_spoiled = std::max(Kind::square_side - least_lane_columns - 1, 0);
+    constexpr int most_overwritten = std::max(Config::square_side - least_lane_columns - 1, 0);
     each_square(
-        -most_spoiled, meanwhile, [=](std::ptrdiff_t k, auto& square, auto where) SOFTSW_LAMBDA {
+        -most_overwritten, meanwhile,
+        [=](std::ptrdiff_t k, auto& square, auto where) SOFTSW_LAMBDA {
           constexpr int side = sizeof square / sizeof(Values);
           SOFTSW_UNROLL
           for (int nth = 0; nth < side; ++nth)
-            square[nth] = values[nth < most_spoiled ? bigger<std::ptrdiff_t>(k + nth, 0) : k + nth];
+            square[nth] =
+                values[nth < most_overwritten ? bigger<std::ptrdiff_t>(k + nth, 0) : k + nth];
           transpose<width, side>(square);
           SOFTSW_UNROLL
           for (int nth = 0; nth < side; ++nth) {
@@ -61,7 +64,7 @@ struct LaneColumnsAt {
   }
 
  private:
-  static constexpr int width = Kind::Warp::width;
+  static constexpr int width = Config::Warp::width;
 
   /// Calls `move(k, square, where)` for a square's columns from k, with where each lane has them.
   /// The last square overlaps the one before, but none starts before `least`.
@@ -78,9 +81,9 @@ struct LaneColumnsAt {
       move(k, square,
            [&, columns = memory + k](int each) SOFTSW_LAMBDA { return columns + own[each]; });
     };
-    constexpr int rest = Kind::square_side > least_lane_columns ? least_lane_columns : 0;
+    constexpr int rest = Config::square_side > least_lane_columns ? least_lane_columns : 0;
     int first = 0;
-    for (Values square[Kind::square_side]; first + rest < per_lane; first += Kind::square_side)
+    for (Values square[Config::square_side]; first + rest < per_lane; first += Config::square_side)
       move_from(first, square);
     if constexpr (rest > 0) {
       if (Values square[rest]; first < per_lane) move_from(first, square);

@@ -1,30 +1,31 @@
 #pragma once
 
-// Keeps each lane's Plain numbers within their limits, by changing its scale between rows.
+// Keeps each lane's block floats within their limits, by changing its scale between rows.
 
 #include "sweep/warp/panel.hpp"
 
 namespace softsw::detail {
 
 /// What a lane holds from row to row.
-template <class Kind>
+template <class Config>
 struct LaneNodes {
-  typename Kind::Cell above[Kind::max_columns];
+  typename Config::Cell above[Config::max_columns];
   /// For its first column.
-  typename Kind::Number diagonal;
-  typename Kind::Scale scale;
+  typename Config::Number diagonal;
+  typename Config::Scale scale;
 };
 
-/// Each row gets a glance, at its least match and its greatest total. Any gap state is at least one
-/// step from a match, so that is enough unless they near the limits or a mask makes one 0.
-template <class Kind>
+/// Of each row it sees only the extremes: the least match and the greatest total. Any gap state is
+/// at least one step from a match, so that is enough unless they near the limits or a mask makes
+/// one 0.
+template <class Config>
 class LaneRange {
-  using Number = typename Kind::Number;
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
-  using Cell = typename Kind::Cell;
-  using Scale = typename Kind::Scale;
-  using Warp = typename Kind::Warp;
+  using Number = typename Config::Number;
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
+  using Cell = typename Config::Cell;
+  using Scale = typename Config::Scale;
+  using Warp = typename Config::Warp;
   using Limits = typename Number::Limits;
   using Exponent = typename Scale::Exponent;
   using Integer = typename Scale::Integer;
@@ -33,7 +34,7 @@ class LaneRange {
 
  public:
   /// NaN may pass unseen. It stays in its column, and is found after the last row.
-  struct Glance {
+  struct Extremes {
     Values least = splat<Values>(Real{1});
     Values most = least;
 
@@ -45,8 +46,8 @@ class LaneRange {
     }
 
     /// With the node that comes from the left. `if_none` is 1 where none does, and else 0.
-    [[nodiscard]] SOFTSW_INLINE auto is_strained(const Cell& left, Values if_none,
-                                                 Values low) const {
+    [[nodiscard]] SOFTSW_INLINE auto are_near_limits(const Cell& left, Values if_none,
+                                                     Values low) const {
       return (loosely_smaller(least, value_of(left.after(match).mantissa) + if_none) < low) |
              (loosely_bigger(most, value_of(left.total().mantissa)) >
               power_of_two<Real>(Limits::high));
@@ -59,7 +60,7 @@ class LaneRange {
     }
   };
 
-  /// For `is_strained`: the least match from which an opened gap still reaches `Limits::low`.
+  /// For `are_near_limits`: the least match from which an opened gap still reaches `Limits::low`.
   /// Beside that, a gap state that underflows is lost in rounding. A gap that cannot be opened ties
   /// no state to a match, so then no row escapes.
   SOFTSW_INLINE static Values low_beside(Values least_opening) {
@@ -70,8 +71,8 @@ class LaneRange {
     return select(least_opening == 0, splat<Values>(Format<Real>::infinity), low);
   }
 
-  /// What takes a lane's left neighbour to its own scale. It is 0, which strains, unless they are
-  /// near.
+  /// What takes a lane's left neighbour to its own scale. It is 0, which counts as near the limits,
+  /// unless they are near.
   SOFTSW_INLINE static Number factor_from(const Scale& left, const Scale& own) {
     return left.over(own).where(left.is_near(own), Number::zero());
   }
@@ -80,16 +81,16 @@ class LaneRange {
   SOFTSW_INLINE static Number start(const Scale& scale) { return Scale{}.over(scale); }
 
   /// Whether any lane in the panel has a state beyond the limits.
-  SOFTSW_INLINE static bool has_left(const Panel& panel, const LanePlaces<Kind>& places,
-                                     const LaneNodes<Kind>& lane) {
+  SOFTSW_INLINE static bool has_left(const Panel& panel, const LanePlaces<Config>& places,
+                                     const LaneNodes<Config>& lane) {
     return Warp::any((places.rows > 0) & span_of(panel, lane).is_beyond());
   }
 
   /// The scale that puts a lane's states in the middle of the range, with those that come from its
   /// left. `needs_start` is where a match has nothing before it but the start. Sets `has_failed`.
   template <class Condition>
-  SOFTSW_INLINE static Scale choose(const Panel& panel, const LaneNodes<Kind>& lane,
-                                    const Link<Number, Kind::states>& in, Condition needs_start,
+  SOFTSW_INLINE static Scale choose(const Panel& panel, const LaneNodes<Config>& lane,
+                                    const Link<Number, Config::states>& in, Condition needs_start,
                                     Condition& has_failed) {
     Span own = span_of(panel, lane);
     Span left;
@@ -119,8 +120,8 @@ class LaneRange {
   }
 
   /// That scale, with the drift that takes the lane's slopes near 0.
-  SOFTSW_INLINE static Scale centred(Scale scale, [[maybe_unused]] const LaneNodes<Kind>& lane,
-                                     [[maybe_unused]] const Link<Number, Kind::states>& in) {
+  SOFTSW_INLINE static Scale centred(Scale scale, [[maybe_unused]] const LaneNodes<Config>& lane,
+                                     [[maybe_unused]] const Link<Number, Config::states>& in) {
     if constexpr (Scale::drifts) {
       const auto [value, slope] =
           (lane.above[0].total() * lane.scale.over(scale) + in.node.total() * in.scale.over(scale))
@@ -163,10 +164,10 @@ class LaneRange {
     }
   };
 
-  SOFTSW_INLINE static Span span_of(const Panel& panel, const LaneNodes<Kind>& lane) {
+  SOFTSW_INLINE static Span span_of(const Panel& panel, const LaneNodes<Config>& lane) {
     Span span;
     span.see(lane.diagonal);
-    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+    Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
       for (const Number& state : lane.above[k].state) span.see(state);
     });
     return span;

@@ -8,14 +8,14 @@
 namespace softsw::detail {
 
 /// In the exact precision, a row's sum goes from lane to lane, and so has one order.
-template <class Kind, bool = is_fast<typename Kind::Number>>
+template <class Config, bool = is_fast<typename Config::Number>>
 class LaneSums {
-  using Number = typename Kind::Number;
-  using Scale = typename Kind::Scale;
+  using Number = typename Config::Number;
+  using Scale = typename Config::Scale;
   using Full = Unshared<Number>;
 
  public:
-  SOFTSW_INLINE LaneSums(const Panel& panel, const LanePlaces<Kind>& places)
+  SOFTSW_INLINE LaneSums(const Panel& panel, const LanePlaces<Config>& places)
       : columns_(places.columns), has_padding_(panel.has_padding()) {}
 
   /// Whether `add` needs a vector of conditions even where every lane is on a row.
@@ -29,10 +29,10 @@ class LaneSums {
   }
 
   /// The links have taken each row's sum along.
-  SOFTSW_INLINE void put_total(const Scale& /*scale*/, typename Kind::Stored& /*total*/) {}
+  SOFTSW_INLINE void put_total(const Scale& /*scale*/, typename Config::Stored& /*total*/) {}
 
   [[nodiscard]] SOFTSW_INLINE Number enter(const Full& before, const Scale& scale) const {
-    if constexpr (is_plain<Number>) {
+    if constexpr (is_block_float<Number>) {
       return Number{before.mantissa} * Scale{before.exponent, {}}.over(scale);
     } else {
       return before;
@@ -43,7 +43,7 @@ class LaneSums {
   template <class Condition, class Advance>
   SOFTSW_INLINE void add(Number& /*sum*/, std::ptrdiff_t k, Condition /*is_live*/,
                          Advance advance) const {
-    if constexpr (!Kind::in_registers && std::is_same_v<Condition, bool>) {
+    if constexpr (!Config::in_registers && std::is_same_v<Condition, bool>) {
       advance(true);
     } else {
       advance(columns_ > int(k));
@@ -52,39 +52,39 @@ class LaneSums {
 
   [[nodiscard]] SOFTSW_INLINE Full leave(const Number& sum, const Full& before,
                                          const Scale& scale) const {
-    if constexpr (is_plain<Number>) {
-      using Real = typename Kind::Real;
+    if constexpr (is_block_float<Number>) {
+      using Real = typename Config::Real;
       using Limits = typename Number::Limits;
       // A sum that the lane cannot hold is one that its nodes do not change, or one that is lost
       // beside them. Between the two, NaN asks for wider numbers.
       constexpr int unchanged = Limits::ceiling + Format<Real>::fraction_bits + 3;
       const auto value = value_of(sum.mantissa);
       const Full after = Full{sum.mantissa, scale.exponent}.normalised();
-      const Full spoiled{constant<typename Number::Mantissa>(value * Format<Real>::nan), {}};
+      const Full not_a_number{constant<typename Number::Mantissa>(value * Format<Real>::nan), {}};
       return before.where((value == 0) | (before.exponent - scale.exponent > unchanged),
-                          spoiled.where(value < power_of_two<Real>(Limits::floor), after));
+                          not_a_number.where(value < power_of_two<Real>(Limits::floor), after));
     } else {
       return sum;
     }
   }
 
  private:
-  typename Kind::Integers columns_;
+  typename Config::Integers columns_;
   bool has_padding_;
 };
 
 /// In the fast precision, each column has a sum of its own. Those of padding are left out at the
 /// end.
-template <class Kind>
-class LaneSums<Kind, true> {
-  using Number = typename Kind::Number;
-  using Scale = typename Kind::Scale;
+template <class Config>
+class LaneSums<Config, true> {
+  using Number = typename Config::Number;
+  using Scale = typename Config::Scale;
   using Full = Unshared<Number>;
 
  public:
-  SOFTSW_INLINE LaneSums(const Panel& panel, const LanePlaces<Kind>& places)
+  SOFTSW_INLINE LaneSums(const Panel& panel, const LanePlaces<Config>& places)
       : panel_(panel), columns_(places.columns) {
-    Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA { recent_[k] = Number::zero(); });
+    Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA { recent_[k] = Number::zero(); });
   }
 
   SOFTSW_INLINE static constexpr bool needs_masks() { return false; }
@@ -116,11 +116,11 @@ class LaneSums<Kind, true> {
   }
 
   /// For the warp's first thread.
-  SOFTSW_INLINE void put_total(Scale scale, typename Kind::Stored& total) {
+  SOFTSW_INLINE void put_total(Scale scale, typename Config::Stored& total) {
     gather(scale);
     scale.exponent = earlier_.exponent;
-    total = Kind::Warp::sum([&](int k) SOFTSW_LAMBDA {
-      using Single = typename Kind::Single;
+    total = Config::Warp::sum([&](int k) SOFTSW_LAMBDA {
+      using Single = typename Config::Single;
       return single_of<LaneScale<Single>>(scale, k).restore(Single{lane_of(earlier_.mantissa, k)});
     });
   }
@@ -128,7 +128,7 @@ class LaneSums<Kind, true> {
  private:
   SOFTSW_INLINE void gather(const Scale& scale) {
     Number sum = Number::zero();
-    Kind::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
+    Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
       sum = (sum + recent_[k]).where(columns_ > int(k), sum);
       recent_[k] = Number::zero();
     });
@@ -136,9 +136,9 @@ class LaneSums<Kind, true> {
   }
 
   Panel panel_;
-  typename Kind::Integers columns_;
+  typename Config::Integers columns_;
   /// Since the scale last changed, and before that.
-  Number recent_[Kind::max_columns];
+  Number recent_[Config::max_columns];
   Full earlier_ = Full::zero();
 };
 

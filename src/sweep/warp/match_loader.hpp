@@ -5,27 +5,27 @@
 namespace softsw::detail {
 
 /// Gives each lane the weights of the matches in its row of a panel.
-template <class Kind>
+template <class Config>
 class MatchLoader {
-  using Number = typename Kind::Number;
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
-  using Integers = typename Kind::Integers;
-  using Warp = typename Kind::Warp;
-  static constexpr bool may_vary = Kind::variant == Variant::general;
+  using Number = typename Config::Number;
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
+  using Integers = typename Config::Integers;
+  using Warp = typename Config::Warp;
+  static constexpr bool may_vary = Config::variant == Variant::general;
   /// Whether a weight is one value, as a score is, and so can take a score's way into the lanes.
-  static constexpr bool has_bare_weights = is_plain<Number> && !Number::is_dual;
+  static constexpr bool has_bare_weights = is_block_float<Number> && !Number::is_dual;
   /// Whether scores become weights before they go into lanes.
   template <Pass Way>
   static constexpr bool weighs_rows =
-      Way == Pass::forward && !Kind::in_registers && has_bare_weights;
+      Way == Pass::forward && !Config::in_registers && has_bare_weights;
 
  public:
   static constexpr std::int64_t scratch_bytes =
-      2 * SkewedRows<Kind, 0>::scratch_bytes() + SkewedLetters<Kind>::scratch_bytes();
+      2 * SkewedRows<Config, 0>::scratch_bytes() + SkewedLetters<Config>::scratch_bytes();
 
-  SOFTSW_INLINE MatchLoader(const ForwardData& data, const TileWeights<Kind>& weights,
-                            const PanelCells& cells, DirectionSizes<Kind>& directions,
+  SOFTSW_INLINE MatchLoader(const ForwardData& data, const TileWeights<Config>& weights,
+                            const PanelCells& cells, DirectionSizes<Config>& directions,
                             Scratch& scratch)
       : data_(data),
         weights_(weights),
@@ -36,10 +36,10 @@ class MatchLoader {
         direction_rows_(data.inputs.direction.match, cells, scratch),
         letters_(data.inputs.matches.letters, weights.table, cells, scratch),
         touches_border_(Warp::kept(cells.first_row < 0 || cells.first_column < 0)),
-        hides_matches_(weights.bounds.is_cut() || data.inputs.matches.taken.given()),
+        hides_matches_(weights.bounds.crosses_band_edge() || data.inputs.matches.taken.given()),
         has_letters_(data.inputs.matches.letters.given()),
-        is_rough_(!Kind::in_registers && data.how.starts_fast()) {
-    if constexpr (is_plain<Number>)
+        is_rough_(!Config::in_registers && data.how.starts_fast()) {
+    if constexpr (is_block_float<Number>)
       fit_square_ = Warp::kept(weights.temperature().template fit_square<Number>());
     if (Number::is_dual)
       directions.see(splat<Values>(16 * data.inputs.temperature_direction.read<Real>()));
@@ -50,8 +50,8 @@ class MatchLoader {
   template <Pass Way>
   SOFTSW_INLINE void start() {
     // A CPU's letters go through the ring, unless their table is at hand.
-    const bool uses_rows = Kind::in_registers
-                               ? Kind::variant == Variant::matrices || (may_vary && !has_letters_)
+    const bool uses_rows = Config::in_registers
+                               ? Config::variant == Variant::matrices || (may_vary && !has_letters_)
                                : weights_.table == nullptr;
     if (uses_rows) rows_.template start<Way>(weighs_rows<Way> && !has_letters_ ? 1 : 0);
     if (Number::is_dual) direction_rows_.template start<Way>(0);
@@ -61,8 +61,8 @@ class MatchLoader {
   SOFTSW_INLINE void load(int step, Number* matches) {
     if (weighs_rows<Way> && !has_letters_) {
       read_weighed_rows<Way>(step, matches);
-    } else if (Kind::variant == Variant::sequences ||
-               (!Kind::in_registers && weights_.is_weighed)) {
+    } else if (Config::variant == Variant::sequences ||
+               (!Config::in_registers && weights_.is_weighed)) {
       if (has_bare_weights) letters_.template read<Way>(step, reinterpret_cast<Values*>(matches));
     } else {
       weigh_matches<Way>(step, matches);
@@ -75,7 +75,7 @@ class MatchLoader {
           select(weights_.bounds.is_border(places_.row(step), places_.first_column + int(k)),
                  Values{}, scores_[k]);
     };
-    step < cells_.panel.lanes ? Kind::each_column(cells_.panel, put_on_border) : put_on_border(0);
+    step < cells_.panel.lanes ? Config::each_column(cells_.panel, put_on_border) : put_on_border(0);
   }
 
   /// That of the lane's kth match, unless the loader reads weights.
@@ -99,9 +99,9 @@ class MatchLoader {
   template <Pass Way>
   SOFTSW_INLINE void read_scores(int step) {
     const MatchScores& source = data_.inputs.matches;
-    if (Kind::variant == Variant::matrices || !has_letters_) {
+    if (Config::variant == Variant::matrices || !has_letters_) {
       rows_.template read<Way>(step, scores_);
-    } else if (!Kind::in_registers && weights_.table != nullptr) {
+    } else if (!Config::in_registers && weights_.table != nullptr) {
       letters_.template read<Way>(step, scores_);
     } else {
       rows_.template read_cells<Way>(step, scores_, [&](std::int64_t i, std::int64_t j) {
@@ -110,7 +110,7 @@ class MatchLoader {
     }
   }
 
-  /// Masks are rare, so Plain numbers look for them once a row, until they meet one.
+  /// Masks are rare, so block floats look for them once a row, until they meet one.
   SOFTSW_OUTLINE void weigh_row(int i, Real* to) {
     const Temperature<Real> temperature = weights_.temperature();  // No store can alias a copy.
     const auto in_place = [](auto& group)
@@ -119,7 +119,7 @@ class MatchLoader {
       Values largest{};
       rows_.change_row(i, to, [&](auto& group) SOFTSW_LAMBDA {
         constexpr int ways = sizeof group / sizeof(Values);
-        see_sizes<Kind>(largest, group);
+        see_sizes<Config>(largest, group);
         if (sizeof(Real) == 8 && is_rough_) {  // NOLINT(bugprone-branch-clone): alike for floats
           temperature.template weigh_fit<Number, ways, Accuracy::rough>(group, in_place(group));
         } else {
@@ -140,18 +140,18 @@ class MatchLoader {
       Values largest = directions_.largest;
       direction_rows_.template read<Way>(step, direction_,
                                          [&](auto /*k*/, const auto& group)
-                                             SOFTSW_LAMBDA { see_sizes<Kind>(largest, group); });
+                                             SOFTSW_LAMBDA { see_sizes<Config>(largest, group); });
       directions_.largest = largest;
     }
-    if (!is_plain<Number> || weighs_rows<Way> || has_masks_ ||
-        (Kind::variant != Variant::matrices && has_letters_)) {
+    if (!is_block_float<Number> || weighs_rows<Way> || has_masks_ ||
+        (Config::variant != Variant::matrices && has_letters_)) {
       read_scores<Way>(step);
     } else if (read_and_weigh_unchecked<Way>(step, matches)) {
       return;
     }
-    const StepWeights<Number, Kind::states>& own = weights_;
+    const StepWeights<Number, Config::states>& own = weights_;
     const Values* direction = direction_;
-    Kind::each_column(cells_.panel, [&, copy = own](auto k) SOFTSW_LAMBDA {
+    Config::each_column(cells_.panel, [&, copy = own](auto k) SOFTSW_LAMBDA {
       copy.template weigh<1>(scores_ + k, direction + k, matches + k);
     });
   }
@@ -160,28 +160,28 @@ class MatchLoader {
   template <Pass Way>
   SOFTSW_INLINE bool read_and_weigh_unchecked([[maybe_unused]] int step,
                                               [[maybe_unused]] Number* matches) {
-    if constexpr (is_plain<Number>) {
-      const StepWeights<Number, Kind::states>& own = weights_;
+    if constexpr (is_block_float<Number>) {
+      const StepWeights<Number, Config::states>& own = weights_;
       const Values* direction = direction_;
       Values largest{};
       rows_.template read<Way>(step, scores_,
                                [&, copy = own](auto k, const auto& group) SOFTSW_LAMBDA {
-                                 see_sizes<Kind>(largest, group);
+                                 see_sizes<Config>(largest, group);
                                  copy.template weigh<sizeof group / sizeof(Values), true>(
                                      group, direction + k, matches + k);
                                });
       if (!Warp::any(!(largest < fit_square_))) return true;
       // A GPU has no time to gain by that, and would have the code for reading twice.
-      has_masks_ = !Kind::in_registers;
+      has_masks_ = !Config::in_registers;
     }
     return false;
   }
 
   SOFTSW_OUTLINE void mask_matches(int step, Number* matches) const {
     const Panel& panel = cells_.panel;
-    if (weights_.bounds.is_cut()) {
+    if (weights_.bounds.crosses_band_edge()) {
       const Integers diagonal = places_.first_column - places_.row(step);
-      Kind::each_column(panel, [&, own = weights_.bounds](auto k) SOFTSW_LAMBDA {
+      Config::each_column(panel, [&, own = weights_.bounds](auto k) SOFTSW_LAMBDA {
         matches[k] = matches[k].where(own.is_in_band(0, diagonal + int(k)), Number::zero());
       });
     }
@@ -189,8 +189,8 @@ class MatchLoader {
     for (int own = 0; taken.given() && own < Number::lanes; ++own) {
       const int lane = Warp::lane(own);
       const auto mask = [&](int place) SOFTSW_LAMBDA {
-        Kind::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-          if (k == place) set_single(matches[k], own, Kind::Single::zero());
+        Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
+          if (k == place) set_single(matches[k], own, Config::Single::zero());
         });
       };
       taken.each_in_row(cells_.pair, cells_.first_row + step - lane,
@@ -199,13 +199,13 @@ class MatchLoader {
   }
 
   const ForwardData& data_;
-  const TileWeights<Kind>& weights_;
+  const TileWeights<Config>& weights_;
   const PanelCells& cells_;
-  DirectionSizes<Kind>& directions_;
-  const LanePlaces<Kind> places_;
-  SkewedRows<Kind, 0> rows_;
-  SkewedRows<Kind, 1> direction_rows_;
-  SkewedLetters<Kind> letters_;
+  DirectionSizes<Config>& directions_;
+  const LanePlaces<Config> places_;
+  SkewedRows<Config, 0> rows_;
+  SkewedRows<Config, 1> direction_rows_;
+  SkewedLetters<Config> letters_;
   bool touches_border_;
   bool hides_matches_;
   bool has_letters_;
@@ -214,8 +214,8 @@ class MatchLoader {
   bool has_masks_ = false;
   Real fit_square_ = 0;
   /// For each of a lane's columns.
-  Values scores_[Kind::max_columns];
-  Values direction_[Kind::max_columns];
+  Values scores_[Config::max_columns];
+  Values direction_[Config::max_columns];
 };
 
 }  // namespace softsw::detail

@@ -13,27 +13,28 @@ enum class Keep {
 };
 
 /// A panel as it was after each step, from step -1. Like parts of all lanes lie side by side.
-template <class Kind>
+template <class Config>
 class NodeTable {
-  using Number = typename Kind::Number;
-  using Cell = typename Kind::Cell;
-  using Scale = typename Kind::Scale;
-  using Warp = typename Kind::Warp;
-  using Integers = typename Kind::Integers;
+  using Number = typename Config::Number;
+  using Cell = typename Config::Cell;
+  using Scale = typename Config::Scale;
+  using Warp = typename Config::Warp;
+  using Integers = typename Config::Integers;
 
   template <class T>
   static constexpr int bytes_of = std::is_empty_v<T> ? 0 : int(sizeof(T)) * Warp::threads;
-  static constexpr int scale_bytes = is_plain<Number> ? bytes_of<Scale> + bytes_of<Integers> : 0;
+  static constexpr int scale_bytes =
+      is_block_float<Number> ? bytes_of<Scale> + bytes_of<Integers> : 0;
 
  public:
   /// Beside diagonals, a CPU keeps the match weights too. A GPU is shorter of bandwidth.
-  static constexpr bool keeps_weights = !Kind::in_registers;
+  static constexpr bool keeps_weights = !Config::in_registers;
   /// The node from the left is kept too if a change of scale may have come between.
-  static constexpr bool keeps_entering = is_plain<Number>;
+  static constexpr bool keeps_entering = is_block_float<Number>;
 
   SOFTSW_INLINE NodeTable(std::byte* memory, Keep keep, const Panel& panel)
       : keep_(keep),
-        per_lane_(Kind::last_column(panel) + 1),
+        per_lane_(Config::last_column(panel) + 1),
         step_bytes_(step_bytes(keep, per_lane_)),
         memory_(memory),
         thread_(Warp::thread()) {}
@@ -64,7 +65,7 @@ class NodeTable {
     }
 
     SOFTSW_INLINE void prefetch() const {
-      if constexpr (!Kind::in_registers) {
+      if constexpr (!Config::in_registers) {
         SOFTSW_UNROLL
         for (int line = 0; line < bytes_of<T>; line += 64) __builtin_prefetch(first + line, 0, 2);
       }
@@ -143,9 +144,10 @@ class NodeTable {
 
  private:
   SOFTSW_INLINE static int step_bytes(Keep keep, int per_lane) {
-    const int numbers = keep == Keep::nodes
-                            ? 1 + (per_lane + (keeps_entering ? 1 : 0)) * Kind::states
-                            : per_lane + (keeps_weights ? bigger(per_lane, +Kind::square_side) : 0);
+    const int numbers =
+        keep == Keep::nodes
+            ? 1 + (per_lane + (keeps_entering ? 1 : 0)) * Config::states
+            : per_lane + (keeps_weights ? bigger(per_lane, +Config::square_side) : 0);
     return scale_bytes + numbers * bytes_of<Number>;
   }
 

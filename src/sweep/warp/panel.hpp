@@ -70,7 +70,7 @@ struct alignas(Number::lanes == 1 ? 16 : vector_bytes) BackLink {
 
 /// All that is fixed when a kernel is compiled. A lane has at most `Columns`.
 template <class NumberType, int States, int Columns, Variant Which>
-struct WarpKind {
+struct WarpConfig {
   using Number = NumberType;
   using Single = typename Number::Single;
   using Stored = StoredOf<Single>;
@@ -114,33 +114,33 @@ struct WarpKind {
 };
 
 /// A tile, cut into panels.
-template <class Kind>
+template <class Config>
 struct Panels {
   const Tile& tile;
   /// The most that a lane gets.
-  int lane_columns = Kind::max_columns;
+  int lane_columns = Config::max_columns;
 
   [[nodiscard]] SOFTSW_INLINE int width() const {
-    return Kind::in_registers ? Kind::panel_width : Kind::Warp::width * lane_columns;
+    return Config::in_registers ? Config::panel_width : Config::Warp::width * lane_columns;
   }
   [[nodiscard]] SOFTSW_INLINE int count() const { return (tile.columns + width() - 1) / width(); }
 
   SOFTSW_INLINE Panel operator[](int nth) const {
     const int columns = smaller(tile.columns - nth * width(), width());
-    const int needed = (columns + Kind::Warp::width - 1) / Kind::Warp::width;
+    const int needed = (columns + Config::Warp::width - 1) / Config::Warp::width;
     const int per_lane =
-        Kind::in_registers ? Kind::max_columns : bigger(needed, int{least_lane_columns});
+        Config::in_registers ? Config::max_columns : bigger(needed, int{least_lane_columns});
     return {nth * width(), columns, per_lane, (columns + per_lane - 1) / per_lane, tile.rows};
   }
 };
 
 /// Where each lane of a warp stands in a panel.
-template <class Kind>
+template <class Config>
 struct LanePlaces {
-  using Integers = typename Kind::Integers;
+  using Integers = typename Config::Integers;
   using Condition = decltype(Integers() > 0);
 
-  Integers lane = Kind::Warp::template lanes<Integers>();
+  Integers lane = Config::Warp::template lanes<Integers>();
   /// In the tile.
   Integers first_column;
   /// Those that are no padding. Beyond the panel, a lane has neither.
@@ -149,13 +149,13 @@ struct LanePlaces {
 
   SOFTSW_INLINE explicit LanePlaces(const Panel& panel)
       : first_column(lane * panel.per_lane + panel.first),
-        columns(Kind::Warp::kept(panel.columns - lane * panel.per_lane)),
-        rows(Kind::Warp::kept(select(columns > 0, Integers{} + panel.rows, Integers{}))) {}
+        columns(Config::Warp::kept(panel.columns - lane * panel.per_lane)),
+        rows(Config::Warp::kept(select(columns > 0, Integers{} + panel.rows, Integers{}))) {}
 
   [[nodiscard]] SOFTSW_INLINE Integers row(int step) const { return step - lane; }
 
   [[nodiscard]] SOFTSW_INLINE auto is_active(int step) const {
-    using Unsigned = Lanes<std::make_unsigned_t<decltype(lane_of(lane, 0))>, Kind::Number::lanes>;
+    using Unsigned = Lanes<std::make_unsigned_t<decltype(lane_of(lane, 0))>, Config::Number::lanes>;
     return bit_cast<Unsigned>(row(step)) < bit_cast<Unsigned>(rows);
   }
 };

@@ -8,14 +8,14 @@ namespace softsw::detail {
 /// right to left. The rest of the scratch holds the tables of as many as it can; the others are
 /// swept a second time. If the tile needs wider numbers, it returns false before the first panel,
 /// or when `consume` does.
-template <class Kind, class Consume>
-SOFTSW_INLINE bool replay_panels(ForwardTile<Kind>& forward, Keep keep, const Scratch& for_sweeps,
+template <class Config, class Consume>
+SOFTSW_INLINE bool replay_panels(ForwardTile<Config>& forward, Keep keep, const Scratch& for_sweeps,
                                  Scratch for_tables, Consume consume) {
   // A GPU's stores and loads then take whole sectors.
-  struct alignas(Kind::in_registers ? 128 : sizeof(typename Kind::Values)) Block {};
-  const Panels<Kind>& panels = forward.panels;
+  struct alignas(Config::in_registers ? 128 : sizeof(typename Config::Values)) Block {};
+  const Panels<Config>& panels = forward.panels;
   const int count = panels.count();
-  const std::int64_t bytes = NodeTable<Kind>::bytes(keep, panels[0]);
+  const std::int64_t bytes = NodeTable<Config>::bytes(keep, panels[0]);
   int held = count;
   while (held > 1 && held * bytes > for_tables.room_for<Block>() * std::int64_t{sizeof(Block)})
     --held;
@@ -28,9 +28,9 @@ SOFTSW_INLINE bool replay_panels(ForwardTile<Kind>& forward, Keep keep, const Sc
     const int nth = returns ? 2 * count - 1 - turn : turn;
     const bool stays = nth >= count - held;
     // On a GPU, a kernel that always stores is the shorter.
-    const NodeTable<Kind> table(memory + (stays ? count - 1 - nth : 0) * bytes,
-                                stays || returns || Kind::in_registers ? keep : Keep::nothing,
-                                panels[nth]);
+    const NodeTable<Config> table(memory + (stays ? count - 1 - nth : 0) * bytes,
+                                  stays || returns || Config::in_registers ? keep : Keep::nothing,
+                                  panels[nth]);
     if ((!returns || !stays) && !forward.sweep(nth, table, for_sweeps, returns)) return false;
     if (returns && !consume(nth, table)) return false;
   }
@@ -38,9 +38,9 @@ SOFTSW_INLINE bool replay_panels(ForwardTile<Kind>& forward, Keep keep, const Sc
 }
 
 /// The bytes of tables that a replay needs at least, or can use.
-template <class Kind>
-std::int64_t table_bytes(const Panels<Kind>& panels, Keep keep, bool holds_all) {
-  return NodeTable<Kind>::bytes(keep, panels[0]) * (holds_all ? panels.count() : 1) + 512;
+template <class Config>
+std::int64_t table_bytes(const Panels<Config>& panels, Keep keep, bool holds_all) {
+  return NodeTable<Config>::bytes(keep, panels[0]) * (holds_all ? panels.count() : 1) + 512;
 }
 
 }  // namespace softsw::detail

@@ -9,11 +9,11 @@
 namespace softsw::detail {
 
 /// Each `Name` has its own memory.
-template <class Kind, int Name>
-class SkewedRows<Kind, Name, true> {
-  using Real = typename Kind::Real;
-  using Warp = typename Kind::Warp;
-  static constexpr int columns = Kind::max_columns;
+template <class Config, int Name>
+class SkewedRows<Config, Name, true> {
+  using Real = typename Config::Real;
+  using Warp = typename Config::Warp;
+  static constexpr int columns = Config::max_columns;
   /// A group's columns. Wider warps have fewer, so that no more cells wait on the chip.
   static constexpr int span = 1024 / Warp::width;
   /// A group waits as many steps as it has lanes.
@@ -152,7 +152,7 @@ class SkewedRows<Kind, Name, true> {
   }
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t stride() const {
-    return Kind::variant == Variant::general ? array_.strides.columns : 1;
+    return Config::variant == Variant::general ? array_.strides.columns : 1;
   }
 
   /// Visits this thread's first cell of the row that its group's first lane has at a step.
@@ -169,7 +169,7 @@ class SkewedRows<Kind, Name, true> {
     at_row(step, [&](const auto* row) {
       SOFTSW_UNROLL
       for (int k = 0; k < columns; ++k) {
-        ahead_[k] = Real(Warp::read_only(Kind::variant == Variant::general
+        ahead_[k] = Real(Warp::read_only(Config::variant == Variant::general
                                              ? row[nearest_[k] * stride()]
                                              : *Warp::advanced(row, nearest_[k])));
       }
@@ -205,10 +205,10 @@ class SkewedRows<Kind, Name, true> {
 };
 
 /// Each lane looks up its own cells.
-template <class Kind>
-class SkewedLetters<Kind, true> {
-  using Real = typename Kind::Real;
-  using Warp = typename Kind::Warp;
+template <class Config>
+class SkewedLetters<Config, true> {
+  using Real = typename Config::Real;
+  using Warp = typename Config::Warp;
 
  public:
   SOFTSW_INLINE static Real* table(Scratch& /*scratch*/) {
@@ -226,9 +226,9 @@ class SkewedLetters<Kind, true> {
     rows_ = cells.panel.rows - skipped;
     query_ = letters.queries + letters.starts[cells.pair].query + cells.first_row + skipped;
     SOFTSW_UNROLL
-    for (int k = 0; k < Kind::max_columns; ++k) {
+    for (int k = 0; k < Config::max_columns; ++k) {
       columns_[k] =
-          Warp::kept(cells.letter_of_column(letters, Warp::thread() * Kind::max_columns + k) *
+          Warp::kept(cells.letter_of_column(letters, Warp::thread() * Config::max_columns + k) *
                      int(sizeof(Real)));
     }
     fetch(0);
@@ -241,7 +241,7 @@ class SkewedLetters<Kind, true> {
         reinterpret_cast<const std::byte*>(table_ + smaller(ahead_, count_) * max_cached_letters);
     fetch(step + 1);
     SOFTSW_UNROLL
-    for (int k = 0; k < Kind::max_columns; ++k)
+    for (int k = 0; k < Config::max_columns; ++k)
       values[k] = *reinterpret_cast<const Real*>(row + columns_[k]);
   }
 
@@ -258,7 +258,7 @@ class SkewedLetters<Kind, true> {
   int rows_ = 0;
   int ahead_ = 0;
   /// In bytes, within a row of the table.
-  int columns_[Kind::max_columns];
+  int columns_[Config::max_columns];
 };
 
 }  // namespace softsw::detail

@@ -6,11 +6,11 @@
 namespace softsw::detail {
 
 /// What a warp makes once for a tile: the way from scores to weights, and a table on the chip.
-template <class Kind>
-struct TileWeights : StepWeights<typename Kind::Number, Kind::states> {
-  using Number = typename Kind::Number;
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
+template <class Config>
+struct TileWeights : StepWeights<typename Config::Number, Config::states> {
+  using Number = typename Config::Number;
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
 
   /// Null unless the source is sequences with few letters.
   const Real* table = nullptr;
@@ -19,16 +19,16 @@ struct TileWeights : StepWeights<typename Kind::Number, Kind::states> {
 
   SOFTSW_INLINE TileWeights(const ForwardData& data, const Tile& tile, bool needs_scores,
                             Scratch& scratch)
-      : StepWeights<Number, Kind::states>(data, &tile, Number::lanes, 0) {
+      : StepWeights<Number, Config::states>(data, &tile, Number::lanes, 0) {
     const MatchScores& matches = data.inputs.matches;
-    if (Kind::variant != Variant::sequences &&
-        (Kind::in_registers || !is_cached(matches.letters.count)))
+    if (Config::variant != Variant::sequences &&
+        (Config::in_registers || !is_cached(matches.letters.count)))
       return;
-    is_weighed = is_plain<Number> && !Number::is_dual && !needs_scores;
-    Real* entries = SkewedLetters<Kind>::table(scratch);
+    is_weighed = is_block_float<Number> && !Number::is_dual && !needs_scores;
+    Real* entries = SkewedLetters<Config>::table(scratch);
     const int count = matches.letters.count;
-    Kind::Warp::sync();
-    Kind::Warp::each((count + 1) * max_cached_letters / Number::lanes, [&](int nth) {
+    Config::Warp::sync();
+    Config::Warp::each((count + 1) * max_cached_letters / Number::lanes, [&](int nth) {
       Values entry{};
       for (int k = 0; k < Number::lanes; ++k) {
         const int query = (nth * Number::lanes + k) / max_cached_letters;
@@ -36,7 +36,7 @@ struct TileWeights : StepWeights<typename Kind::Number, Kind::states> {
         if (target <= count)
           set_lane(entry, k, matches.letters.look_up<Real>(matches.array, query, target));
       }
-      if constexpr (is_plain<Number>) {
+      if constexpr (is_block_float<Number>) {
         if (is_weighed) entry = value_of(this->weight(entry, Values{}).mantissa);
       }
       reinterpret_cast<Values*>(entries)[nth] = entry;
@@ -46,10 +46,10 @@ struct TileWeights : StepWeights<typename Kind::Number, Kind::states> {
 };
 
 /// Keeps the greatest sum of a group's squares so far, or NaN. Sizes are ordered as their bits are.
-template <class Kind, class Values, int Count>
+template <class Config, class Values, int Count>
 SOFTSW_INLINE void see_sizes(Values& largest, const Values (&group)[Count]) {
-  using Bits =
-      Lanes<std::make_unsigned_t<typename Format<typename Kind::Real>::Bits>, Kind::Number::lanes>;
+  using Bits = Lanes<std::make_unsigned_t<typename Format<typename Config::Real>::Bits>,
+                     Config::Number::lanes>;
   Values square = group[0] * group[0];
   SOFTSW_UNROLL
   for (int k = 1; k < Count; ++k) square = multiply_add(group[k], group[k], square);
@@ -57,21 +57,21 @@ SOFTSW_INLINE void see_sizes(Values& largest, const Values (&group)[Count]) {
 }
 
 /// Watches the directions that a panel meets, which floats can carry only within a range.
-template <class Kind>
+template <class Config>
 struct DirectionSizes {
-  using Values = typename Kind::Values;
-  static constexpr bool matter = Kind::Scale::drifts;
+  using Values = typename Config::Values;
+  static constexpr bool matter = Config::Scale::drifts;
 
   /// Squared.
   Values largest{};
 
   SOFTSW_INLINE void see(Values direction) {
-    if (matter) see_sizes<Kind, Values, 1>(largest, {direction});
+    if (matter) see_sizes<Config, Values, 1>(largest, {direction});
   }
 
   [[nodiscard]] SOFTSW_INLINE bool suit_numbers() const {
     return !matter ||
-           (Kind::Warp::any(largest >= 0x1p-60F) && !Kind::Warp::any(!(largest <= 0x1p40F)));
+           (Config::Warp::any(largest >= 0x1p-60F) && !Config::Warp::any(!(largest <= 0x1p40F)));
   }
 };
 

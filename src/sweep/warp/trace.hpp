@@ -8,13 +8,13 @@
 namespace softsw::detail {
 
 /// A panel's nodes by row and column, for its tracebacks.
-template <class Kind>
+template <class Config>
 struct PanelNodes {
-  using Number = typename Kind::Single;
-  using Cell = Node<Number, Kind::states>;
+  using Number = typename Config::Single;
+  using Cell = Node<Number, Config::states>;
 
-  const NodeTable<Kind>& table;
-  const typename ForwardTile<Kind>::Edge* left;
+  const NodeTable<Config>& table;
+  const typename ForwardTile<Config>::Edge* left;
   int per_lane;
   int first_column;
   int end_column;
@@ -26,7 +26,7 @@ struct PanelNodes {
   }
 
   /// Its sum is that at the panel's left edge.
-  [[nodiscard]] SOFTSW_INLINE Row<Number, Kind::states> row_before(int i, int j) const {
+  [[nodiscard]] SOFTSW_INLINE Row<Number, Config::states> row_before(int i, int j) const {
     const Number sum = left != nullptr ? left[i].sum : Number::zero();
     if (j > first_column) return {above(i + 1, j - 1), above(i, j - 1).total(), sum};
     return {left != nullptr ? left[i].node : Cell::all(Number::zero()),
@@ -34,20 +34,20 @@ struct PanelNodes {
   }
 };
 
-template <class Kind>
-SOFTSW_INLINE bool run_trace(const BackwardData& data, const Panels<Kind>& panels,
+template <class Config>
+SOFTSW_INLINE bool run_trace(const BackwardData& data, const Panels<Config>& panels,
                              Scratch scratch) {
   const Tile& tile = panels.tile;
-  ForwardTile<Kind> forward(data, panels, false, scratch);
+  ForwardTile<Config> forward(data, panels, false, scratch);
   Scratch for_tables = scratch;
-  for_tables.take<std::byte>(ForwardPanel<Kind>::scratch_bytes);
+  for_tables.take<std::byte>(ForwardPanel<Config>::scratch_bytes);
   return replay_panels(forward, Keep::nodes, scratch, for_tables,
-                       [&](int nth, const NodeTable<Kind>& table) SOFTSW_LAMBDA {
+                       [&](int nth, const NodeTable<Config>& table) SOFTSW_LAMBDA {
                          const Panel panel = panels[nth];
-                         const PanelNodes<Kind> nodes{table, forward.edge(nth), panel.per_lane,
-                                                      panel.first, panel.first + panel.columns};
-                         trace_nodes<typename Kind::Single, Kind::states>(
-                             data, WarpExecutor<typename Kind::Warp>(tile), tile, nodes);
+                         const PanelNodes<Config> nodes{table, forward.edge(nth), panel.per_lane,
+                                                        panel.first, panel.first + panel.columns};
+                         trace_nodes<typename Config::Single, Config::states>(
+                             data, WarpExecutor<typename Config::Warp>(tile), tile, nodes);
                          return true;
                        });
 }

@@ -10,11 +10,11 @@ namespace softsw::detail {
 
 /// The panel's entries are looked up once for each letter of the query, as a profile. Lanes take
 /// their columns straight from those, with no ring between.
-template <class Kind>
-class SkewedLetters<Kind, false> {
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
-  using Warp = typename Kind::Warp;
+template <class Config>
+class SkewedLetters<Config, false> {
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
+  using Warp = typename Config::Warp;
   static constexpr int width = Warp::width;
   using Offsets = Lanes<std::uint32_t, width>;
 
@@ -25,7 +25,7 @@ class SkewedLetters<Kind, false> {
   }
 
   SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() {
-    return (max_cached_letters * Kind::max_columns + 1) * sizeof(Values);
+    return (max_cached_letters * Config::max_columns + 1) * sizeof(Values);
   }
 
   SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells,
@@ -41,7 +41,7 @@ class SkewedLetters<Kind, false> {
     offsets += Warp::template lanes<Offsets>() * panel_.per_lane;
     std::uint32_t each[width];
     std::memcpy(each, &offsets, sizeof each);
-    const LaneColumnsAt<Kind> columns{profiles_, each, panel_.per_lane};
+    const LaneColumnsAt<Config> columns{profiles_, each, panel_.per_lane};
     columns.gather(
         values, [](auto /*k*/) {}, Nothing());
   }
@@ -53,7 +53,7 @@ class SkewedLetters<Kind, false> {
   SOFTSW_OUTLINE void make_profiles(const Letters& letters, const Real* table,
                                     const PanelCells& cells, Scratch& scratch) {
     const int vectors = panel_.per_lane;
-    typename Kind::Integers columns[Kind::max_columns];
+    typename Config::Integers columns[Config::max_columns];
     for (int j = 0; j < vectors * width; ++j)
       columns[j / width][j % width] = cells.letter_of_column(letters, j);
     auto* profiles = scratch.take<Values>(max_cached_letters * vectors);

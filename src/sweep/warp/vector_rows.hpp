@@ -29,22 +29,22 @@ struct RingPlaces {
 template <int Width, int Columns>
 inline constexpr RingPlaces<Width, Columns> ring_places;
 
-template <class Kind, int Name>
-class SkewedRows<Kind, Name, false> {
-  using Real = typename Kind::Real;
-  using Values = typename Kind::Values;
-  using Warp = typename Kind::Warp;
+template <class Config, int Name>
+class SkewedRows<Config, Name, false> {
+  using Real = typename Config::Real;
+  using Values = typename Config::Values;
+  using Warp = typename Config::Warp;
   static constexpr int width = Warp::width;
-  static constexpr int pitch = Kind::panel_width;
+  static constexpr int pitch = Config::panel_width;
   /// One for a square to overrun into, the ring, and a spare row.
-  static constexpr int vectors = 1 + pitch + Kind::max_columns;
+  static constexpr int vectors = 1 + pitch + Config::max_columns;
 
  public:
   SOFTSW_INLINE SkewedRows(const ArrayRef& array, const PanelCells& cells, Scratch& scratch)
       : array_(array),
         cells_(cells),
         ring_(reinterpret_cast<Real*>(scratch.take<Values>(vectors) + 1)),
-        places_(ring_places<width, Kind::max_columns>.of_lanes[cells.panel.per_lane]),
+        places_(ring_places<width, Config::max_columns>.of_lanes[cells.panel.per_lane]),
         rows_(cells.panel.rows),
         per_lane_(cells.panel.per_lane),
         top_(cells.first_row < 0 ? 1 : 0),
@@ -65,7 +65,7 @@ class SkewedRows<Kind, Name, false> {
   template <Pass Way>
   SOFTSW_OUTLINE void start(Real padding) const {
     const Panel& panel = cells_.panel;
-    const int reached = per_lane_ + (per_lane_ < Kind::square_side ? 1 : 0);
+    const int reached = per_lane_ + (per_lane_ < Config::square_side ? 1 : 0);
     for (int i = 0; i < width; ++i)
       std::fill_n(reinterpret_cast<Values*>(row(i)), reached, splat<Values>(padding));
     std::fill_n(reinterpret_cast<Values*>(spare_row()), panel.per_lane, Values{});
@@ -234,7 +234,7 @@ class SkewedRows<Kind, Name, false> {
     sizeof(Real) == 8 && is_double_ ? read_as(in_array<double>(i)) : read_as(in_array<float>(i));
   }
 
-  [[nodiscard]] SOFTSW_INLINE LaneColumnsAt<Kind> columns_at(int step) const {
+  [[nodiscard]] SOFTSW_INLINE LaneColumnsAt<Config> columns_at(int step) const {
     return {ring_, places_[step & (width - 1)], per_lane_};
   }
 

@@ -1,10 +1,11 @@
 #pragma once
 
-// The fastest number: ordinary floating point, with one power of two shared by many weights.
+// The fastest number is block floating point: ordinary floats or doubles, with one power of two
+// shared by many weights.
 //
-// Scaling by a power of two changes no rounding, so a Plain sweep gives the very bits of a Scaled
-// one as long as nothing overflows or underflows. A RangeWatch or a row's sum tells if anything
-// might, and the sweep is then done again in Scaled numbers.
+// Scaling by a power of two changes no rounding, so a sweep in block floats gives the very bits of
+// a Scaled one as long as nothing overflows or underflows. A RangeWatch or a row's sum tells if
+// anything might, and the sweep is then done again in Scaled numbers.
 
 #include "numbers/scaled.hpp"
 
@@ -17,11 +18,11 @@ namespace softsw::detail {
 ///        small to be normal is lost beside any state, as it would be in Scaled numbers.
 /// entry  Where the least weight that enters a tile is put.
 template <class Real>
-struct PlainLimits;
+struct BlockLimits;
 
 /// For local scores alone. Those weights mostly grow, so they enter near the floor.
 template <>
-struct PlainLimits<float> {
+struct BlockLimits<float> {
   static constexpr std::int32_t step = 25;
   static constexpr std::int32_t floor = -100;
   static constexpr std::int32_t entry = -85;
@@ -31,7 +32,7 @@ struct PlainLimits<float> {
 
 /// It has the range to spare for masks and for the backward pass.
 template <>
-struct PlainLimits<double> {
+struct BlockLimits<double> {
   static constexpr std::int64_t step = 64;
   static constexpr std::int64_t floor = -770;
   static constexpr std::int64_t entry = -340;
@@ -44,13 +45,13 @@ struct PlainLimits<double> {
   static constexpr bool is_watched_by_sums = true;
 };
 
-template <class RealType, int Count, bool IsDual = false, class LimitsType = PlainLimits<RealType>>
-struct Plain {
+template <class RealType, int Count, bool IsDual = false, class LimitsType = BlockLimits<RealType>>
+struct BlockFloat {
   using Real = RealType;
   using Values = Lanes<Real, Count>;
   using Mantissa = MantissaOf<Real, Count, IsDual>;
   using Limits = LimitsType;
-  using Single = Plain<Real, 1, IsDual, Limits>;
+  using Single = BlockFloat<Real, 1, IsDual, Limits>;
   static constexpr int lanes = Count;
   static constexpr bool is_dual = IsDual;
   static constexpr bool may_fail = true;
@@ -63,28 +64,34 @@ struct Plain {
     visit(self.mantissa...);
   }
 
-  SOFTSW_INLINE static Plain zero() { return {Mantissa{}}; }
-  SOFTSW_INLINE static Plain one() { return {constant<Mantissa>(splat<Values>(Real{1}))}; }
+  SOFTSW_INLINE static BlockFloat zero() { return {Mantissa{}}; }
+  SOFTSW_INLINE static BlockFloat one() { return {constant<Mantissa>(splat<Values>(Real{1}))}; }
 
-  SOFTSW_INLINE friend Plain operator*(Plain a, Plain b) { return {a.mantissa * b.mantissa}; }
+  SOFTSW_INLINE friend BlockFloat operator*(BlockFloat a, BlockFloat b) {
+    return {a.mantissa * b.mantissa};
+  }
 
   /// Fused with a product it would round unlike Scaled, so the build sets -ffp-contract=off.
-  SOFTSW_INLINE friend Plain operator+(Plain a, Plain b) { return {a.mantissa + b.mantissa}; }
+  SOFTSW_INLINE friend BlockFloat operator+(BlockFloat a, BlockFloat b) {
+    return {a.mantissa + b.mantissa};
+  }
 
-  SOFTSW_INLINE friend Plain sum_of(Plain a, Plain b, Plain c) { return a + b + c; }
+  SOFTSW_INLINE friend BlockFloat sum_of(BlockFloat a, BlockFloat b, BlockFloat c) {
+    return a + b + c;
+  }
 
-  SOFTSW_INLINE friend Plain multiply_add(Plain a, Plain b, Plain c) {
+  SOFTSW_INLINE friend BlockFloat multiply_add(BlockFloat a, BlockFloat b, BlockFloat c) {
     return {multiply_add(a.mantissa, b.mantissa, c.mantissa)};
   }
 
-  [[nodiscard]] SOFTSW_INLINE Plain normalised() const { return *this; }
+  [[nodiscard]] SOFTSW_INLINE BlockFloat normalised() const { return *this; }
 
   /// A backward weight times its state is a probability. So one that is too small is negligible,
   /// and one that is too large belongs to a state of 0: neither needs another sweep.
-  [[nodiscard]] SOFTSW_INLINE Plain trimmed() const {
+  [[nodiscard]] SOFTSW_INLINE BlockFloat trimmed() const {
     const Values value = value_of(mantissa);
     const auto most = splat<Values>(power_of_two<Real>(1 - Limits::floor));
-    Plain capped = where(value <= most, zero());
+    BlockFloat capped = where(value <= most, zero());
     if constexpr (!IsDual) capped = {loosely_smaller(value, most)};
     // In float, only the fast precision goes backward, and there underflow costs no time.
     if constexpr (sizeof(Real) == 4) return capped;
@@ -93,29 +100,29 @@ struct Plain {
 
   [[nodiscard]] SOFTSW_INLINE Mantissa unscaled() const { return mantissa; }
 
-  [[nodiscard]] SOFTSW_INLINE Plain spoiled_by(Plain other) const {
-    return Limits::is_watched_by_sums ? Plain{multiply_add(other.mantissa, Values{}, mantissa)}
+  [[nodiscard]] SOFTSW_INLINE BlockFloat propagate_nan(BlockFloat other) const {
+    return Limits::is_watched_by_sums ? BlockFloat{multiply_add(other.mantissa, Values{}, mantissa)}
                                       : *this;
   }
 
   template <class Condition>
-  [[nodiscard]] SOFTSW_INLINE Plain where(Condition condition, Plain otherwise) const {
+  [[nodiscard]] SOFTSW_INLINE BlockFloat where(Condition condition, BlockFloat otherwise) const {
     return {select(condition, mantissa, otherwise.mantissa)};
   }
 };
 
 template <class Number>
-inline constexpr bool is_plain = false;
+inline constexpr bool is_block_float = false;
 template <class Real, int Count, bool IsDual, class Limits>
-inline constexpr bool is_plain<Plain<Real, Count, IsDual, Limits>> = true;
+inline constexpr bool is_block_float<BlockFloat<Real, Count, IsDual, Limits>> = true;
 
 /// The number with an exponent of its own that has the same bits.
 template <class Number>
 using Unshared =
-    std::conditional_t<is_plain<Number>,
+    std::conditional_t<is_block_float<Number>,
                        Narrow<typename Number::Real, Number::lanes, Number::is_dual>, Number>;
 
-/// What a tile leaves out of its numbers while it works: nothing, unless they are Plain.
+/// What a tile leaves out of its numbers while it works: nothing, unless they are block floats.
 template <class Number>
 struct SharedScale {
   using Full = Number;
@@ -128,8 +135,8 @@ struct SharedScale {
 
 /// A power of two for each lane.
 template <class Real, int Count, bool IsDual>
-struct SharedScale<Plain<Real, Count, IsDual>> {
-  using Number = Plain<Real, Count, IsDual>;
+struct SharedScale<BlockFloat<Real, Count, IsDual>> {
+  using Number = BlockFloat<Real, Count, IsDual>;
   using Full = Narrow<Real, Count, IsDual>;
   using Exponent = typename Full::Exponent;
   using Values = typename Full::Values;

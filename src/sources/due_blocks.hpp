@@ -19,8 +19,9 @@ inline std::int64_t window_pitch(TileSize tile) {
   return (divide_up(product_block, tile.rows) + 1) * tile.columns + product_block + 16;
 }
 
-/// One anti-diagonal of tiles. It has the blocks whose first cell it holds, or whose last.
-struct Front {
+/// The blocks that are due at one anti-diagonal of tiles: those whose first cell it holds, or whose
+/// last.
+struct DueBlocks {
   struct Blocks {
     std::int64_t first;
     std::int64_t end;
@@ -36,7 +37,7 @@ struct Front {
 
   [[nodiscard]] SOFTSW_INLINE bool given() const { return tile.rows > 0; }
 
-  [[nodiscard]] SOFTSW_INLINE Front transposed() const {
+  [[nodiscard]] SOFTSW_INLINE DueBlocks transposed() const {
     return {{tile.columns, tile.rows}, border, diagonal, goes_by_last_cell, is_last_diagonal};
   }
 
