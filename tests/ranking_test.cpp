@@ -14,16 +14,16 @@
 namespace softsw::test {
 namespace {
 
-using search_detail::Hit;
 using search_detail::Item;
 using search_detail::parse_state;
+using search_detail::RankedPair;
 using search_detail::Ranking;
 using search_detail::Round;
 using search_detail::Slots;
 using search_detail::State;
 
 TEST(Ranking, KeepsTheBestInAnyOrderWithTiesToTheEarlierTarget) {
-  std::vector<Hit> all;
+  std::vector<RankedPair> all;
   for (int target = 0; target < 3000; ++target) {
     all.push_back({0, target, double(target % 1000)});
     all.push_back({1, target, target == 7 ? -5 : -std::numeric_limits<double>::infinity()});
@@ -32,23 +32,23 @@ TEST(Ranking, KeepsTheBestInAnyOrderWithTiesToTheEarlierTarget) {
     std::shuffle(all.begin(), all.end(), std::mt19937(seed));
     Ranking ranking(2, 4, all);
     std::vector<std::int64_t> targets;
-    for (const Hit& hit : ranking.hits()) targets.push_back(hit.target);
+    for (const RankedPair& hit : ranking.hits()) targets.push_back(hit.target);
     EXPECT_THAT(targets, testing::ElementsAre(999, 1999, 2999, 998, 7));
   }
 }
 
 TEST(FoundLines, SortIntoTheOrderOfTheOutputInAnyRoom) {
-  std::vector<Hit> hits(3000);
+  std::vector<RankedPair> hits(3000);
   for (int nth = 0; nth < int(hits.size()); ++nth)
     hits[nth] = {nth % 17, nth, (nth % 7 - 3) * 0.4 * (nth % 2 - 0.5)};
-  const auto row_of = [](const Hit& hit) { return std::to_string(hit.target) + '\n'; };
+  const auto row_of = [](const RankedPair& hit) { return std::to_string(hit.target) + '\n'; };
   std::string lines;
-  for (const Hit& hit : hits) lines += search_detail::found_line(hit, row_of(hit));
+  for (const RankedPair& hit : hits) lines += search_detail::found_line(hit, row_of(hit));
   const auto file = io::ScratchFile::unnamed();
   file.write(0, lines);
   std::string expected;
   Ranking ranking(17, 3000, hits);
-  for (const Hit& hit : ranking.hits()) expected += row_of(hit);
+  for (const RankedPair& hit : ranking.hits()) expected += row_of(hit);
   // In memory, merged once, and merged twice.
   for (const std::int64_t room : {1 << 20, 20000, 300}) {
     std::string sorted;

@@ -66,7 +66,7 @@ void read_checked(const io::ScratchFile& file, const Written& written,
 
 }  // namespace
 
-std::string found_line(const Hit& hit, std::string rows) {
+std::string found_line(const RankedPair& hit, std::string rows) {
   // With these flips, doubles fall as their bits rise. The sum turns -0 into 0.
   const double score = hit.score + 0.0;
   std::uint64_t bits = 0;

@@ -43,7 +43,7 @@ class Checkpoint {
 };
 
 /// A pair's rows as one line, which sorts as text into the order of the output.
-std::string found_line(const Hit& hit, std::string rows);
+std::string found_line(const RankedPair& hit, std::string rows);
 
 [[noreturn]] void refuse_checkpoint(const std::string& folder, const std::string& cause);
 

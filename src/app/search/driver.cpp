@@ -158,7 +158,7 @@ class Driver {
 
   void check_fits(const State& state) const {
     const std::int64_t targets = targets_->census().records;
-    const auto is_beyond = [targets](const Hit& hit) { return hit.target >= targets; };
+    const auto is_beyond = [targets](const RankedPair& hit) { return hit.target >= targets; };
     if (state.block_queries > queries_->census().records - state.queries_done ||
         state.targets_done > targets ||
         (state.block_queries > 0 && state.scan != Scan::whole && !request_.top) ||

@@ -8,7 +8,7 @@
 
 namespace softsw::search_detail {
 
-struct Hit {
+struct RankedPair {
   /// Within its block of queries.
   std::int64_t query;
   std::int64_t target;
@@ -17,11 +17,11 @@ struct Hit {
 };
 
 /// Leaves each query its first `top` hits, and returns how many queries had more.
-inline std::int64_t cut_to(std::int64_t top, std::vector<Hit>& hits) {
-  std::vector<Hit> kept;
+inline std::int64_t cut_to(std::int64_t top, std::vector<RankedPair>& hits) {
+  std::vector<RankedPair> kept;
   std::int64_t place = 0;
   std::int64_t cut = 0;
-  for (const Hit& hit : hits) {
+  for (const RankedPair& hit : hits) {
     place = !kept.empty() && kept.back().query == hit.query ? place + 1 : 1;
     if (place <= top) kept.push_back(hit);
     if (place - 1 == top) ++cut;
@@ -34,26 +34,28 @@ inline std::int64_t cut_to(std::int64_t top, std::vector<Hit>& hits) {
 class Ranking {
  public:
   /// The lowest floor keeps out only -inf, the score of a pair that has no alignment.
-  Ranking(std::int64_t queries, std::int64_t top, const std::vector<Hit>& hits = {})
+  Ranking(std::int64_t queries, std::int64_t top, const std::vector<RankedPair>& hits = {})
       : top_(top), floors_(queries, std::numeric_limits<double>::lowest()) {
-    for (const Hit& hit : hits) offer(hit);
+    for (const RankedPair& hit : hits) offer(hit);
   }
 
-  void offer(const Hit& hit) {
+  void offer(const RankedPair& hit) {
     if (hit.score < floors_[hit.query]) return;
     hits_.push_back(hit);
     if (hits_.size() > 2 * sorted_ + 1024) hits();
   }
 
   /// By query, then by falling score, then by target.
-  const std::vector<Hit>& hits() {
-    const auto key = [](const Hit& hit) { return std::tuple(hit.query, -hit.score, hit.target); };
+  const std::vector<RankedPair>& hits() {
+    const auto key = [](const RankedPair& hit) {
+      return std::tuple(hit.query, -hit.score, hit.target);
+    };
     std::sort(hits_.begin(), hits_.end(),
-              [&](const Hit& a, const Hit& b) { return key(a) < key(b); });
+              [&](const RankedPair& a, const RankedPair& b) { return key(a) < key(b); });
     cut_to(top_, hits_);
     sorted_ = hits_.size();
     for (auto last = std::size_t(top_) - 1; last < sorted_; ++last) {
-      const Hit& hit = hits_[last];
+      const RankedPair& hit = hits_[last];
       if (hits_[last + 1 - top_].query == hit.query) floors_[hit.query] = hit.score;
     }
     return hits_;
@@ -61,7 +63,7 @@ class Ranking {
 
  private:
   std::int64_t top_;
-  std::vector<Hit> hits_;
+  std::vector<RankedPair> hits_;
   std::size_t sorted_ = 0;
   /// For each query, a score that `top` hits are known to reach.
   std::vector<double> floors_;

@@ -89,7 +89,7 @@ std::string to_text(const State& state) {
        << "\ntargets-done " << state.targets_done << "\ncut-queries " << state.cut_queries
        << "\nfound-bytes " << state.found.bytes << "\nfound-checksum " << state.found.digest
        << "\nhits " << state.hits.size() << '\n';
-  for (const Hit& hit : state.hits)
+  for (const RankedPair& hit : state.hits)
     text << hit.query << ' ' << hit.target << ' ' << hit.score << '\n';
   const std::string body = text.str();
   return body + checksum_line(body);
@@ -124,8 +124,8 @@ State parse_state(const std::string& text) {
     state.targets_done = 0;
   }
   for (std::int64_t left = parser.count("hits"); left > 0; --left) {
-    const Hit hit{parser.number<std::int64_t>(), parser.number<std::int64_t>(),
-                  parser.number<double>()};
+    const RankedPair hit{parser.number<std::int64_t>(), parser.number<std::int64_t>(),
+                         parser.number<double>()};
     const bool is_float = std::abs(hit.score) <= std::numeric_limits<float>::max();
     if (hit.query < 0 || hit.query >= state.block_queries || hit.target < 0 || !is_float)
       refuse_damage();

@@ -56,7 +56,7 @@ struct State {
   /// The block's rows so far, which are in another file, in no order.
   Written found = {};
   /// Those that have been selected.
-  std::vector<Hit> hits = {};
+  std::vector<RankedPair> hits = {};
 
   /// The format that it was read from.
   int version = format_version;

@@ -177,7 +177,7 @@ void TargetScan::run_pairs(const std::vector<align::RecordPair>& pairs,
     align::Aligned& result = results[nth];
     if (!has_every_pair() && context_.evalues == nullptr)
       result.score = float(state_.hits[hits_by_target_[slot]].score);
-    const Hit hit{query_in(slot), target, ranked_by(result)};
+    const RankedPair hit{query_in(slot), target, ranked_by(result)};
     if (state_.scan == Scan::select) ranking_.offer(hit);
     if (state_.scan == Scan::select || hit.score == -HUGE_VAL) continue;
     touches_band_ |= result.touches_band();
@@ -192,18 +192,18 @@ void TargetScan::merge_hits() {
   std::string bytes;
   ranks.together([&] {
     if (ranks.rank() == 0) return;
-    std::vector<Hit> fresh = ranking_.hits();
-    const auto is_known = [this](const Hit& hit) { return hit.target < merged_targets_; };
+    std::vector<RankedPair> fresh = ranking_.hits();
+    const auto is_known = [this](const RankedPair& hit) { return hit.target < merged_targets_; };
     fresh.erase(std::remove_if(fresh.begin(), fresh.end(), is_known), fresh.end());
     bytes = to_bytes(fresh);
   });
   ranks.collect(bytes, [this](const std::string& received) {
-    for (const Hit& hit : from_bytes<Hit>(received)) ranking_.offer(hit);
+    for (const RankedPair& hit : from_bytes<RankedPair>(received)) ranking_.offer(hit);
   });
   ranks.on_first([&] { bytes = to_bytes(ranking_.hits()); });
   ranks.broadcast(bytes, 0);
   ranks.together([&] {
-    state_.hits = from_bytes<Hit>(bytes);
+    state_.hits = from_bytes<RankedPair>(bytes);
     ranking_ = ranking_of_state();
     merged_targets_ = state_.targets_done;
   });

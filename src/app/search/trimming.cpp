@@ -24,7 +24,7 @@ struct Step {
   double identical_share;
 };
 
-std::vector<Step> steps_of(const softsw::Hit& hit, const align::RecordPair& pair,
+std::vector<Step> steps_of(const Hit& hit, const align::RecordPair& pair,
                            const align::Scoring& scoring, const ScoreAt& score_at) {
   const SubstitutionTable& table = *scoring.table;
   const align::Background background(table);
@@ -73,7 +73,7 @@ Segment best_segment(const std::vector<Step>& steps, const Segment& within, doub
 
 }  // namespace
 
-void trim(softsw::Hit& hit, const align::RecordPair& pair, const align::Scoring& scoring,
+void trim(Hit& hit, const align::RecordPair& pair, const align::Scoring& scoring,
           const ScoreAt& score_at) {
   const std::vector<Step> steps = steps_of(hit, pair, scoring, score_at);
   if (steps.empty()) return;
