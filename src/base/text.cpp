@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 
-#include <array>
 #include <cstdint>
+#include <cwchar>
 
 namespace softsw::detail {
 namespace {
@@ -15,16 +15,16 @@ struct Character {
 Character first_character(std::string_view text) {
   const auto lead = std::uint8_t(text[0]);
   if (lead < 0x80) return {lead, 1};
-  const std::size_t bytes = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (lead < 0xC0 || lead > 0xF4 || bytes > text.size()) return {lead, 0};
-  char32_t code = lead & (0x7F >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if ((byte & 0xC0) != 0x80) return {lead, 0};
-    code = code << 6 | (byte & 0x3F);
-  }
-  constexpr std::array<char32_t, 3> least{0x80, 0x800, 0x10000};
-  const bool is_valid = code >= least[bytes - 2] && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11;
-  return is_valid ? Character{code, bytes} : Character{lead, 0};
+  static const auto& utf8 =
+      std::use_facet<std::codecvt<char32_t, char, std::mbstate_t>>(std::locale::classic());
+  std::mbstate_t state{};
+  const char* end = nullptr;
+  char32_t code = 0;
+  char32_t* after = nullptr;
+  utf8.in(state, text.data(), text.data() + text.size(), end, &code, &code + 1, after);
+  // libstdc++ lets UTF-16's surrogates through.
+  if (after == &code || (code >= 0xD800 && code <= 0xDFFF)) return {lead, 0};
+  return {code, std::size_t(end - text.data())};
 }
 
 bool is_harmless(char32_t code) {
