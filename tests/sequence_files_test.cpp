@@ -70,7 +70,7 @@ class SequenceFiles : public testing::Test {
 
 TEST_F(SequenceFiles, GiveTheSameRecordsHoweverTheyWereSaved) {
   for (const std::string& bytes :
-       {clean_, gzipped(clean_),
+       {clean_, gzipped(clean_), gzipped(gzipped(clean_)),
         gzipped(">a\nMK") + gzipped("") + gzipped("VL\n>b\n>a\nWY") + "\0\0"s,
         "\xEF\xBB\xBF>a\r\nMKVL\r\n>b\r\n\xEF\xBB\xBF>a\r\nWY\r\n\x1a"s, ">a\rMKVL\r>b\r>a\rWY"s,
         "\xFF\xFE" + in_utf16(clean_, true), "\xFE\xFF" + in_utf16(clean_, false),
@@ -216,7 +216,10 @@ TEST_F(SequenceFiles, AreRefusedWithTheLineAndTheCause) {
   std::string altered = packed;
   altered[packed.size() - 6] ^= 1;
   expect_refused(altered, "the gzip data is damaged");
-  expect_refused(packed + "trailing", "line 6: its packed data is damaged");
+  altered = gzipped(">a\nM:K\n" + std::string(1 << 17, 'W'));
+  altered[altered.size() - 6] ^= 1;
+  expect_refused(altered, "the gzip data is damaged");
+  expect_refused(packed + "trailing", "the gzip data is damaged");
   expect_refused("\xFF\xFE>\0a"s, "line 1: its UTF-16 text is cut short");
 }
 

@@ -4,7 +4,6 @@
 #include "app/io/scratch_file.hpp"
 
 #include <unistd.h>
-#include <zlib.h>
 
 #include <filesystem>
 #include <vector>
@@ -36,21 +35,6 @@ void check_bgzf(const InputFile& file) {
   if (bytes > empty_block_bytes) refuse("the BGZF data is cut short: its end marker is missing");
 }
 
-/// libarchive does not look at gzip's checksums, and would give a damaged file's wrong letters.
-void check_gzip(std::FILE* file) {
-  lseek(fileno(file), 0, SEEK_SET);
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> packed(gzdopen(dup(fileno(file)), "rb"),
-                                                             gzclose);
-  if (!packed) refuse_with_errno("read");
-  std::vector<char> block(1 << 16);
-  while (gzread(packed.get(), block.data(), block.size()) > 0) continue;
-  int status = Z_OK;
-  gzerror(packed.get(), &status);
-  if (status == Z_OK) return;
-  refuse("the gzip data is ", (status == Z_BUF_ERROR ? "cut short" : "damaged"), ", by byte ",
-         gzoffset(packed.get()));
-}
-
 }  // namespace
 
 InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path) {
@@ -67,9 +51,7 @@ InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard in
   });
   size_ = lseek(fileno(file_.get()), 0, SEEK_END);
   about_file(name_, [&] {
-    if (read(0, 2) != "\x1f\x8b") return;
-    check_gzip(file_.get());
-    check_bgzf(*this);
+    if (read(0, 2) == "\x1f\x8b") check_bgzf(*this);
   });
 }
 

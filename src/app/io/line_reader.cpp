@@ -75,6 +75,10 @@ std::string LineReader::next_block() {
   return block;
 }
 
+void LineReader::check_rest() {
+  if (bytes_) bytes_->check_rest();
+}
+
 bool LineReader::refill() {
   while (position_ == text_.size()) {
     std::string block = next_block();

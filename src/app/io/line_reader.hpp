@@ -27,6 +27,9 @@ class LineReader {
   /// Returns false at the end.
   bool next(std::string& line);
 
+  /// Refuses a file whose packing turns out damaged. No line can be read after it.
+  void check_rest();
+
   /// Of the line that was last read, or that could not be, from 1.
   [[nodiscard]] std::int64_t number() const { return number_; }
 

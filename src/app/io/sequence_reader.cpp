@@ -32,6 +32,8 @@ std::optional<Record> SequenceReader::next() {
       if ((lines_.number() == 0 && read_preamble()) || read_record()) return finished_record();
       return {};
     } catch (const Error& error) {
+      // Damage gives wrong letters before it shows, and is then the cause to name.
+      lines_.check_rest();
       refuse("line ", lines_.number(), ": ", error.what());
     }
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/io/gunzip.hpp"
 #include "app/io/input_file.hpp"
 #include "base/text.hpp"
 
@@ -7,6 +8,7 @@
 
 #include <cerrno>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace softsw::io {
@@ -16,22 +18,29 @@ class Unpacker {
  public:
   explicit Unpacker(InputFile file)
       : file_(std::move(file)), archive_(archive_read_new(), archive_read_free) {
-    for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-          archive_read_support_filter_xz, archive_read_support_filter_zstd,
-          archive_read_support_format_raw, archive_read_support_format_empty}) {
+    if (Gunzip::begins(file_.read(0, 2))) {
+      const auto from_file = [this] { return next_packed(); };
+      // A download may have been packed again on its way.
+      const bool is_twice = Gunzip::begins(Gunzip(from_file).next(2));
+      offset_ = 0;
+      gzip_.emplace(from_file);
+      if (is_twice) inner_gzip_.emplace([this] { return gzip_->next(block_bytes); });
+      return;
+    }
+    for (const auto support : {archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+                               archive_read_support_filter_zstd, archive_read_support_format_raw,
+                               archive_read_support_format_empty}) {
       support(archive_.get());
     }
     const auto read = [](archive* reader, void* data, const void** block) -> la_ssize_t {
       auto& self = *static_cast<Unpacker*>(data);
       try {
-        self.packed_ = self.file_.read(self.offset_, block_bytes);
+        self.packed_ = self.next_packed();
       } catch (const std::exception& error) {
         archive_set_error(reader, EIO, "%s", error.what());
         return ARCHIVE_FATAL;
       }
       *block = self.packed_.data();
-      self.offset_ += std::int64_t(self.packed_.size());
       return la_ssize_t(self.packed_.size());
     };
     check(archive_read_open(archive_.get(), this, nullptr, read, nullptr));
@@ -45,6 +54,7 @@ class Unpacker {
 
   /// The next block: empty only at the end.
   std::string next() {
+    if (gzip_) return (inner_gzip_ ? inner_gzip_ : gzip_)->next(block_bytes);
     std::string block(block_bytes, '\0');
     const la_ssize_t count =
         is_empty_ ? 0 : archive_read_data(archive_.get(), block.data(), block_bytes);
@@ -59,8 +69,19 @@ class Unpacker {
     return block;
   }
 
+  /// Reads on to the end of gzip, where its checksum is.
+  void check_rest() {
+    while (gzip_ && !next().empty()) continue;
+  }
+
  private:
   static constexpr std::size_t block_bytes = 1 << 16;
+
+  std::string next_packed() {
+    std::string packed = file_.read(offset_, block_bytes);
+    offset_ += std::int64_t(packed.size());
+    return packed;
+  }
 
   void check(std::int64_t status) const {
     if (status >= 0) return;
@@ -75,6 +96,8 @@ class Unpacker {
   /// libarchive reads from it.
   std::string packed_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::optional<Gunzip> gzip_;
+  std::optional<Gunzip> inner_gzip_;
   bool is_empty_ = false;
 };
 
