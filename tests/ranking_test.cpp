@@ -1,9 +1,9 @@
 // The parts of a search that need no files.
 
 #include "app/search/ranking.hpp"
-#include "app/cli/progress.hpp"
 #include "app/io/sorted_lines.hpp"
 #include "app/search/checkpoint.hpp"
+#include "app/search/progress.hpp"
 #include "app/search/round.hpp"
 #include "app/search/state.hpp"
 
@@ -117,7 +117,7 @@ TEST(SearchState, SurvivesAsTextAndNoticesAnyChangedByte) {
 TEST(Progress, IsABarOnATerminalAndALineNowAndThenInALog) {
   const auto shown = [](bool is_terminal) {
     std::ostringstream out;
-    cli::ProgressDisplay display(out, is_terminal, 30);
+    search_detail::ProgressDisplay display(out, is_terminal, 30);
     for (const double seconds : {20, 40, 50}) display.show({5e10, 2e11, 4e10, seconds});
     return out.str();
   };

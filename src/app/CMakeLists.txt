@@ -13,11 +13,12 @@ find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.3.3 REQUIRED)
 set(host_tools
   align/aligner.cpp align/background.cpp align/balance.cpp align/long_targets.cpp
-  align/readable.cpp align/report.cpp align/scoring.cpp
+  align/pair_driver.cpp align/protein_table.cpp align/readable.cpp align/report.cpp
+  align/scoring.cpp
   align/strands.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp io/embedding_reader.cpp
   io/input_file.cpp io/line_reader.cpp io/npy.cpp io/npy_header.cpp io/output_files.cpp
   io/scratch_file.cpp io/sequence_file.cpp io/sequence_reader.cpp io/sorted_lines.cpp
-  io/whitening.cpp)
+  io/embedded_proteins.cpp io/whitening.cpp)
 add_library(softsw_tools STATIC ${host_tools} $<TARGET_OBJECTS:softsw_calls>)
 target_link_libraries(softsw_tools PUBLIC softsw $<BUILD_INTERFACE:softsw_internal> ZLIB::ZLIB
                                           LibArchive::LibArchive ${CMAKE_DL_LIBS})

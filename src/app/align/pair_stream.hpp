@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/io/sequence_file.hpp"
+#include "app/io/record_set.hpp"
 #include "base/text.hpp"
 
 #include <memory>
@@ -10,22 +10,27 @@
 
 namespace softsw::align {
 
-/// The pairs of two files in order, holding few records at a time.
+/// The pairs of two sets in order, holding few records at a time.
 class PairStream {
  public:
   using Held = std::shared_ptr<const io::Record>;
 
   /// Each query against each target, or if `is_paired` the nth against the nth.
-  PairStream(const io::SequenceFile& queries, const io::SequenceFile& targets, bool is_paired)
+  PairStream(const io::RecordSet& queries, const io::RecordSet& targets, bool is_paired)
       : targets_(targets),
         is_paired_(is_paired),
         query_reader_(queries.reader()),
         target_reader_(targets.reader()),
-        queries_left_(queries.census.records) {
-    if (is_paired && queries.census.records != targets.census.records) {
-      refuse("--paired needs as many targets as queries, but ", queries.file.name(), " has ",
-             queries.census.records, " and ", targets.file.name(), " has ", targets.census.records);
+        queries_left_(queries.census().records) {
+    if (is_paired && queries_left_ != targets.census().records) {
+      refuse("--paired needs as many targets as queries, but ", queries.name(), " has ",
+             queries_left_, " and ", targets.name(), " has ", targets.census().records);
     }
+  }
+
+  static std::int64_t count(const io::RecordSet& queries, const io::RecordSet& targets,
+                            bool is_paired) {
+    return queries.census().records * (is_paired ? 1 : targets.census().records);
   }
 
   /// Nothing at the end.
@@ -41,12 +46,12 @@ class PairStream {
  private:
   static constexpr std::int64_t max_kept_bytes = 1 << 20;
 
-  static Held read_from(io::SequenceReader& reader) {
-    return std::make_shared<const io::Record>(reader.next_expected());
+  static Held read_from(const io::RecordSet::Reader& reader) {
+    return std::make_shared<const io::Record>(reader());
   }
 
   Held next_target() {
-    const std::int64_t count = targets_.census.records;
+    const std::int64_t count = targets_.census().records;
     const std::int64_t nth = std::exchange(target_, (target_ + 1) % count);
     if (std::int64_t(kept_.size()) == count) return kept_[nth];
     if (nth == 0) target_reader_ = targets_.reader();
@@ -58,10 +63,10 @@ class PairStream {
     return target;
   }
 
-  const io::SequenceFile& targets_;
+  const io::RecordSet& targets_;
   bool is_paired_;
-  io::SequenceReader query_reader_;
-  io::SequenceReader target_reader_;
+  io::RecordSet::Reader query_reader_;
+  io::RecordSet::Reader target_reader_;
   Held query_;
   std::int64_t queries_left_;
   std::int64_t target_ = 0;

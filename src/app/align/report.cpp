@@ -3,6 +3,8 @@
 #include "app/align/cigar.hpp"
 #include "app/align/strands.hpp"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <iomanip>
 #include <limits>
@@ -26,12 +28,6 @@ std::string as_text(const std::string& name, std::string_view signs) {
 
 /// For a table that has no quoting.
 std::string bare(const std::string& name) { return as_text(name, "#=+-@\""); }
-
-/// Readers of TSV take a bare quote for the start of a field that runs on over rows.
-void print_name(std::ostream& out, const std::string& given) {
-  const std::string name = as_text(given, "#=+-@");
-  name.find('"') == std::string::npos ? out << name : out << std::quoted(name, '"', '"');
-}
 
 /// Positions [begin, end) of a sequence as it was given.
 struct Span {
@@ -136,6 +132,17 @@ class Row {
 };
 
 }  // namespace
+
+std::string exact_text(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
+void print_name(std::ostream& out, const std::string& given) {
+  const std::string name = as_text(given, "#=+-@");
+  // They take a bare quote for the start of a field that runs on over rows.
+  name.find('"') == std::string::npos ? out << name : out << std::quoted(name, '"', '"');
+}
 
 void print_header(std::ostream& out, HitColumns columns, const Method& method) {
   if (columns == HitColumns::paf || columns == HitColumns::blast6) return;

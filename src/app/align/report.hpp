@@ -13,6 +13,18 @@ namespace softsw::align {
 /// BLAST's columns with the score. A checkpoint of format 1 may have finished rows of them.
 inline constexpr auto checkpointed_blast_columns = HitColumns(-1);
 
+/// `which` is "the path of ..." or the like.
+inline std::string band_warning(const std::string& which) {
+  return which +
+         " runs along the edge of the band, so a better one may lie outside it. Try a wider --band";
+}
+
+/// The shortest that reads back as the same number.
+std::string exact_text(double number);
+
+/// So that readers of TSV take it for text, and for one field.
+void print_name(std::ostream& out, const std::string& given);
+
 void print_header(std::ostream& out, HitColumns columns, const Method& method);
 
 /// A line for each hit, or one for the score. PAF leaves out a pair with no match, and has every

@@ -14,7 +14,7 @@ namespace {
 
 using detail::contains;
 
-/// docs/sequences.md has the measurements behind these.
+/// docs/sequences.md and docs/embeddings.md have the measurements behind these.
 struct Defaults {
   double gap_open;
   double gap_extend;
@@ -22,6 +22,7 @@ struct Defaults {
 };
 constexpr Defaults protein_defaults{-13, -1.5, 2};
 constexpr Defaults nucleotide_defaults{-9, -1, 1.5};
+constexpr Defaults embedding_defaults{-4, -0.4, 1};
 constexpr const char* default_matrix = "BLOSUM62";
 constexpr double default_match = 2;
 constexpr double default_mismatch = -3;
@@ -209,15 +210,15 @@ Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& qu
   return scoring;
 }
 
-Scoring choose_embedding_scoring(const ScoringChoices& choices) {
+Scoring choose_embedding_scoring(const ScoringChoices& choices, bool are_from_embed) {
   if (choices.alphabet || choices.matrix || choices.match || choices.mismatch) {
     refuse("embeddings are scored by their dot products, and take no alphabet or table");
   }
-  if (!choices.gap && !(choices.gap_open && choices.gap_extend)) {
+  if (!are_from_embed && !choices.gap && !(choices.gap_open && choices.gap_extend)) {
     refuse("embeddings have no default gap scores: give --gap, or --gap-open and --gap-extend");
   }
   Scoring scoring;
-  choose_gaps_and_temperature(choices, {0, 0, 1}, scoring);
+  choose_gaps_and_temperature(choices, embedding_defaults, scoring);
   return scoring;
 }
 

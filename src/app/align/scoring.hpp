@@ -28,7 +28,7 @@ struct Scoring {
 Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
                        const io::SequenceFile& targets);
 
-/// Embeddings have no scale from which gap scores would follow, so those must be chosen.
-Scoring choose_embedding_scoring(const ScoringChoices& choices);
+/// Only those of `embed` have a known scale, and so default gap scores.
+Scoring choose_embedding_scoring(const ScoringChoices& choices, bool are_from_embed);
 
 }  // namespace softsw::align

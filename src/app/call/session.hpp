@@ -9,6 +9,9 @@
 
 namespace softsw::jobs {
 
+/// That a user may ask for.
+inline constexpr int most_threads = 512;
+
 /// The processes of one job that share a node.
 struct Neighbours {
   int rank = 0;

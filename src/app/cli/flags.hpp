@@ -136,7 +136,7 @@ inline void add_settings(CLI::App& command, Settings& settings, Gaps gaps) {
       ->check(CLI::IsMember(jobs::backend_names()));
   command
       .add_option("--threads", settings.threads, "By default OMP_NUM_THREADS, or the job's cores")
-      ->check(CLI::Range(1, 512).description(""));
+      ->check(CLI::Range(1, jobs::most_threads).description(""));
 }
 
 }  // namespace softsw::cli

@@ -29,7 +29,9 @@ constexpr const char* examples = R"(Examples:
   softsw align queries.fa targets.fa --format text
   softsw search queries.fa database.fa.gz > hits.tsv
   softsw matrix scores.npy --lengths lengths.npy --gap -1 --temperature 0.5
-  softsw align --help)";
+  softsw align --help
+
+The Python package's softsw also has embed, for a search by embeddings.)";
 
 /// Adds a subcommand, and returns what runs it if it is chosen.
 template <class Flags>

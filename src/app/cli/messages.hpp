@@ -1,9 +1,10 @@
 #pragma once
 
+#include "app/align/report.hpp"
+#include "app/io/output_files.hpp"
 #include "base/text.hpp"
 #include "model/names.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <iostream>
 #include <string>
@@ -17,11 +18,7 @@ inline void flush_output() {
   throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
-/// For the files that come beside a table.
-inline std::vector<std::string> not_standard_output(std::vector<std::string> paths) {
-  if (std::count(paths.begin(), paths.end(), "-") == 0) return paths;
-  refuse("-: standard output has the table, so an array or a plot needs a file");
-}
+using io::not_standard_output;
 
 inline void print_warnings(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) std::cerr << "softsw: warning: " << warning << '\n';
@@ -31,12 +28,7 @@ inline void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) std::cerr << "softsw: " << note << '\n';
 }
 
-/// `which` is "the path of ..." or the like.
-inline void warn_of_band(const std::string& which) {
-  print_warnings(
-      {which +
-       " runs along the edge of the band, so a better one may lie outside it. Try a wider --band"});
-}
+inline void warn_of_band(const std::string& which) { print_warnings({align::band_warning(which)}); }
 
 /// Says how sequences are scored, as the flags that would do the same.
 inline void print_method(const std::string& scoring, const Model& model) {

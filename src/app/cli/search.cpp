@@ -2,9 +2,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/launch.hpp"
 #include "app/cli/messages.hpp"
-#include "app/cli/progress.hpp"
 #include "app/io/output_files.hpp"
 #include "app/search/driver.hpp"
+#include "app/search/progress.hpp"
 
 #include <unistd.h>
 
@@ -27,24 +27,11 @@ void stop_on_signals() {
   }
 }
 
-Search request_of(const SearchFlags& flags, const Settings& settings) {
-  Search request = flags.request;
-  request.scoring = choices_of(flags.sequences, settings);
-  request.options = settings.options;
-  request.backend = settings.backend;
-  request.decoder = flags.sequences.decoder;
-  request.span_cost = flags.sequences.span_cost;
-  request.strand = flags.sequences.strand;
-  request.hits = flags.sequences.hits;
-  if (flags.sequences.is_score_only) request.columns = HitColumns::score;
-  request.should_stop = [] { return is_asked_to_stop.load(); };
-  return request;
-}
-
 SearchSummary search_and_show(const SearchFlags& flags, const Settings& settings,
                               const search_detail::Ranks& ranks) {
   const bool is_first = ranks.rank() == 0;
-  Search request = request_of(flags, settings);
+  Search request = with_settings(flags.request, settings);
+  request.should_stop = [] { return is_asked_to_stop.load(); };
   request.on_start = [&](const SearchStart& start) {
     stop_on_signals();
     if (is_first) print_warnings(start.warnings);
@@ -53,7 +40,8 @@ SearchSummary search_and_show(const SearchFlags& flags, const Settings& settings
     print_method(start.scoring, settings.options.model);
     if (start.resumes) std::cerr << "softsw: resuming from the checkpoint\n";
   };
-  ProgressDisplay display(std::cerr, isatty(STDERR_FILENO) != 0, flags.progress_seconds);
+  search_detail::ProgressDisplay display(std::cerr, isatty(STDERR_FILENO) != 0,
+                                         flags.progress_seconds);
   if (is_first && !flags.is_quiet)
     request.on_progress = [&](const SearchProgress& progress) { display.show(progress); };
   return search_detail::run(request, ranks);
@@ -74,7 +62,7 @@ int run_search(const SearchFlags& flags, const Settings& settings) {
     ranks.together(
         [&] { session.emplace(settings.backend, settings.threads, launch.neighbours()); });
     const SearchSummary summary = search_and_show(flags, settings, ranks);
-    if (ranks.rank() == 0 && summary.touches_band) warn_of_band("the path of at least one hit");
+    if (ranks.rank() == 0 && summary.touches_band) print_warnings({search_detail::band_warning()});
     if (!summary.is_finished) {
       const Search& request = flags.request;
       say(request.checkpoint.empty() && io::OutputFiles::is_standard_output(request.output)
@@ -83,11 +71,8 @@ int run_search(const SearchFlags& flags, const Settings& settings) {
       return exit_stopped;
     }
     if (ranks.rank() != 0 || flags.is_quiet) return 0;
-    if (const std::int64_t cut = summary.cut_queries; cut > 0) {
-      print_notes({joined(cut, (cut == 1 ? " query has" : " queries have"),
-                          " more hits than were kept. A greater --top keeps more")});
-    }
-    print_summary(std::cerr, summary);
+    if (summary.cut_queries > 0) print_notes({search_detail::cut_note(summary.cut_queries)});
+    search_detail::print_summary(std::cerr, summary);
     return 0;
   } catch (const Error& error) {
     say(error.what());

@@ -2,43 +2,46 @@
 
 // The flags of the subcommands that read sequences.
 
+#include "app/align/choices.hpp"
 #include "app/cli/flags.hpp"
 #include "app/search/setup.hpp"
 
 namespace softsw::cli {
 
-inline void add_sequence_flags(CLI::App& command, SequenceFlags& flags, Settings& settings) {
+/// For a Search or an AlignRequest.
+template <class Wanted>
+void add_sequence_flags(CLI::App& command, Wanted& request, Settings& settings) {
   command.option_defaults()->group("Scores");
-  ScoringChoices& choices = flags.choices;
-  add_choice<Alphabet>(command, "--alphabet", choices.alphabet,
-                       {{"protein", Alphabet::protein},
-                        {"nucleotide", Alphabet::nucleotide},
-                        {"dna", Alphabet::nucleotide},
-                        {"rna", Alphabet::nucleotide}},
-                       "By default, told from the letters");
+  ScoringChoices& choices = request.scoring;
+  add_choice(command, "--alphabet", choices.alphabet, align::alphabet_names,
+             "By default, told from the letters");
   std::string names;
   for (const std::string& name : SubstitutionTable::built_in_names()) names += name + ", ";
-  auto* matrix = add_text(command, "--matrix", choices.matrix, names + "or a file in NCBI's format",
-                          "NAME|FILE");
-  add_number(command, "--match", choices.match, "The score of equal letters")->excludes(matrix);
-  add_number(command, "--mismatch", choices.mismatch, "The score of others")->excludes(matrix);
+  add_text(command, "--matrix", choices.matrix, names + "or a file in NCBI's format", "NAME|FILE");
+  add_number(command, "--match", choices.match, "The score of equal letters");
+  add_number(command, "--mismatch", choices.mismatch, "The score of others");
 
-  settings.options.model = preset("dedal");
+  settings.options = request.options;
   add_settings(command, settings, Gaps::optional_numbers);
 
   command.option_defaults()->group("Alignments");
-  add_choice<Decoder>(command, "--decode", flags.decoder,
-                      {{"accurate", Decoder::accurate}, {"best", Decoder::best}},
-                      "The path with the greatest expected accuracy, or with the highest score");
-  auto* span_cost = add_span_cost(command, flags.span_cost);
-  add_choice(command, "--strand", flags.strand, detail::strand_names,
+  add_choice(command, "--decode", request.decoder, align::path_names,
+             "The path with the greatest expected accuracy, or with the highest score");
+  add_span_cost(command, request.span_cost);
+  add_choice(command, "--strand", request.strand, detail::strand_names,
              "Of a query of DNA or RNA; both gives the better one, and is a search's default");
-  add_count(command, "--hits", flags.hits,
-            "Up to so many best paths of each pair that share no match, while they beat chance")
-      ->excludes(span_cost);
-  command
-      .add_flag("--score-only", flags.is_score_only, "No alignments: much faster, in little memory")
-      ->excludes("--decode", "--span-cost", "--hits");
+  add_count(command, "--hits", request.hits,
+            "Up to so many best paths of each pair that share no match, while they beat chance");
+  command.add_flag_callback(
+      "--score-only", [&request] { request.columns = HitColumns::score; },
+      "No alignments: much faster, in little memory");
+}
+
+inline void add_exclusions(CLI::App& command) {
+  for (const auto& [one, other] : align::exclusive_options) {
+    if (auto* option = command.get_option_no_throw(joined("--", other)))
+      option->excludes(joined("--", one));
+  }
 }
 
 inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settings) {
@@ -48,8 +51,9 @@ inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settin
       ->type_name("FILE")
       ->required();
   align.add_option("TARGETS", flags.targets, "Likewise")->type_name("FILE")->required();
-  align.add_flag("--paired", flags.is_paired, "Align the nth query with the nth target alone");
-  add_sequence_flags(align, flags.sequences, settings);
+  align.add_flag("--paired", flags.request.is_paired,
+                 "Align the nth query with the nth target alone");
+  add_sequence_flags(align, flags.request, settings);
 
   align.option_defaults()->group("Output");
   add_choice<AlignFormat>(
@@ -57,10 +61,11 @@ inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settin
       {{"tsv", AlignFormat::tsv}, {"text", AlignFormat::text}, {"paf", AlignFormat::paf}},
       "A table, alignments to read, or minimap2's table")
       ->excludes("--score-only");
-  add_text(align, "--posterior", flags.posterior, "Write the probability of each match, as .npy")
-      ->excludes("--score-only");
+  add_text(align, "--posterior", flags.request.posterior,
+           "Write the probability of each match, as .npy");
   add_text(align, "--plot", flags.plot, "Draw the posterior and the paths, as .png, .svg or .pdf")
       ->excludes("--score-only");
+  add_exclusions(align);
 
   align.footer(R"(Examples:
   softsw align queries.fa targets.fa > alignments.tsv
@@ -76,8 +81,9 @@ The model's default is --turns one --end match, which counts each local alignmen
 inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& settings) {
   Search& request = flags.request;
   search
-      .add_option("QUERIES", request.queries.path,
-                  "Sequences, or a .npy file of positions x features")
+      .add_option(
+          "QUERIES", request.queries.path,
+          "Sequences, the prefix that embed was given, or a .npy file of positions x features")
       ->type_name("FILE")
       ->required();
   search.add_option("TARGETS", request.targets.path, "Likewise")->type_name("FILE")->required();
@@ -89,13 +95,13 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   add_number(search, "--evalue", request.evalue, "Keep the hits up to this E-value; by default 10");
   add_count(search, "--top", request.top,
             "The most hits for each query; by default all, or 10 if they are ranked by score");
-  add_choice<Rank>(search, "--rank", request.rank,
-                   {{"evalue", Rank::evalue}, {"score", Rank::score}},
-                   "By default evalue, but score with a model or scoring flag and no --evalue");
+  add_choice(search, "--rank", request.rank, align::rank_names,
+             "By default evalue, but score with a model or scoring flag and no --evalue");
   add_count(search, "--database-size", request.database_size,
             "For a database in shards: give E-values as for so many records");
   search.add_flag("--exclude-self", request.exclude_self, "For a file against itself");
-  add_sequence_flags(search, flags.sequences, settings);
+  add_sequence_flags(search, request, settings);
+  add_exclusions(search);
   add_choice<HitColumns>(
       search, "--format", request.columns,
       {{"tsv", HitColumns::alignment}, {"paf", HitColumns::paf}, {"blast6", HitColumns::blast6}},
@@ -121,13 +127,9 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
              "What a thread scores between two meetings of the ranks");
   search.add_flag("--quiet", flags.is_quiet, "Print only warnings and errors");
 
-  // The library cannot tell a model that was named from its default.
   search.callback([&search, &request] {
-    bool names_model = search.count("--preset") > 0;
-    detail::for_each_model_option(
-        [&](const auto& option) { names_model |= search.count("--" + option.name_with('-')) > 0; });
-    if (names_model && !request.rank && !search_detail::asks_for_evalues(request))
-      request.rank = Rank::score;
+    search_detail::rank_named_model(
+        request, [&](const std::string& name) { return search.count("--" + name) > 0; });
   });
 
   search.footer(R"(Examples:
@@ -136,7 +138,8 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   mpirun -n 8 softsw search all.fa all.fa --exclude-self --evalue 1 --format blast6 --output hits.tsv
   softsw search q.npy t.npy --query-lengths ql.npy --target-lengths tl.npy --gap -1 --output hits.tsv
 
-If a search with --output is stopped or killed, the same command resumes it, on any number of ranks.)");
+If a search with --output is stopped or killed, the same command resumes it, on any number of ranks.
+The Python package's softsw embeds a file of queries for embedded targets, with embed's --model and --device.)");
 }
 
 }  // namespace softsw::cli

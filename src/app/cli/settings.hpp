@@ -1,5 +1,8 @@
 #pragma once
 
+#include "app/align/pair_driver.hpp"
+#include "app/search/progress.hpp"
+
 #include <softsw/options.hpp>
 #include <softsw/path.hpp>
 #include <softsw/search.hpp>
@@ -73,25 +76,14 @@ struct MatrixFlags {
   }
 };
 
-struct SequenceFlags {
-  /// Settings has the gaps and the temperature.
-  ScoringChoices choices;
-  std::optional<Decoder> decoder;
-  double span_cost = recommended_span_cost;
-  bool is_score_only = false;
-  std::optional<Strand> strand;
-  std::optional<std::int64_t> hits;
-};
-
 enum class AlignFormat { tsv, text, paf };
 
 struct AlignFlags {
   std::string queries;
   std::string targets;
-  bool is_paired = false;
-  SequenceFlags sequences;
+  /// But for what Settings holds.
+  align::AlignRequest request;
   AlignFormat format = AlignFormat::tsv;
-  Text posterior;
   Text plot;
 };
 
@@ -100,11 +92,10 @@ struct FastaFlags {
 };
 
 struct SearchFlags {
-  /// But for what the other flags hold.
+  /// But for what Settings holds.
   Search request;
-  SequenceFlags sequences;
   bool is_quiet = false;
-  double progress_seconds = 30;
+  double progress_seconds = search_detail::usual_progress_seconds;
 };
 
 /// The number that the whole text spells, if it does.
@@ -115,13 +106,16 @@ inline std::optional<double> to_number(const std::string& text) {
   return number;
 }
 
-inline ScoringChoices choices_of(const SequenceFlags& flags, const Settings& settings) {
-  ScoringChoices choices = flags.choices;
-  choices.gap = to_number(settings.gap.linear.value_or(""));
-  choices.gap_open = to_number(settings.gap.open.value_or(""));
-  choices.gap_extend = to_number(settings.gap.extend.value_or(""));
-  choices.temperature = settings.temperature;
-  return choices;
+/// For a Search or an AlignRequest.
+template <class Wanted>
+Wanted with_settings(Wanted request, const Settings& settings) {
+  request.scoring.gap = to_number(settings.gap.linear.value_or(""));
+  request.scoring.gap_open = to_number(settings.gap.open.value_or(""));
+  request.scoring.gap_extend = to_number(settings.gap.extend.value_or(""));
+  request.scoring.temperature = settings.temperature;
+  request.options = settings.options;
+  request.backend = settings.backend;
+  return request;
 }
 
 }  // namespace softsw::cli

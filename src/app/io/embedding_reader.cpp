@@ -27,6 +27,15 @@ NpyReader open_array(const std::string& path, std::size_t axes, const std::strin
 
 }  // namespace
 
+void check_finite(const Record& record, std::int64_t features) {
+  const auto& vectors = record.vectors;
+  const auto bad = std::find_if(vectors.begin(), vectors.end(),
+                                [](float value) { return !std::isfinite(value); });
+  if (bad == vectors.end()) return;
+  refuse("row ", record.first_position + (bad - vectors.begin()) / features, ", in record ",
+         record.name, ", has a value that is not finite");
+}
+
 EmbeddingReader::EmbeddingReader(const Database& database, const std::optional<InputFile>& names)
     : database_(database),
       vectors_(open_array(database.path, 2, "(positions, features), with the records end to end")),
@@ -106,12 +115,7 @@ void EmbeddingReader::load(Record& record) {
       record.vectors =
           vectors_.read_range<float>(record.first_position * width, record.length * width);
     }
-    const auto& vectors = record.vectors;
-    const auto bad = std::find_if(vectors.begin(), vectors.end(),
-                                  [](float value) { return !std::isfinite(value); });
-    if (bad == vectors.end()) return;
-    refuse("row ", record.first_position + (bad - vectors.begin()) / width, ", in record ",
-           record.name, ", has a value that is not finite");
+    check_finite(record, width);
   });
 }
 

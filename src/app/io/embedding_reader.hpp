@@ -12,6 +12,8 @@
 
 namespace softsw::io {
 
+void check_finite(const Record& record, std::int64_t features);
+
 /// Reads packed embeddings record by record. Its Errors name the file.
 class EmbeddingReader {
  public:

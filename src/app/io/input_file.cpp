@@ -5,7 +5,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <utility>
 #include <vector>
 
 namespace softsw::io {
@@ -37,7 +39,7 @@ void check_bgzf(const InputFile& file) {
 
 }  // namespace
 
-InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path) {
+InputFile::InputFile(const std::string& path) : name_(path == "-" ? standard_input : path) {
   file_ = about_file(name_, [&] {
     if (path == "-") return copy_of(stdin);
     std::error_code ignored;
@@ -55,7 +57,13 @@ InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard in
   });
 }
 
+InputFile::InputFile(std::string name, std::string text)
+    : name_(std::move(name)),
+      text_(std::make_shared<const std::string>(std::move(text))),
+      size_(std::int64_t(text_->size())) {}
+
 std::string InputFile::read(std::int64_t offset, std::size_t count) const {
+  if (text_) return text_->substr(std::min(offset, size_), count);
   std::string bytes(count, '\0');
   const ssize_t received = pread(fileno(file_.get()), bytes.data(), count, offset);
   if (received < 0) refuse_with_errno("read");

@@ -11,8 +11,14 @@ namespace softsw::io {
 /// ("-"), is first copied to a temporary file that has no name.
 class InputFile {
  public:
+  /// The name of "-".
+  static constexpr const char* standard_input = "standard input";
+
   /// Its Errors name the file.
   explicit InputFile(const std::string& path);
+
+  /// Text that is in memory.
+  InputFile(std::string name, std::string text);
 
   /// For messages.
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -28,7 +34,9 @@ class InputFile {
 
  private:
   std::string name_;
+  /// It has one of these two.
   std::shared_ptr<std::FILE> file_;
+  std::shared_ptr<const std::string> text_;
   std::int64_t size_ = 0;
 };
 

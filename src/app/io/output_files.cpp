@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -54,6 +55,11 @@ bool is_stream(const std::string& path) {
 }
 
 }  // namespace
+
+std::vector<std::string> not_standard_output(std::vector<std::string> paths) {
+  if (std::count(paths.begin(), paths.end(), "-") == 0) return paths;
+  refuse("-: standard output has the table, so an array or a plot needs a file");
+}
 
 OutputFiles::OutputFiles(const std::vector<std::string>& paths,
                          const std::vector<std::string>& inputs) {

@@ -8,6 +8,9 @@
 
 namespace softsw::io {
 
+/// For the files that come beside a table. Refuses "-".
+std::vector<std::string> not_standard_output(std::vector<std::string> paths);
+
 /// Files that appear whole or not at all: each is written beside its place, and moved there by
 /// `commit`. A device or a pipe is written directly. Errors name the file.
 class OutputFiles {

@@ -91,7 +91,12 @@ Checkpoint::Checkpoint(const std::string& folder)
 }
 
 Checkpoint::~Checkpoint() {
-  if (folder_.empty() || !is_absent(folder_ + state_name)) return;
+  if (folder_.empty()) return;
+  if (!is_absent(folder_ + state_name)) {
+    // A child that was forked meanwhile has the file open too, and would keep the lock.
+    flock(fileno(rows_.handle().get()), LOCK_UN);
+    return;
+  }
   for (io::ScratchFile* file : {&rows_, &found_}) {
     unlink(file->name().c_str());
     // NFS keeps an open file in its folder.

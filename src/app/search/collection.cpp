@@ -5,7 +5,8 @@
 
 namespace softsw::search_detail {
 
-Collection::Collection(const Database& database, const Ranks& ranks) : database_(database) {
+Collection::Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks)
+    : database_(database), sequences_(opened.sequences), proteins_(opened.proteins) {
   std::uint64_t own_digest = 0;
   std::optional<io::InputFile> file;
   ranks.together([&] {
@@ -14,16 +15,16 @@ Collection::Collection(const Database& database, const Ranks& ranks) : database_
         refuse(path, ": every rank reads the input, so it must be a file, not a pipe");
       }
     }
-    if (database.lengths) {
+    if (database.lengths || proteins_) {
       own_digest = check_embeddings(ranks);
       return;
     }
     if (database.names)
       refuse(*database.names, ": names are for embeddings, which need lengths too");
-    file.emplace(database.path);
+    if (!sequences_) file.emplace(database.path);
   });
   if (ranks.size() > 1 && !ranks.any(!file)) sequences_ = open_together(*file, ranks);
-  can_be_shared_ = sequences_.has_value();
+  can_be_shared_ = file && sequences_;
   ranks.together([&] {
     if (file && !sequences_) sequences_ = io::SequenceFile::open(*file);
     if (sequences_) census_ = sequences_->census;
@@ -33,14 +34,15 @@ Collection::Collection(const Database& database, const Ranks& ranks) : database_
 
 std::uint64_t Collection::check_embeddings(const Ranks& ranks) {
   if (database_.names) names_.emplace(*database_.names);
-  io::EmbeddingReader reader(database_, names_);
-  features_ = reader.features();
+  std::optional<io::EmbeddingReader> reader;
+  if (!proteins_) reader.emplace(database_, names_);
+  features_ = reader ? reader->features() : proteins_->features();
   std::uint64_t sum = 0;
-  while (auto record = reader.next()) {
+  while (auto record = reader ? reader->next() : proteins_->record(census_.records)) {
     const bool is_own = census_.records % ranks.size() == ranks.rank();
     census_.add(*record);
     if (!is_own) continue;
-    reader.load(*record);
+    reader ? reader->load(*record) : proteins_->load(*record);
     sum += io::digest(to_bytes(record->vectors), census_.digest);
   }
   return sum;
@@ -59,7 +61,7 @@ Collection::Reader::Reader(const Collection& collection, bool reads_together)
     index_.emplace(*collection.sequences_);
   } else if (collection.sequences_) {
     sequences_ = collection.sequences_->reader();
-  } else {
+  } else if (!collection.proteins_) {
     embeddings_.emplace(collection.database_, collection.names_);
   }
 }
@@ -70,7 +72,10 @@ void Collection::Reader::look_ahead(std::int64_t bytes, const Ranks& ranks) {
 
 io::Record Collection::Reader::next() {
   if (index_) return index_->next();
-  auto record = sequences_ ? sequences_->next() : embeddings_->next();
+  std::optional<io::Record> record;
+  if (sequences_) record = sequences_->next();
+  if (embeddings_) record = embeddings_->next();
+  if (collection_.proteins_) record = collection_.proteins_->record(seen_.records);
   if (record) seen_.add(*record);
   const io::Census& census = collection_.census_;
   if (!record || (seen_.records == census.records && seen_.digest != census.digest)) {
@@ -82,6 +87,7 @@ io::Record Collection::Reader::next() {
 void Collection::Reader::load(io::Record& record) {
   if (index_) index_->load(record);
   if (embeddings_ && record.vectors.empty()) embeddings_->load(record);
+  if (collection_.proteins_ && record.vectors.empty()) collection_.proteins_->load(record);
 }
 
 }  // namespace softsw::search_detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/io/embedding_reader.hpp"
-#include "app/io/sequence_file.hpp"
+#include "app/io/record_set.hpp"
 #include "app/search/shared_reading.hpp"
 
 #include <softsw/search.hpp>
@@ -15,13 +15,15 @@ namespace softsw::search_detail {
 /// The queries or the targets, checked from end to end.
 class Collection {
  public:
-  /// Collective.
-  Collection(const Database& database, const Ranks& ranks);
+  /// Collective. Unless `opened` has the records, it opens the database's files.
+  Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks);
 
   /// Null for embeddings.
   [[nodiscard]] const io::SequenceFile* sequences() const {
     return sequences_ ? &*sequences_ : nullptr;
   }
+  /// Null unless they come from `embed`.
+  [[nodiscard]] const io::EmbeddedProteins* proteins() const { return proteins_.get(); }
   /// 0 for sequences.
   [[nodiscard]] std::int64_t features() const { return features_; }
   [[nodiscard]] const io::Census& census() const { return census_; }
@@ -55,6 +57,7 @@ class Collection {
 
   const Database& database_;
   std::optional<io::SequenceFile> sequences_;
+  std::shared_ptr<const io::EmbeddedProteins> proteins_;
   bool can_be_shared_ = false;
   std::optional<io::InputFile> names_;
   io::Census census_;

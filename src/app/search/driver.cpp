@@ -1,5 +1,6 @@
 #include "app/search/driver.hpp"
 
+#include "app/align/protein_table.hpp"
 #include "app/align/report.hpp"
 #include "app/call/session.hpp"
 #include "app/io/output_files.hpp"
@@ -36,6 +37,7 @@ std::vector<std::string> input_paths(const Search& request) {
   std::vector<std::string> paths{request.scoring.matrix.value_or("")};
   for (const Database& each : {request.queries, request.targets}) {
     paths.insert(paths.end(), {each.path, each.lengths.value_or(""), each.names.value_or("")});
+    for (const std::string& path : io::EmbeddedProteins::files_of(each.path)) paths.push_back(path);
   }
   return paths;
 }
@@ -55,11 +57,13 @@ bool is_same(const Database& a, const Database& b) {
 }
 
 /// Every rank takes the same steps with the same state, except that only rank 0 has the rows.
-class Driver {
+class Driver final : public Rounds {
  public:
-  Driver(const Search& request, const Ranks& ranks) : ranks_(ranks) {
+  Driver(Search request, const Ranks& ranks, Opened opened, std::string* table)
+      : ranks_(ranks), table_(table) {
     ranks.together([&] {
-      request_ = settled(request);
+      open_proteins(request, opened);
+      request_ = settled(request, opened);
       own_.threads = jobs::backend_threads(request.backend);
     });
     std::string stored;
@@ -68,42 +72,41 @@ class Driver {
       checkpoint_.emplace(checkpoint_path(request));
       stored = checkpoint_->load();
     });
-    queries_.emplace(request.queries, ranks);
-    if (ranks.any(!is_same(request.queries, request.targets))) {
-      targets_.emplace(request.targets, ranks);
+    queries_.emplace(request_.queries, opened.queries, ranks);
+    if (ranks.any(opened.targets.proteins || !is_same(request.queries, request.targets))) {
+      targets_.emplace(request_.targets, opened.targets, ranks);
     } else {
       targets_.emplace(*queries_);
     }
     ranks.broadcast(stored, 0);
     start(stored);
+    context_.emplace(Context{request_, ranks_, *targets_, *aligner_,
+                             evalues_ ? &*evalues_ : nullptr,
+                             std::min(ranks_.minimum(own_.threads), most_threads)});
+    ranks_.together([&] {
+      reader_.emplace(*queries_, false);
+      for (std::int64_t query = 0; query < state_.queries_done; ++query)
+        positions_done_ += reader_->next().length;
+    });
   }
 
-  SearchSummary run() {
-    const Context context{request_,
-                          ranks_,
-                          *targets_,
-                          *aligner_,
-                          evalues_ ? &*evalues_ : nullptr,
-                          std::min(ranks_.minimum(own_.threads), most_threads)};
-    std::optional<Collection::Reader> reader;
-    ranks_.together([&] {
-      reader.emplace(*queries_, false);
-      for (std::int64_t query = 0; query < state_.queries_done; ++query)
-        positions_done_ += reader->next().length;
-    });
-    bool goes_on = true;
-    while (goes_on && state_.queries_done < queries_->census().records) {
-      std::vector<io::Record> block;
-      ranks_.together([&] { block = read_block(*reader); });
-      while (goes_on && state_.block_queries > 0) goes_on = run_scan(context, block);
-    }
-    if (goes_on) ranks_.on_first([&] { write_output(); });
-    return {goes_on,
-            ranks_.from_all(state_.rows_done).front(),
-            seconds_since(start_),
-            ranks_.from_all(own_),
-            ranks_.any(touches_band_),
-            state_.cut_queries};
+  std::optional<SearchSummary> run_next() override {
+    const auto has_work = [&] { return state_.queries_done < queries_->census().records; };
+    const bool stops = has_work() && !advance();
+    if (!stops && has_work()) return {};
+    if (!stops) ranks_.on_first([&] { write_output(); });
+    return SearchSummary{!stops,
+                         ranks_.from_all(state_.rows_done).front(),
+                         seconds_since(start_),
+                         ranks_.from_all(own_),
+                         ranks_.any(touches_band_),
+                         state_.cut_queries};
+  }
+
+  void save() override {
+    if (scan_ && state_.scan == Scan::select) scan_->merge_hits();
+    ranks_.on_first([&] { checkpoint_->save(state_); });
+    last_save_ = Clock::now();
   }
 
  private:
@@ -122,6 +125,9 @@ class Driver {
       aligner_ = aligner_for(request_, *queries_, *targets_,
                              resumption ? resumption->usual_strand() : Strand::both);
       if (resumption) request_.columns = resumption->columns();
+      if (resumption && queries_->proteins() != nullptr) {
+        if (const auto top = resumption->keep_self_hits(request_)) self_hits_.emplace(*top);
+      }
       state_.identity = identity_of(request_, aligner_->method(), *queries_, *targets_);
     });
     check_ranks_agree();
@@ -190,29 +196,27 @@ class Driver {
   }
 
   /// Returns false if the search is to stop.
-  bool run_scan(const Context& context, const std::vector<io::Record>& block) {
-    std::optional<TargetScan> scan;
-    ranks_.together([&] { scan.emplace(context, block, state_); });
-    for (bool is_done = false; !is_done;) {
-      scan->look_ahead();
-      if (!cells_before_) cells_before_ = cells_done(*scan);
-      bool stops = false;
-      run_round(*scan);
-      ranks_.together([&] {
-        report(*scan);
-        stops = request_.should_stop && request_.should_stop();
-      });
-      is_done = scan->is_done();
-      stops = ranks_.any(stops);
-      const bool saves =
-          stops || ranks_.any(seconds_since(last_save_) >= request_.checkpoint_every);
-      if ((is_done || saves) && state_.scan == Scan::select) scan->merge_hits();
-      if (is_done) ranks_.together([&] { end_scan(); });
-      touches_band_ |= scan->touches_band();
-      if (saves || state_.block_queries == 0) save();
-      if (stops) return false;
+  bool advance() {
+    if (block_.empty()) ranks_.together([&] { block_ = read_block(*reader_); });
+    if (!scan_) ranks_.together([&] { scan_.emplace(*context_, block_, state_); });
+    scan_->look_ahead();
+    if (!cells_before_) cells_before_ = cells_done(*scan_);
+    bool stops = false;
+    run_round(*scan_);
+    ranks_.together([&] {
+      report(*scan_);
+      stops = request_.should_stop && request_.should_stop();
+    });
+    stops = ranks_.any(stops);
+    const bool saves = stops || ranks_.any(seconds_since(last_save_) >= request_.checkpoint_every);
+    touches_band_ |= scan_->touches_band();
+    if (scan_->is_done()) {
+      if (state_.scan == Scan::select) scan_->merge_hits();
+      scan_.reset();
+      ranks_.together([&] { end_scan(); });
     }
-    return true;
+    if (saves || block_.empty()) save();
+    return !stops;
   }
 
   void run_round(TargetScan& scan) {
@@ -240,12 +244,8 @@ class Driver {
     if (ranks_.rank() == 0) checkpoint_->finish_block(state_, request_.columns);
     state_.queries_done += state_.block_queries;
     state_.forget_block();
+    block_.clear();
     positions_done_ += block_positions_;
-  }
-
-  void save() {
-    ranks_.on_first([&] { checkpoint_->save(state_); });
-    last_save_ = Clock::now();
   }
 
   [[nodiscard]] double cells_done(const TargetScan& scan) const {
@@ -266,26 +266,51 @@ class Driver {
   void write_output() {
     std::ostringstream header;
     align::print_header(header, request_.columns, aligner_->method());
-    output_->write(request_.output, header.str());
-    checkpoint_->read_rows(state_,
-                           [&](std::string_view part) { output_->write(request_.output, part); });
+    write(header.str());
+    checkpoint_->read_rows(state_, [&](std::string_view part) { write(part); });
     output_->commit();
     checkpoint_->forget();
   }
 
+  void write(std::string_view part) {
+    std::string lettered;
+    if (queries_->proteins() != nullptr) {
+      for (const char each : part) {
+        if (each != '\n') {
+          line_ += each;
+        } else if (const std::string line = std::exchange(line_, {});
+                   !self_hits_ || self_hits_->keeps(line)) {
+          lettered +=
+              align::with_letters(line, *queries_->proteins(), *targets_->proteins()) + each;
+        }
+      }
+      part = lettered;
+    }
+    table_ != nullptr ? void(table_->append(part)) : output_->write(request_.output, part);
+  }
+
   Search request_;
   const Ranks& ranks_;
+  std::string* table_;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point last_save_ = start_;
   // On rank 0 alone.
   std::optional<io::OutputFiles> output_;
   std::optional<Checkpoint> checkpoint_;
+  std::optional<SelfHitFilter> self_hits_;
+  /// The start of a row that the last part of the output cut in two.
+  std::string line_;
 
   std::optional<Collection> queries_;
   std::optional<Collection> targets_;
   std::optional<align::Aligner> aligner_;
   std::optional<Evalues> evalues_;
   State state_;
+  std::optional<Context> context_;
+  std::optional<Collection::Reader> reader_;
+  /// The queries under way. It is empty between blocks.
+  std::vector<io::Record> block_;
+  std::optional<TargetScan> scan_;
   RankSummary own_;
   bool touches_band_ = false;
   std::vector<double> speeds_ = std::vector<double>(ranks_.size(), 1);
@@ -298,8 +323,15 @@ class Driver {
 
 }  // namespace
 
+std::unique_ptr<Rounds> begin(const Search& request, const Ranks& ranks, Opened opened,
+                              std::string* table) {
+  return std::make_unique<Driver>(request, ranks, std::move(opened), table);
+}
+
 SearchSummary run(const Search& request, const Ranks& ranks) {
-  return Driver(request, ranks).run();
+  for (const auto rounds = begin(request, ranks);;) {
+    if (const auto summary = rounds->run_next()) return *summary;
+  }
 }
 
 }  // namespace search_detail

@@ -5,6 +5,7 @@
 #include "model/rules.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 namespace softsw::search_detail {
@@ -38,6 +39,25 @@ Resumption::Resumption(State stored, const Search& request)
 std::optional<Strand> Resumption::usual_strand() const {
   const bool is_of_one_strand = has_work() && value_in(state_.identity, "strand") == nullptr;
   return is_of_one_strand ? std::nullopt : std::optional(Strand::both);
+}
+
+std::optional<std::int64_t> Resumption::keep_self_hits(Search& request) const {
+  if (!request.exclude_self || !request.top || !has("self hits", "kept") ||
+      !has("top", std::to_string(std::uint64_t(*request.top) + 1)))
+    return {};
+  request.exclude_self = false;
+  return (*request.top)++;
+}
+
+bool SelfHitFilter::keeps(const std::string& row) {
+  std::string query;
+  std::string target;
+  std::istringstream(row) >> query >> target;
+  if (query == target) return false;
+  if (query != query_ || target != target_) targets_ = query == query_ ? targets_ + 1 : 1;
+  query_ = query;
+  target_ = target;
+  return targets_ <= top_;
 }
 
 State Resumption::state_for(const Identity& identity) {

@@ -21,6 +21,11 @@ class Resumption {
   [[nodiscard]] HitColumns columns() const { return columns_; }
   [[nodiscard]] std::optional<Strand> usual_strand() const;
 
+  /// Embedded proteins used to be searched for `top` + 1 hits with their own, which was then
+  /// dropped. If the state is of such a search, this makes the request so, and returns its `top` as
+  /// it was.
+  std::optional<std::int64_t> keep_self_hits(Search& request) const;
+
   /// Refuses the state of another search.
   [[nodiscard]] State state_for(const Identity& identity);
 
@@ -38,6 +43,21 @@ class Resumption {
   bool has_evalues_;
   bool names_strand_;
   std::vector<std::string> notes_;
+};
+
+/// Cuts the rows of such a search.
+class SelfHitFilter {
+ public:
+  explicit SelfHitFilter(std::int64_t top) : top_(top) {}
+
+  /// It must be given the rows in order.
+  bool keeps(const std::string& row);
+
+ private:
+  std::int64_t top_;
+  std::string query_;
+  std::string target_;
+  std::int64_t targets_ = 0;
 };
 
 }  // namespace softsw::search_detail

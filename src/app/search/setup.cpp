@@ -10,16 +10,11 @@
 #include "base/text.hpp"
 
 #include <array>
-#include <charconv>
 
 namespace softsw::search_detail {
 namespace {
 
-/// The shortest that reads back as the same number.
-std::string exact_text(double number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
+using align::exact_text;
 
 /// Format 1 names five options. A later one is named only if it is set, so those checkpoints fit.
 std::string model_text(const Model& model) {
@@ -34,7 +29,8 @@ std::string model_text(const Model& model) {
 
 align::Scoring scoring_for(const Search& request, const Collection& queries,
                            const Collection& targets) {
-  if (queries.sequences() == nullptr) return align::choose_embedding_scoring(request.scoring);
+  if (queries.sequences() == nullptr)
+    return align::choose_embedding_scoring(request.scoring, queries.proteins() != nullptr);
   if (!request.evalue)
     return align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences());
   align::Scoring scoring = align::choose_balanced_scoring(
@@ -50,7 +46,8 @@ bool has_own_scoring(const Search& request) {
 }
 
 /// `embed` gives queries one last feature and databases another, whose product is a match's offset.
-void check_whitening(const Database& queries, const Database& targets) {
+/// `has_features_set` is whether each side gets its own, whatever its file has.
+void check_whitening(const Database& queries, const Database& targets, bool has_features_set) {
   const auto of_queries = io::whitening_of(queries.path);
   const auto of_targets = io::whitening_of(targets.path);
   if (!of_queries || !of_targets) return;
@@ -59,13 +56,38 @@ void check_whitening(const Database& queries, const Database& targets) {
     const auto& shape = vectors.header().shape;
     return shape[0] > 0 && vectors.read_range<float>(shape[0] * shape[1] - 1, 1)[0] < 0;
   };
-  if (of_queries == of_targets && is_of_queries(queries) != is_of_queries(targets)) return;
+  if (of_queries == of_targets &&
+      (has_features_set || is_of_queries(queries) != is_of_queries(targets)))
+    return;
   refuse(queries.path, " was not embedded as queries for ", targets.path,
          (of_queries == of_targets ? "" : ", and has another whitening"),
          ". Embed its sequences with --database");
 }
 
-void check_request(const Search& request) {
+/// The two sides of embedded proteins differ in their last feature.
+bool have_same_records(const Collection& a, const Collection& b) {
+  return a.proteins() != nullptr ? a.proteins()->letters() == b.proteins()->letters()
+                                 : a.fingerprint() == b.fingerprint();
+}
+
+bool asks_for_evalues(const Search& request) {
+  return request.evalue || request.database_size || request.columns == HitColumns::blast6;
+}
+
+void check_sides(const Search& request, const Opened& opened) {
+  if (opened.targets.proteins && !opened.queries.proteins) {
+    refuse(request.targets.path, " is embedded, so ", request.queries.path,
+           " must be too. Embed its sequences with --database");
+  }
+  if (request.queries.lengths.has_value() != request.targets.lengths.has_value() ||
+      (opened.queries.proteins && !opened.targets.proteins)) {
+    refuse(
+        "the queries and the targets must both be sequences, both be files of embed, or both be "
+        "embeddings with lengths");
+  }
+}
+
+void check_request(const Search& request, bool is_embedded) {
   if (!(request.evalue.value_or(1) > 0))
     refuse("the greatest E-value must be over 0, not ", *request.evalue);
   if (request.database_size.value_or(1) < 1) refuse("the database's size must be at least 1");
@@ -74,11 +96,7 @@ void check_request(const Search& request) {
   if (!(request.checkpoint_every >= 0)) refuse("the time between checkpoints cannot be negative");
   if (!(request.round_cells >= 1)) refuse("a round must have at least one cell");
   if (request.decoder == Decoder::sample) refuse("a search cannot sample its alignments");
-  if (request.queries.lengths.has_value() != request.targets.lengths.has_value()) {
-    refuse(
-        "the queries and the targets must both be sequences, or both be embeddings with lengths");
-  }
-  if (request.queries.lengths && request.columns >= HitColumns::paf) {
+  if (is_embedded && request.columns >= HitColumns::paf) {
     refuse((request.columns == HitColumns::paf ? "PAF" : "BLAST"),
            "'s columns need sequences, since embeddings have no identity");
   }
@@ -86,7 +104,7 @@ void check_request(const Search& request) {
     refuse(
         "--rank score has no E-values, so it cannot go with --evalue, --database-size or blast6");
   }
-  if (request.queries.lengths && request.rank == Rank::evalue) {
+  if (is_embedded && request.rank == Rank::evalue) {
     refuse("E-values need sequences, since nothing says what embeddings chance would give");
   }
   if (request.hits && request.columns == HitColumns::score) {
@@ -96,17 +114,35 @@ void check_request(const Search& request) {
 
 }  // namespace
 
-bool asks_for_evalues(const Search& request) {
-  return request.evalue || request.database_size || request.columns == HitColumns::blast6;
+void open_proteins(Search& request, Opened& opened) {
+  const auto open = [](Database& side, io::RecordSet& records, bool are_queries) {
+    if (records.sequences || records.proteins || side.lengths || side.names ||
+        io::EmbeddedProteins::files_of(side.path).empty())
+      return;
+    records.proteins =
+        std::make_shared<io::EmbeddedProteins>(io::EmbeddedProteins::open(side.path, are_queries));
+    side.path = records.name();
+  };
+  open(request.queries, opened.queries, true);
+  open(request.targets, opened.targets, false);
 }
 
-Search settled(Search request) {
+void rank_named_model(Search& request, const std::function<bool(const std::string&)>& is_given) {
+  bool names_model = is_given("preset");
+  detail::for_each_model_option(
+      [&](const auto& option) { names_model |= is_given(option.name_with('-')); });
+  if (names_model && !request.rank && !asks_for_evalues(request)) request.rank = Rank::score;
+}
+
+Search settled(Search request, const Opened& opened) {
   constexpr double usual_evalue = 10;
   constexpr std::int64_t usual_top = 10;
-  const bool is_usual = !request.queries.lengths && !has_own_scoring(request);
+  check_sides(request, opened);
+  const bool is_embedded = request.queries.lengths || opened.queries.proteins;
+  const bool is_usual = !is_embedded && !has_own_scoring(request);
   if (!request.rank)
     request.rank = is_usual || asks_for_evalues(request) ? Rank::evalue : Rank::score;
-  check_request(request);
+  check_request(request, is_embedded);
   if (request.rank == Rank::evalue) request.evalue = request.evalue.value_or(usual_evalue);
   if (request.rank == Rank::score) request.top = request.top.value_or(usual_top);
   return request;
@@ -118,13 +154,14 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
     refuse(request.queries.path, " has ", queries.features(), " features, and ",
            request.targets.path, " has ", targets.features());
   }
-  if (queries.features() > 0) check_whitening(request.queries, request.targets);
+  if (queries.features() > 0)
+    check_whitening(request.queries, request.targets, queries.proteins() != nullptr);
   if (const std::int64_t records = targets.census().records;
       request.database_size.value_or(records) < records) {
     refuse("--database-size is ", *request.database_size, ", but ", request.targets.path,
            " alone has ", records, " records");
   }
-  if (request.exclude_self && queries.fingerprint() != targets.fingerprint()) {
+  if (request.exclude_self && !have_same_records(queries, targets)) {
     refuse("to exclude a record's hit on itself, the queries and the targets must be the same");
   }
   // The hits must not depend on which pairs a rank happens to batch.

@@ -1,5 +1,10 @@
 #pragma once
 
+// What a user is told of a search.
+
+#include "app/align/report.hpp"
+#include "base/text.hpp"
+
 #include <softsw/search.hpp>
 
 #include <algorithm>
@@ -9,7 +14,9 @@
 #include <sstream>
 #include <string>
 
-namespace softsw::cli {
+namespace softsw::search_detail {
+
+inline constexpr double usual_progress_seconds = 30;
 
 /// As h:mm:ss.
 inline std::string clock_text(double seconds) {
@@ -58,6 +65,13 @@ class ProgressDisplay {
   double last_ = 0;
 };
 
+inline std::string band_warning() { return align::band_warning("the path of at least one hit"); }
+
+inline std::string cut_note(std::int64_t queries) {
+  return joined(queries, (queries == 1 ? " query has" : " queries have"),
+                " more hits than were kept. A greater --top keeps more");
+}
+
 inline void print_summary(std::ostream& out, const SearchSummary& summary) {
   double cells = 0;
   for (const RankSummary& rank : summary.ranks) cells += rank.cells;
@@ -72,4 +86,4 @@ inline void print_summary(std::ostream& out, const SearchSummary& summary) {
   }
 }
 
-}  // namespace softsw::cli
+}  // namespace softsw::search_detail

@@ -1,0 +1,128 @@
+#include "app/align/pair_driver.hpp"
+
+#include "app/align/report.hpp"
+#include "app/call/session.hpp"
+#include "app/io/npy_header.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace softsw::align {
+namespace {
+
+// What is read ahead, so that pairs of like sizes can be batched.
+constexpr std::size_t window_pairs = 4096;
+constexpr std::int64_t window_bytes = 32 << 20;
+// For each thread. A caller can stop only between windows.
+constexpr double window_scored_cells = 4e9;
+constexpr double window_aligned_cells = 2.5e8;
+
+Detail detail_of(const AlignRequest& request) {
+  if (request.posterior || !request.plots.empty()) return Detail::posterior;
+  return request.columns == HitColumns::score ? Detail::score : Detail::alignment;
+}
+
+Scoring scoring_of(const ScoringChoices& choices, const io::RecordSet& queries,
+                   const io::RecordSet& targets) {
+  return queries.sequences && targets.sequences
+             ? choose_scoring(choices, *queries.sequences, *targets.sequences)
+             : choose_embedding_scoring(choices, true);
+}
+
+std::vector<std::string> outputs_of(const AlignRequest& request) {
+  std::vector<std::string> paths = request.plots;
+  if (request.posterior) paths.push_back(*request.posterior);
+  return io::not_standard_output(paths);
+}
+
+std::string path_of(const io::RecordSet& records) {
+  return records.name() == io::InputFile::standard_input ? "-" : records.name();
+}
+
+}  // namespace
+
+PairDriver::PairDriver(AlignRequest request, io::RecordSet queries, io::RecordSet targets)
+    : request_(std::move(request)),
+      queries_(std::move(queries)),
+      targets_(std::move(targets)),
+      detail_(detail_of(request_)),
+      aligner_(
+          {scoring_of(request_.scoring, queries_, targets_), request_.options, request_.backend,
+           request_.decoder, request_.span_cost, request_.strand, request_.hits},
+          queries_.features()),
+      files_(outputs_of(request_),
+             {path_of(queries_), path_of(targets_), request_.scoring.matrix.value_or("")}),
+      stream_(queries_, targets_, request_.is_paired),
+      pairs_(PairStream::count(queries_, targets_, request_.is_paired)) {
+  if (queries_.features() != targets_.features()) {
+    refuse(queries_.name(), " has ", queries_.features(), " features, and ", targets_.name(),
+           " has ", targets_.features());
+  }
+  aligner_.check(largest_pairs(), detail_);
+  if (request_.posterior) begin_posteriors(*request_.posterior);
+}
+
+void PairDriver::run_some(const Deliver& deliver) {
+  std::vector<std::pair<PairStream::Held, PairStream::Held>> held;
+  std::vector<RecordPair> pairs;
+  const int threads = jobs::backend_threads(request_.backend);
+  double cells_left =
+      threads * (detail_ == Detail::score ? window_scored_cells : window_aligned_cells);
+  for (std::int64_t bytes = 0;
+       bytes < window_bytes && pairs.size() < window_pairs && cells_left > 0;) {
+    const auto pair = stream_.next();
+    if (!pair) break;
+    const auto& [query, target] = held.emplace_back(*pair);
+    pairs.push_back({query.get(), target.get()});
+    cells_left -= double(query->length) * double(target->length);
+    bytes += query->bytes() + target->bytes();
+    if (detail_ == Detail::posterior)
+      bytes += query->length * target->length * std::int64_t{sizeof(float)};
+  }
+  const auto results = aligner_.run(pairs, detail_);
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const RecordPair& pair = pairs[nth];
+    deliver(done_++, pair, results[nth]);
+    if (results[nth].touches_band() && ++along_band_ == 1)
+      first_along_band_ = pair.query->name + " against " + pair.target->name;
+    if (request_.posterior)
+      save_posterior(*request_.posterior, pair.lengths(), results[nth].posterior);
+  }
+}
+
+std::vector<std::string> PairDriver::finish() {
+  files_.commit();
+  if (along_band_ == 0) return {};
+  return {band_warning(along_band_ == 1 ? "the path of " + first_along_band_
+                                        : joined("in ", along_band_, " pairs, from ",
+                                                 first_along_band_, " on, a path"))};
+}
+
+LargestPairs PairDriver::largest_pairs() const {
+  if (!request_.is_paired) return LargestPairs::of(queries_.census(), targets_.census());
+  LargestPairs largest;
+  PairStream stream(queries_, targets_, true);
+  while (const auto pair = stream.next()) largest.add({pair->first->length, pair->second->length});
+  return largest;
+}
+
+void PairDriver::begin_posteriors(const std::string& path) {
+  const std::int64_t rows = queries_.census().longest();
+  const std::int64_t columns = targets_.census().longest();
+  io::OutputFiles::check_room(path,
+                              double(pairs_) * double(rows) * double(columns) * sizeof(float));
+  files_.write(path, io::npy_preamble(sizeof(float), {pairs_, rows, columns}));
+}
+
+void PairDriver::save_posterior(const std::string& path, const PairLengths& lengths,
+                                const std::vector<float>& posterior) {
+  std::vector<float> padded;
+  for (std::int64_t row = 0; row < queries_.census().longest(); ++row) {
+    padded.assign(targets_.census().longest(), 0);
+    if (row < lengths.rows)
+      std::copy_n(posterior.begin() + row * lengths.columns, lengths.columns, padded.begin());
+    files_.write_values(path, padded);
+  }
+}
+
+}  // namespace softsw::align
