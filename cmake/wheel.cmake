@@ -1,5 +1,4 @@
-# What the wheel has beside the module: the command, which softsw.align and softsw.search run too,
-# and the libraries of both.
+# What the wheel has beside the module: the command, and the libraries of both.
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
 if(softsw_bundles)
   set(needs RUNTIME_DEPENDENCY_SET softsw_needs)
@@ -31,21 +30,26 @@ if(softsw_bundles)
         file(RENAME "${file}" "${library}")
       endif()
     endforeach()]] ${in_wheel})
-  # A process has one library of each name, so conda's OpenBLAS would else take the place of this one.
+  # A process has one library of each name, so these and another package's, such as conda's OpenBLAS or
+  # liblzma, would else take each other's place. OpenMP's threads and a GPU are better shared.
   softsw_unpack(patchelf)
   find_program(SOFTSW_PATCHELF patchelf REQUIRED)
   install(CODE "set(patchelf [[${SOFTSW_PATCHELF}]])" ${in_wheel})
   install(CODE [[
     set(package "${CMAKE_INSTALL_PREFIX}/softsw")
-    set(own libsoftsw_openblas.so)
-    file(GLOB blas "${package}/lib/libopenblas*")
+    file(GLOB libraries "${package}/lib/*.so*")
+    list(FILTER libraries EXCLUDE REGEX "/lib(softsw|gomp|omp|cudart)[^/]*$")
     file(GLOB users "${package}/_core*" "${package}/bin/softsw")
-    if(blas)
-      cmake_path(GET blas FILENAME shared)
-      file(RENAME "${blas}" "${package}/lib/${own}")
+    set(renamings)
+    foreach(library IN LISTS libraries)
+      cmake_path(GET library FILENAME shared)
+      string(REGEX REPLACE "^lib" libsoftsw_ own ${shared})
+      file(RENAME "${library}" "${package}/lib/${own}")
       execute_process(COMMAND "${patchelf}" --set-soname ${own} "${package}/lib/${own}" COMMAND_ERROR_IS_FATAL ANY)
-      foreach(user IN LISTS users)
-        execute_process(COMMAND "${patchelf}" --replace-needed ${shared} ${own} "${user}" COMMAND_ERROR_IS_FATAL ANY)
-      endforeach()
-    endif()]] ${in_wheel})
+      list(APPEND renamings --replace-needed ${shared} ${own})
+      list(APPEND users "${package}/lib/${own}")
+    endforeach()
+    foreach(user IN LISTS users)
+      execute_process(COMMAND "${patchelf}" ${renamings} "${user}" COMMAND_ERROR_IS_FATAL ANY)
+    endforeach()]] ${in_wheel})
 endif()
