@@ -39,7 +39,7 @@ endfunction()
 
 macro(softsw_choose_parts)
   # pip has no other step that could bring these.
-  if(SKBUILD AND SOFTSW_BUILD_COMMAND)
+  if(SKBUILD AND (SOFTSW_BUILD_SEARCH OR SOFTSW_BUILD_COMMAND))
     softsw_unpack(libcli11-dev zlib1g-dev libarchive-dev)
   endif()
   set(softsw_readers ZLIB "LibArchive 3.3.3")

@@ -2,9 +2,11 @@
 
 #include "app/call/session.hpp"
 #include "base/text.hpp"
+#include "python/gil.hpp"
 #include "python/options.hpp"
 #include "python/request.hpp"
 #include "python/runtime.hpp"
+#include "python/sequences.hpp"
 #include "python/xla.hpp"
 
 #include <softsw/version.hpp>
@@ -17,10 +19,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <exception>
 #include <tuple>
 
 namespace nb = nanobind;
@@ -32,25 +31,6 @@ namespace {
 using Given = nb::ndarray<nb::ro>;
 /// In the order of a Request's. Those at the end may be left out.
 using GivenArrays = std::vector<std::optional<Given>>;
-
-/// When Python exits, it ends a daemon thread that asks for the GIL by unwinding it, which would
-/// abort the process. Such a thread waits for the end here.
-template <class Work>
-void without_gil(Work work) {
-  PyThreadState* state = PyEval_SaveThread();
-  std::exception_ptr failure;
-  try {
-    work();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  try {
-    PyEval_RestoreThread(state);
-  } catch (...) {
-    while (true) pause();
-  }
-  if (failure) std::rethrow_exception(failure);
-}
 
 int gpu_of(const Given& given) {
   return given.device_type() == nb::device::cuda::value ? given.device_id() : -1;
@@ -154,5 +134,7 @@ NB_MODULE(_core, module) {
              arg("scales_span_cost"));
   module.def("hits", python::hits_given, arg("arrays"), arg("options"), arg("stream"), arg("most"),
              arg("least_score").none());
+  module.attr("has_search") = SOFTSW_HAS_SEARCH;
+  if constexpr (SOFTSW_HAS_SEARCH) python::bind_sequences(module);
   module.def("shut_down", python::shut_down, nb::call_guard<nb::gil_scoped_release>());
 }

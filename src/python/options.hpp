@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "model/names.hpp"
+#include "sources/alphabets.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -12,29 +13,40 @@ namespace softsw::python {
 
 using detail::named;
 
+/// With a unit as the command takes it, such as 4M or 4MiB.
 inline std::size_t to_bytes(const std::string& word) {
   std::size_t bytes = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), bytes);
-  if (error != std::errc() || *end != '\0')
-    refuse("memory_limit must be a count of bytes, not '", word, "'");
-  return bytes;
+  std::string unit(end + (*end == ' ' ? 1 : 0));
+  std::transform(unit.begin(), unit.end(), unit.begin(), detail::to_upper);
+  int shift = 0;
+  for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+    const bool is_meant = unit == prefix || unit == prefix + "B" || unit == prefix + "IB";
+    if (error == std::errc() && is_meant && bytes <= SIZE_MAX >> shift) return bytes << shift;
+    shift += 10;
+  }
+  refuse("memory_limit must be a count of bytes, not '", word, "'");
+}
+
+/// A name that is not one of `option_names` does nothing.
+inline void set_option(Options& options, const std::string& name, const std::string& word) {
+  if (name == "preset") options.model = preset(word);
+  detail::for_each_model_option([&](const auto& option) {
+    if (name == option.name_with('_')) option.set(options.model, word, '_');
+  });
+  if (name == "schedule") options.schedule = named(name, word, detail::schedule_names);
+  if (name == "memory_limit") options.memory_limit = to_bytes(word);
+  if (name == "precision") options.precision = named(name, word, detail::precision_names);
 }
 
 /// Reads "name=value" pairs, with a comma after each, in the order of `option_names`. A list has
 /// `+` between its items. Programs that PyTorch or JAX has exported hold this text.
 inline Options parse_options(std::string_view text) {
   Options options;
-  Model& model = options.model;
   std::istringstream pairs{std::string(text)};
   for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ',');) {
     if (name == "free_ends") std::replace(word.begin(), word.end(), '+', ',');
-    if (name == "preset") model = preset(word);
-    detail::for_each_model_option([&](const auto& option) {
-      if (name == option.name_with('_')) option.set(model, word, '_');
-    });
-    if (name == "schedule") options.schedule = named(name, word, detail::schedule_names);
-    if (name == "memory_limit") options.memory_limit = to_bytes(word);
-    if (name == "precision") options.precision = named(name, word, detail::precision_names);
+    set_option(options, name, word);
   }
   return options;
 }

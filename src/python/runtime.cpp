@@ -62,7 +62,6 @@ bool has_ended = false;
 
 void check_gpu(int gpu) {
   if (!has_cuda()) refuse("this build of softsw has no CUDA: move the arrays to the CPU");
-  if (has_started && !runtime->session) refuse("a forked process cannot use a GPU");
   if (own_gpu.value_or(gpu) != gpu) {
     refuse("an array is on GPU ", gpu,
            ", but softsw uses one GPU in a process, and has begun on GPU ", *own_gpu);
@@ -84,30 +83,59 @@ void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size
 #endif
 }
 
+/// Whether Kokkos was started by the parent, whose threads and GPU a child does not have.
+bool is_inherited() { return has_started && (runtime == nullptr || !runtime->session); }
+
+/// The caller has the turn.
+void run_with_kokkos(bool needs_gpu, int threads, const std::function<void()>& work) {
+  if (has_ended) refuse("softsw has shut down, since Python is exiting");
+  if (needs_gpu && is_inherited()) refuse("a forked process cannot use a GPU");
+  if (runtime == nullptr) runtime = new Runtime;
+  runtime->thread.run([&] {
+    if (!std::exchange(has_started, true)) runtime->session.emplace(host_backend(), threads);
+    work();
+  });
+}
+
+/// On Kokkos's thread. Only the first call starts one.
+void start_gpu(int gpu) {
+  if (own_gpu) return;
+  runtime->session->start_gpu(gpu);
+  own_gpu = gpu;
+}
+
 }  // namespace
 
 bool has_cuda() { return jobs::backend_names().front() == "cuda"; }
 
 void with_caller(Call call, int gpu, const std::function<void(jobs::Caller&)>& use) {
   const std::lock_guard lock(turn);
-  if (has_ended) refuse("softsw has shut down, since Python is exiting");
-  if (runtime == nullptr) runtime = new Runtime;
   const jobs::Array& posterior = call.gradients.scores;
   gpu >= 0 ? check_gpu(gpu)
            : ask_for_huge_pages(posterior.data, posterior.size() * (call.is_double ? 8 : 4));
   call.backend = gpu >= 0 ? "cuda" : host_backend();
-  runtime->thread.run([&] {
-    if (!std::exchange(has_started, true)) runtime->session.emplace(host_backend());
+  run_with_kokkos(gpu >= 0, 0, [&] {
     if (gpu >= 0) jobs::check_not_captured(*call.stream);
-    if (gpu >= 0 && !own_gpu) {
-      runtime->session->start_gpu(gpu);
-      own_gpu = gpu;
-    }
+    if (gpu >= 0) start_gpu(gpu);
     // A decoding's workspace is large, and is seldom wanted again.
     const auto once = call.decoding ? jobs::Caller::make(call) : nullptr;
     jobs::Caller& caller = once ? *once : runtime->caller_for(call);
     caller.take(call);
     use(caller);
+  });
+}
+
+void with_backend(std::string backend, int threads,
+                  const std::function<void(const std::string&)>& use) {
+  const std::lock_guard lock(turn);
+  const auto names = jobs::backend_names();
+  const bool has_one_thread = threads == 1 || is_inherited() || (is_forked && threads == 0);
+  if (backend.empty()) backend = is_inherited() ? host_backend() : names.front();
+  if (backend == "openmp" && has_one_thread) backend = names.back();
+  const bool needs_gpu = backend == names.front() && jobs::is_gpu(backend);
+  run_with_kokkos(needs_gpu, has_one_thread ? 0 : threads, [&] {
+    if (needs_gpu) start_gpu(0);
+    use(backend);
   });
 }
 

@@ -15,6 +15,7 @@ import softsw
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from softsw import _command, _program
+from softsw.__main__ import SWITCHES
 
 DATA = Path(__file__).parents[2] / "docs" / "data"
 QUERY, TARGET = "WWWWCCCC", "WWWWAACCCC"
@@ -57,6 +58,7 @@ def test_aligns_two_strings():
     [
         ({}, []),
         ({"score_only": True, "band": None, "paired": False}, ["--score-only"]),
+        ({"memory_limit": "4M", "threads": 1}, ["--memory-limit", "4M", "--threads", "1"]),
         ({"hits": 2, "gap_open": np.float32(-9)}, ["--hits", "2", "--gap-open", "-9"]),
         (
             {"mode": "global", "free_ends": ["query-start", "target-end"]},
@@ -70,7 +72,9 @@ def test_align_has_the_commands_defaults_and_columns(options, flags):
 
 
 @pytest.mark.filterwarnings("ignore:1 query has more hits")
-@pytest.mark.parametrize("options", [{}, {"top": 3}, {"evalue": 0.01}, {"rank": "score"}])
+@pytest.mark.parametrize(
+    "options", [{}, {"top": 3}, {"evalue": 0.01}, {"rank": "score"}, {"mode": "local"}]
+)
 def test_search_has_the_commands_defaults_and_columns(database, options):
     queries = DATA / "hemoglobin.fa"
     flags = [f"--{name}={value}" for name, value in options.items()]
@@ -147,11 +151,17 @@ def test_strands_and_a_saved_posterior(tmp_path):
         ([QUERY, "AC\n>b\nAC"], {}, r"queries\[1\] has '>' at character 4"),
         ([], {}, "queries is empty"),
         (">a\nAC:DE\n", {}, "^queries: line 2: ':'"),
-        (QUERY, {"mode": "sideways"}, "^mode: sideways not in .*local"),
+        (QUERY, {"mode": "sideways"}, "^mode must be one of local.*not 'sideways'"),
         (QUERY, {"gap_open": "much"}, "^gap_open: 'much' is not a number"),
         (QUERY, {"gap": -1, "gap_open": -2}, "^gap excludes gap_open"),
         (QUERY, {"matrix": ""}, "matrix is an empty string"),
         (QUERY, {"temperature": -1}, "temperature"),
+        (QUERY, {"score_only": True, "decode": "best"}, "^score_only excludes decode"),
+        (QUERY, {"hits": 0}, "^hits must be a whole number from 1"),
+        (QUERY, {"hits": 2, "decode": "accurate"}, "^hits gives .* go with decode accurate"),
+        (QUERY, {"strand": "both"}, "^strand is for DNA"),
+        (QUERY, {"backend": "abacus"}, "no back end named abacus"),
+        (QUERY, {"memory_limit": "4 moles"}, "^memory_limit must be a count of bytes"),
     ],
 )
 def test_refusals_are_value_errors(queries, options, message):
@@ -170,7 +180,7 @@ def test_wrong_types_and_unknown_options():
 
 
 def test_warns_in_python_and_prints_only_when_asked(capfd, tmp_path, monkeypatch):
-    with pytest.warns(UserWarning, match="gap") as caught:
+    with pytest.warns(UserWarning, match="are gap_open -12 gap_extend -1$") as caught:
         softsw.search(QUERY, TARGET, gap_open=1)
     assert caught[0].filename == __file__
     monkeypatch.chdir(tmp_path)
@@ -188,11 +198,39 @@ def test_each_process_of_a_job_searches_alone(monkeypatch):
     assert softsw.search(QUERY, TARGET, **HARD)[0].score == 68
 
 
-def test_says_what_to_install_if_there_is_no_command(monkeypatch, tmp_path):
-    monkeypatch.setattr(_program, "PACKAGE", tmp_path)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(RuntimeError, match="libarchive"):
-        softsw.align(QUERY, TARGET)
+def test_starts_no_process(python):
+    program = f"""
+import softsw, sys
+started = []
+sys.addaudithook(lambda event, _: event.startswith(("subprocess", "os.exec", "os.fork",
+    "os.posix_spawn", "os.system", "tempfile")) and started.append(event))
+folder = {str(DATA.parents[1] / "tests/data/embeddings-1")!r}
+for sides in ({QUERY!r}, {TARGET!r}), (folder + "/database.npy",) * 2:
+    assert softsw.align(*sides, paired=True) and softsw.search(*sides)
+print(started)
+"""
+    assert python("-c", program) == "[]\n"
+
+
+def test_warns_of_the_band_and_of_a_files_oddities():
+    far = {"mode": "global", "band": 1, "gap": -1}
+    for function in (softsw.align, softsw.search):
+        with pytest.warns(UserWarning, match="edge of the band.*wider band$"):
+            function("HWWWWCCCC", "WWWWCCCCM", **far)
+        with pytest.warns(UserWarning, match="^queries: line 2: record a has '7'"):
+            function(">a\nWWWW7CCCC\n", TARGET)
+
+
+def test_progress_comes_while_it_searches(capsys):
+    softsw.search(QUERY, [TARGET] * 3, top=3, progress=True, progress_every=0)
+    assert re.match(r"softsw: 100.0% scored, .*\nsoftsw: 3 hits\. ", capsys.readouterr().err)
+
+
+def test_says_what_to_install_if_the_search_was_not_built(monkeypatch):
+    monkeypatch.setattr(softsw._core, "has_search", False)
+    for function in (softsw.align, softsw.search):
+        with pytest.raises(RuntimeError, match="libarchive"):
+            function(QUERY, TARGET)
 
 
 def test_pip_installs_the_command(tmp_path):
@@ -200,13 +238,21 @@ def test_pip_installs_the_command(tmp_path):
     pair = [str(DATA / "hemoglobin.fa"), str(DATA / "myoglobin.fa")]
     run = functools.partial(subprocess.run, capture_output=True, text=True, cwd=tmp_path)
     assert run([script, "align", *pair]).stdout == command("align", *pair)
-    assert run([script, "align", "absent.fa", "absent.fa"]).returncode == _program.REFUSED
+    assert run([script, "align", "absent.fa", "absent.fa"]).returncode == 1
 
 
 def test_does_not_take_pips_script_for_the_command(monkeypatch, tmp_path):
     monkeypatch.setattr(_program, "PACKAGE", tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
-    assert "libarchive" in _program.main()
+    with pytest.raises(RuntimeError, match="libarchive"):
+        _program.find_program()
+
+
+def test_the_script_knows_which_flags_of_search_take_no_value():
+    flags = re.findall(
+        r"^  (?:-h,)?(--[a-z-]+)(?: {2}| Excludes|$)", command("search", "--help"), re.MULTILINE
+    )
+    assert set(flags) == set(SWITCHES)
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,9 @@ from softsw._language_model import LanguageModel
 
 LETTERS = "LAGVSERTIDPKQNFYMHWC"
 WINDOW = 60
+DATA = Path(__file__).parents[1] / "data"
+# A search of embedded proteins keeps 10 hits.
+pytestmark = pytest.mark.filterwarnings("ignore:.*more hits than were kept")
 
 
 def save_model(folder, seed, letters=LETTERS + "XBUZO"):
@@ -72,6 +75,19 @@ def files(tmp_path, monkeypatch, model):
 
 def rows_of(table):
     return list(csv.DictReader(io.StringIO(table), delimiter="\t"))
+
+
+def assert_same(table, hits):
+    rows = rows_of(table)
+    assert len(rows) == len(hits) > 0
+    for row, hit in zip(rows, hits, strict=True):
+        typed = [(name, type(getattr(hit, name))(text)) for name, text in row.items()]
+        assert typed == list(hit.columns().items())
+
+
+def search_command(*arguments):
+    line = [sys.executable, "-m", "softsw", "search", *arguments]
+    return subprocess.run(line, capture_output=True, text=True, check=False)
 
 
 def test_vectors_are_the_models_own_in_batches_and_in_windows(model):
@@ -159,10 +175,41 @@ def test_two_commands_from_fasta_to_hits(files, database, capfd):
     assert main(["search", "q.fa", "db", "--output", "hits.tsv", "--gap-open", "-3"]) == 0
     assert "embedding: 100%" in capfd.readouterr().err
     wanted = softsw.search({'00"7': RELATIVE}, database, gap_open=-3)
-    assert rows_of(Path("hits.tsv").read_text()) == [
-        {name: str(value) for name, value in hit.columns().items()} for hit in wanted
-    ]
+    assert_same(Path("hits.tsv").read_text(), wanted)
     assert softsw.search("q.fa", "db.npy", gap_open=-3) == wanted
+
+
+def test_the_command_takes_prefixes(files, database):
+    assert main(["embed", "q.fa", "--database", "db", "--output", "q", "--quiet"]) == 0
+    assert_same(
+        search_command("--top", "3", "q", "db.npy").stdout, softsw.search("q.fa", database, top=3)
+    )
+    wanted = softsw.search(database, database, exclude_self=True, score_only=True)
+    assert_same(search_command("db", "--score-only", "db", "--exclude-self").stdout, wanted)
+    assert "named twice" in search_command("q", "db", "--output", "db.letters.txt").stderr
+    assert "both be files of embed" in search_command("q", "db.fa").stderr
+    Path("db.names.txt").write_text("one\n")
+    assert "1 names for 24 sequences" in search_command("q", "db").stderr
+
+
+def test_the_script_finds_the_files_among_the_flags(files, database, capfd):
+    assert (
+        main(["search", "--gap", "-2", "--quiet", "q.fa", "--top=2", "--device", "cpu", "db"]) == 0
+    )
+    assert_same(capfd.readouterr().out, softsw.search("q.fa", database, gap=-2, top=2))
+
+
+def test_resumes_a_checkpoint_that_holds_the_self_hits(tmp_path, capsys):
+    folder = shutil.copytree(DATA / "checkpoint-2-embeddings", tmp_path / "saved")
+    sides = [DATA / "embeddings-1" / "database.npy"] * 2
+    options = {"exclude_self": True, "top": 2, "backend": "serial"}
+    resumed = softsw.search(*sides, checkpoint=folder, progress=True, **options)
+    assert "resuming" in capsys.readouterr().err
+    wanted = softsw.search(*sides, **options)
+    assert len(wanted) == 8
+    assert [(r.query, r.target, r.cigar) for r in resumed] == [
+        (r.query, r.target, r.cigar) for r in wanted
+    ]
 
 
 def test_the_command_reads_the_arrays(files, database):
@@ -189,10 +236,11 @@ def test_the_command_refuses_queries_that_were_not_embedded_for_the_database(fil
         )
         done = subprocess.run([_program.find_program(), *arguments.split()], capture_output=True)
         assert (done.returncode, cause.encode() in done.stderr) == (1, True)
+    assert "has another whitening" in search_command("own", "db").stderr
 
 
 def test_opens_a_database_of_format_1():
-    folder = Path(__file__).parents[1] / "data" / "embeddings-1"
+    folder = DATA / "embeddings-1"
     hits = softsw.search(folder / "queries.npy", folder / "database.npy")
     assert [hit.target for hit in hits] == ["p2", "p3", "p0", "p1"]
     assert (hits[0].score, hits[0].target_aligned) == (pytest.approx(51.53334), "EGEIMDARQMFCVHA")
@@ -223,7 +271,7 @@ def test_a_result_outlives_its_files(model, database, tmp_path):
 def test_a_failed_run_leaves_the_old_files(files, model, monkeypatch, capfd):
     Path("hits.tsv").write_text("old")
     before = {path: path.read_bytes() for path in files.iterdir()}
-    assert main(["search", "q.fa", "db", "--output", "hits.tsv", "--top", "0", "--quiet"]) == 1
+    assert main(["search", "q.fa", "db", "--output", "hits.tsv", "--top", "0", "--quiet"]) == 2
     assert main(["search", "q.fa", "db", "--output", "q.fa"]) == 1
     assert main(["embed", "q.fa", "--database", "db", "--output", "db"]) == 1
     assert capfd.readouterr().err.count("which is an input") == 2
@@ -257,7 +305,7 @@ def test_refusals(files, model, database):
         (lambda: softsw.search(database, "ACD"), "targets must be too"),
         (lambda: softsw.search(database, database, evalue=1), "E-values need sequences"),
         (lambda: softsw.search("ACD", database, exclude_self=True), "must be the same"),
-        (lambda: softsw.align("ACD", database, paired=True), "1 queries and 24 targets"),
+        (lambda: softsw.align("ACD", database, paired=True), "queries has 1 and targets has 24"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from softsw import _core
+from softsw import _core, _interruptible
 from softsw._command import align, search
 from softsw._core import Error
 from softsw._embedding import embed
@@ -52,4 +52,4 @@ decode = _api.decode
 hits = _api.hits
 keep_negative = _api.keep_negative
 
-atexit.register(_core.shut_down)
+atexit.register(_interruptible.shut_down)

@@ -1,120 +1,133 @@
-"""`python -m softsw`: from a FASTA file to remote relatives, with a protein language model."""
+"""The package's `softsw`: the compiled command, and `embed`, which needs PyTorch."""
 
 import argparse
-import contextlib
 import os
+import signal
+import subprocess
 import sys
 import tempfile
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import NoReturn
 
 from softsw._core import Error
-from softsw._embedded import Files, check_apart, keep_permissions, load
-from softsw._embedded_search import DEFAULT_TOP, GAPS, search_embedded
+from softsw._embedded import Files, check_apart
 from softsw._embedding import DEFAULT_MODEL, embed
-from softsw._records import write_table
+from softsw._program import find_program
 
 EXAMPLES = """examples:
-  python -m softsw embed database.fa --output database
-  python -m softsw search queries.fa database --output hits.tsv"""
-
-# The flags of `softsw search` that apply to embeddings.
-SEARCH_FLAGS: dict[str, dict[str, Any]] = {
-    "top": {"type": int, "help": f"the hits to keep for each query; {DEFAULT_TOP} by default"},
-    "exclude_self": {"action": "store_true", "help": "for a file against its own embeddings"},
-    "score_only": {"action": "store_true", "help": "no alignments"},
-    "gap": {"type": float, "help": "added for each gap step, in place of the next two"},
-    "gap_open": {"type": float, "help": f"for a gap's first step; {GAPS['gap_open']} by default"},
-    "gap_extend": {"type": float, "help": f"for each later step; {GAPS['gap_extend']} by default"},
-    "temperature": {"type": float, "help": "0 for the best alignment alone; 1 by default"},
-    "mode": {"help": "local, the default, or global, fit or overlap"},
-    "decode": {"help": "accurate, the default, or best"},
-    "hits": {"type": int, "help": "up to so many paths of each pair that share no match"},
-    "threads": {"type": int, "help": "for the search; by default OMP_NUM_THREADS, or all cores"},
-    "checkpoint": {"metavar": "FOLDER", "help": "keeps the work so far, for a second run"},
-}
+  softsw embed database.fa --output database
+  softsw search queries.fa database --output hits.tsv"""
+# The flags of `search` that take no value.
+SWITCHES = ("--exclude-self", "--help", "--quiet", "--score-only")
+# Under mpirun or srun, each process that embeds its queries has a search of its own.
+LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "SLURM_STEP_NUM_TASKS")
 
 
-def _parser() -> argparse.ArgumentParser:
-    layout: dict[str, Any] = {
-        "epilog": EXAMPLES,
-        "formatter_class": argparse.RawDescriptionHelpFormatter,
-        "allow_abbrev": False,
-    }
+def _parser(name: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "python -m softsw", description="Finds proteins' remote relatives by embeddings.", **layout
+        f"softsw {name}",
+        description="Embeds proteins with a language model, to find their remote relatives.",
+        epilog=EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
     )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    embedding = commands.add_parser("embed", help="embed a file of proteins", **layout)
-    searching = commands.add_parser("search", help="search embedded proteins", **layout)
-    embedding.set_defaults(run=_embed)
-    searching.set_defaults(run=_search)
-    for command, name in ((embedding, "SEQUENCES"), (searching, "QUERIES")):
-        command.add_argument("file", metavar=name, help="such as FASTA; - for standard input")
-        command.add_argument(
-            "--model", help=f"a name or a folder; by default the database's, or {DEFAULT_MODEL}"
-        )
-        command.add_argument("--device", default="cpu", help="PyTorch's, such as cuda; cpu if not")
-        command.add_argument("--quiet", action="store_true", help="only warnings and errors")
-    embedding.add_argument("--output", required=True, metavar="PREFIX", help="of the files' names")
-    embedding.add_argument("--database", metavar="PREFIX", help="embed them as queries for this")
-    searching.add_argument("database", metavar="DATABASE", help="the prefix that embed was given")
-    searching.add_argument("--output", default="-", metavar="FILE", help="standard output if not")
-    for name, details in SEARCH_FLAGS.items():
-        searching.add_argument("--" + name.replace("_", "-"), **details)
+    parser.add_argument(
+        "--model", help=f"a name or a folder; by default the database's, or {DEFAULT_MODEL}"
+    )
+    parser.add_argument("--device", default="cpu", help="PyTorch's, such as cuda; cpu if not")
+    parser.add_argument("--quiet", action="store_true", help="only warnings and errors")
     return parser
 
 
-def _input(given: argparse.Namespace) -> Path:
-    return Path("/dev/stdin" if given.file == "-" else given.file)
+def _input(name: str) -> Path:
+    return Path("/dev/stdin" if name == "-" else name)
 
 
-@contextlib.contextmanager
-def _table_file(name: str) -> Iterator[TextIO]:
-    """It appears whole or not at all. It is opened first, so that a bad name wastes no work."""
-    path = Path(name)
-    if name == "-":
-        yield sys.stdout
-        sys.stdout.flush()
-    elif path.exists() and not path.is_file():
-        with path.open("w", encoding="utf-8") as file:
-            yield file
-    elif not (path := path.resolve()).parent.is_dir():
-        raise Error(f"--output is {name!r}, but must be in a folder that exists")
-    else:
-        with tempfile.TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as staging:
-            with (Path(staging) / "draft").open("w", encoding="utf-8") as file:
-                yield file
-            keep_permissions(Path(staging) / "draft", path)
-            (Path(staging) / "draft").replace(path)
+def _embed_file(name: str, database: str | None, output: str, given: argparse.Namespace) -> int:
+    place = {"database": database, "output": output, "device": given.device}
+    return len(embed(_input(name), given.model, progress=not given.quiet, **place))
 
 
-def _embed(given: argparse.Namespace) -> None:
-    files = Files.of(given.output)
-    embedded = embed(
-        _input(given),
-        given.model,
-        database=given.database,
-        output=given.output,
-        device=given.device,
-        progress=not given.quiet,
-    )
+def _embed(arguments: list[str]) -> int:
+    parser = _parser("embed")
+    parser.add_argument("file", metavar="SEQUENCES", help="such as FASTA; - for standard input")
+    parser.add_argument("--output", required=True, metavar="PREFIX", help="of the files' names")
+    parser.add_argument("--database", metavar="PREFIX", help="embed them as queries for this")
+    given = parser.parse_args(arguments)
+    count = _embed_file(given.file, given.database, given.output, given)
     if not given.quiet:
-        written = ", ".join(map(str, files))
-        print(f"softsw: wrote {len(embedded)} sequences to {written}", file=sys.stderr)
+        written = ", ".join(map(str, Files.of(given.output)))
+        print(f"softsw: wrote {count} sequences to {written}", file=sys.stderr)
+    return 0
 
 
-def _search(given: argparse.Namespace) -> None:
-    database, progress = load(given.database, "DATABASE"), not given.quiet
-    check_apart([Path(given.output)], [_input(given), *Files.of(given.database)])
-    with _table_file(given.output) as table:
-        queries = embed(
-            _input(given), given.model, database=database, device=given.device, progress=progress
-        )
-        options = {name: getattr(given, name) for name in SEARCH_FLAGS}
-        write_table(search_embedded(queries, database, options, progress), table)
+def _is_embedded(name: str) -> bool:
+    """As the command tells it: a file that has the prefix's own name comes first."""
+    is_other_file = not name.endswith(".npy") and os.path.isfile(name)  # noqa: PTH113
+    return not is_other_file and os.path.exists(Files.of(name).whitening)  # noqa: PTH110
+
+
+def _files_among(arguments: list[str]) -> list[int]:
+    """The places of what is neither a flag nor a flag's value."""
+    return [
+        nth
+        for nth, (before, word) in enumerate(zip(["", *arguments], arguments, strict=False))
+        if (word == "-" or not word.startswith("-"))
+        and (not before.startswith("--") or "=" in before or before in SWITCHES)
+    ]
+
+
+def _has_queries_to_embed(arguments: list[str]) -> bool:
+    files = [arguments[nth] for nth in _files_among(arguments)]
+    is_wanted = len(files) == 2 and {"-h", "--help"}.isdisjoint(arguments)
+    return (
+        is_wanted
+        and _is_embedded(files[1])
+        and not files[0].endswith(".npy")
+        and not _is_embedded(files[0])
+    )
+
+
+def _embed_and_search(arguments: list[str]) -> int:
+    program = find_program()
+    parser = _parser("search")
+    parser.add_argument("--output", default="-")
+    given, rest = parser.parse_known_args(arguments)
+    queries, targets = _files_among(rest)
+    # The command would refuse the first only after the embedding, and never sees this input.
+    if not Path(given.output).parent.is_dir():
+        raise Error(f"--output is {given.output!r}, but must be in a folder that exists")
+    check_apart([Path(given.output)], [_input(rest[queries])])
+    with tempfile.TemporaryDirectory(prefix="softsw-") as folder:
+        _embed_file(rest[queries], rest[targets], f"{folder}/queries", given)
+        rest[queries] = f"{folder}/queries"
+        rest += [f"--output={given.output}", *["--quiet"] * given.quiet]
+        environment = {k: v for k, v in os.environ.items() if k not in LAUNCHER_VARIABLES}
+        with subprocess.Popen([program, "search", *rest], env=environment) as search:
+            return _wait_for(search)
+
+
+def _wait_for(search: subprocess.Popen[bytes]) -> int:
+    """The search saves its work on these signals. A second SIGINT would kill it, and a terminal has
+    sent it one already."""
+    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGUSR1
+    before = {each: signal.signal(each, lambda *_: search.terminate()) for each in numbers}
+    try:
+        status = search.wait()
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    return status if status >= 0 else 128 - status
+
+
+def _become_command(arguments: list[str]) -> NoReturn:
+    program = find_program()
+    # Python ignores these, and the command would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execv(program, ["softsw", *arguments])
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -122,21 +135,20 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    given = _parser().parse_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            given.run(given)
-    except BrokenPipeError:
-        # Or Python would fail to flush it again as it ends.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+            if words[:1] == ["embed"]:
+                return _embed(words[1:])
+            if words[:1] == ["search"] and _has_queries_to_embed(words[1:]):
+                return _embed_and_search(words[1:])
+            _become_command(words)
     except (Error, ImportError, OSError, RuntimeError) as error:
         print(f"softsw: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0
 
 
 if __name__ == "__main__":

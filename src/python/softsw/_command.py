@@ -1,17 +1,25 @@
-"""`align` and `search`. They run the `softsw` command, so its defaults and columns are theirs."""
+"""`align` and `search`. They share the `softsw` command's code, and so its defaults and columns."""
 
 import os
-from collections.abc import Mapping
-from typing import Any, Literal, TypeGuard, Unpack
+import sys
+from collections.abc import Callable, Mapping
+from concurrent.futures import wait
+from typing import Literal, TypeGuard, Unpack
 
+import numpy as np
+
+from softsw import _core
 from softsw._core import Error
 from softsw._embedded import Embedded, load
-from softsw._embedded_search import align_embedded, search_embedded
 from softsw._embedding import embed_set
+from softsw._interruptible import start
 from softsw._options import Options
-from softsw._program import flags_of, run, scratch_folder
-from softsw._records import Record, read_table, with_names
-from softsw._sequence_sets import Given, SequenceSet, as_file, read_sequences
+from softsw._records import Record, read_table
+from softsw._sequence_sets import Given, SequenceSet, check_built, open_sequences, read_sequences
+from softsw._warnings import warn
+
+# After Ctrl-C, how long to wait for the step under way and for the checkpoint.
+STOP_SECONDS = 2
 
 
 class SequenceOptions(Options, total=False):
@@ -58,12 +66,11 @@ def align(
     Each side is a string of letters, a list of them, a mapping from names to them, a file's path,
     or what `embed` gave. The options are the command's flags, with `_` for `-`.
     """
-    _check_names(options, AlignOptions.__optional_keys__)
-    if _is_letters(queries) and _is_letters(targets):
-        return _run_on_letters(["align"], queries, targets, options, False)
-    if options.get("posterior") is not None:
+    check_built()
+    words = _words(options, AlignOptions.__optional_keys__)
+    if "posterior" in words and not (_is_letters(queries) and _is_letters(targets)):
         raise Error("posterior is given, but needs sequences of letters, and these are embedded")
-    return align_embedded(*_embedded_alike(queries, targets, False), options)
+    return _records(_core.align, queries, targets, words, False)
 
 
 def search(
@@ -78,29 +85,62 @@ def search(
     It takes the sides and options as `align` does. If the targets are embedded, the queries are
     embedded like them. With `progress`, it says on standard error how far it is.
     """
-    _check_names(options, SearchOptions.__optional_keys__)
-    if _is_letters(queries) and _is_letters(targets):
-        return _run_on_letters(["search"], queries, targets, options, progress)
-    return search_embedded(*_embedded_alike(queries, targets, progress), options, progress)
+    check_built()
+    words = _words(options, SearchOptions.__optional_keys__)
+    return _records(_core.search, queries, targets, words, progress)
 
 
-def _check_names(options: Mapping[str, object], known: frozenset[str]) -> None:
-    for name in options:
+def _words(options: Mapping[str, object], known: frozenset[str]) -> dict[str, bytes]:
+    """None and False leave the default."""
+    words = {}
+    for name, value in options.items():
         if name not in known:
             raise TypeError(f"there is no option '{name}'. There are: {', '.join(sorted(known))}")
+        if isinstance(value, (list, tuple, set, frozenset)):
+            value = ",".join(sorted(map(str, value))) or None
+        if value is not None and value is not False:
+            words[name] = os.fsencode(value if isinstance(value, os.PathLike) else str(value))
+    return words
 
 
-def _run_on_letters(
-    command: list[str], queries: Given, targets: Given, options: Mapping[str, Any], progress: bool
+def _records(
+    begin: Callable[["_core.RecordSet", "_core.RecordSet", dict[str, bytes]], "_core.SteppedRun"],
+    queries: Given | Embedded,
+    targets: Given | Embedded,
+    words: dict[str, bytes],
+    progress: bool,
 ) -> list[Record]:
-    with scratch_folder() as folder:
-        query_file, query_names = as_file(queries, "queries", folder)
+    if _is_letters(queries) and _is_letters(targets):
+        first = open_sequences(queries, "queries")
         # An iterator can be read only once.
-        target_file, target_names = (
-            (query_file, query_names) if targets is queries else as_file(targets, "targets", folder)
-        )
-        table = run([*command, query_file, target_file, *flags_of(options)], folder, progress)
-        return [with_names(record, query_names, target_names) for record in read_table(table)]
+        second = first if targets is queries else open_sequences(targets, "targets")
+    else:
+        queries, targets = _embedded_alike(queries, targets, progress)
+        first = _proteins(queries, "queries"), queries.names
+        second = _proteins(targets, "targets"), targets.names
+    table = _table(begin(first[0], second[0], words), progress)
+    return list(read_table(table, first[1], second[1]))
+
+
+def _table(run: "_core.SteppedRun", progress: bool) -> bytes:
+    parts, is_done = [], False
+    try:
+        while not is_done:
+            is_done, part, warnings, said = start(run.step).result()
+            parts.append(part)
+            for warning in warnings:
+                warn(warning)
+            if progress:
+                print(said, end="", file=sys.stderr)
+    except BaseException:
+        wait([start(run.stop)], STOP_SECONDS)
+        raise
+    return b"".join(parts)
+
+
+def _proteins(embedded: Embedded, argument: str) -> "_core.RecordSet":
+    vectors = np.ascontiguousarray(embedded.vectors, np.float32)
+    return _core.RecordSet.of_proteins(argument, argument == "queries", embedded.letters, vectors)
 
 
 def _is_letters(side: Given | Embedded) -> TypeGuard[Given]:

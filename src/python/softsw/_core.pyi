@@ -1,5 +1,6 @@
 version: str
 has_cuda: bool
+has_search: bool
 recommended_span_cost: float
 option_names: list[str]
 presets: dict[str, dict[str, str]]
@@ -24,3 +25,27 @@ def hits(
     arrays: list[object], options: str, stream: int, most: int, least_score: float | None
 ) -> list[tuple[int, int, int, int, int, float, str, float]]: ...
 def shut_down() -> None: ...
+
+# The rest is there only if `has_search`.
+
+class RecordSet:
+    @staticmethod
+    def of_file(path: bytes) -> RecordSet: ...
+    @staticmethod
+    def of_text(name: str, text: bytes) -> RecordSet: ...
+    @staticmethod
+    def of_proteins(
+        name: str, are_queries: bool, letters: list[str], vectors: object
+    ) -> RecordSet: ...
+    def read(self) -> tuple[list[str], list[str], list[str]]:
+        """The names, the letters and the warnings."""
+
+class SteppedRun:
+    def step(self) -> tuple[bool, bytes, list[str], str]:
+        """Whether it is done, and what is new of the table, the warnings and the progress."""
+
+    def stop(self) -> None:
+        """Saves a search's checkpoint."""
+
+def align(queries: RecordSet, targets: RecordSet, options: dict[str, bytes]) -> SteppedRun: ...
+def search(queries: RecordSet, targets: RecordSet, options: dict[str, bytes]) -> SteppedRun: ...

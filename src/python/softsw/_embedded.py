@@ -72,28 +72,11 @@ class Embedded:
         path, status = self._origin
         return path if path.exists() and os.path.samestat(path.stat(), status) else None
 
-    def only(self, nth: int) -> "Embedded":
-        return Embedded([self.names[nth]], [self.letters[nth]], self[nth], self.whitening)
-
-
-def write_vectors(path: Path, shape: tuple[int, ...], parts: Iterable[Vectors]) -> None:
-    """Part by part, since the whole may not fit in memory."""
-    with path.open("wb") as file:
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
-        for part in parts:
-            file.write(part.astype("<f4", copy=False).tobytes())
-
 
 def check_apart(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
     for output in outputs:
         if any(output.is_file() and path.exists() and output.samefile(path) for path in inputs):
             raise Error(f"output would replace {output}, which is an input. Give another name")
-
-
-def keep_permissions(draft: Path, replaced: Path) -> None:
-    if replaced.exists():
-        shutil.copymode(replaced, draft)
 
 
 @contextlib.contextmanager
@@ -110,7 +93,8 @@ def staged(prefix: str | os.PathLike[str]) -> Iterator[Files]:
         drafts = Files.of(Path(staging) / "draft")
         yield drafts
         for draft, path in zip(drafts, final, strict=True):
-            keep_permissions(draft, path)
+            if path.exists():
+                shutil.copymode(path, draft)
         # It goes first and comes last, so that a mixture of two runs is never loaded.
         final.whitening.unlink(missing_ok=True)
         for draft, path in zip(drafts, final, strict=True):
@@ -121,7 +105,13 @@ def save(
     files: Files, sequences: SequenceSet, whitening: Whitening, parts: Iterable[Vectors]
 ) -> None:
     lengths = np.array([len(letters) for letters in sequences.letters], np.int64)
-    write_vectors(files.vectors, (int(lengths.sum()), whitening.features), parts)
+    # Part by part, since the whole may not fit in memory.
+    with files.vectors.open("wb") as file:
+        shape = int(lengths.sum()), whitening.features
+        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        for part in parts:
+            file.write(part.astype("<f4", copy=False).tobytes())
     np.save(files.lengths, lengths)
     # The command takes a name to be the first word of a line, after any '>'.
     words = (re.sub(r"\s|^>|^$", "_", str(name)) for name in sequences.names)

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from softsw import _core
 from softsw._core import Error
-from softsw._program import run, scratch_folder
+from softsw._interruptible import start
+from softsw._warnings import warn
 
 Name: TypeAlias = str | int
 # A sequence is a string, or Biopython's Seq or SeqRecord.
@@ -74,14 +76,14 @@ def _in_memory(given: object, argument: str) -> SequenceSet:
     return found
 
 
-def _resolve(given: Given, argument: str, folder: Path) -> SequenceSet | Path:
+def _resolve(given: Given, argument: str) -> SequenceSet | Path | str:
+    """A string is a file's text."""
     if isinstance(given, os.PathLike):
         return Path(given).absolute()
     if not isinstance(given, str):
         return _in_memory(given, argument)
     if given.lstrip().startswith((">", "@")) and "\n" in given:
-        (folder / argument).write_text(given, encoding="utf-8")
-        return folder / argument
+        return given
     # Path.exists raises for a name that is too long, as a sequence's may be.
     is_file = os.path.exists(given) and not os.path.isdir(given)  # noqa: PTH110, PTH112
     if stray := NO_LETTER.search(given):
@@ -99,21 +101,36 @@ def _resolve(given: Given, argument: str, folder: Path) -> SequenceSet | Path:
     return _in_memory([given], argument)
 
 
-def as_file(given: Given, argument: str, folder: Path) -> tuple[Path, list[Name] | None]:
-    """A file for the command. Where names come with it, its records are numbered from 0 instead,
-    so that a name may hold anything."""
-    source = _resolve(given, argument, folder)
+def check_built() -> None:
+    if not _core.has_search:
+        raise RuntimeError(
+            "this softsw was built without its search and its reader of files. Install zlib and "
+            "libarchive (on Debian: zlib1g-dev libarchive-dev), and then install softsw again"
+        )
+
+
+def _opened(source: Path | str, argument: str) -> "_core.RecordSet":
+    check_built()
     if isinstance(source, Path):
-        return source, None
-    with (folder / argument).open("w", encoding="ascii") as file:
-        file.writelines(f">{nth}\n{letters}\n" for nth, letters in enumerate(source.letters))
-    return folder / argument, source.names
+        return start(lambda: _core.RecordSet.of_file(os.fsencode(source))).result()
+    return start(lambda: _core.RecordSet.of_text(argument, source.encode())).result()
+
+
+def open_sequences(given: Given, argument: str) -> tuple["_core.RecordSet", list[Name] | None]:
+    """Where names come with them, the records are numbered from 0 instead, so that a name may hold
+    anything."""
+    source = _resolve(given, argument)
+    if not isinstance(source, SequenceSet):
+        return _opened(source, argument), None
+    text = "".join(f">{nth}\n{letters}\n" for nth, letters in enumerate(source.letters))
+    return _opened(text, argument), source.names
 
 
 def read_sequences(given: Given, argument: str) -> SequenceSet:
-    with scratch_folder() as folder:
-        source = _resolve(given, argument, folder)
-        if isinstance(source, SequenceSet):
-            return source
-        lines = run(["fasta", source], folder).read_text("utf-8", "replace").split("\n")
-    return SequenceSet([header[1:] for header in lines[:-1:2]], lines[1::2])
+    source = _resolve(given, argument)
+    if isinstance(source, SequenceSet):
+        return source
+    names, letters, warnings = start(_opened(source, argument).read).result()
+    for warning in warnings:
+        warn(warning)
+    return SequenceSet([*names], letters)
