@@ -17,7 +17,8 @@ namespace softsw {
 
 /// The files of one side of a search.
 struct Database {
-  /// Sequences; or, with `lengths`, a .npy file of positions x features.
+  /// Sequences; the prefix of what `softsw embed` has written; or, with `lengths`, a .npy file of
+  /// positions x features.
   std::string path;
   /// For embeddings: a .npy file with the length of each record.
   std::optional<std::string> lengths = {};

@@ -53,33 +53,33 @@ struct RowShare {
   int step;
 };
 
-/// Runs `Job::cells` on every row, and on one past the last.
-template <class Job, int Step>
+/// Runs `RowWork::cells` on every row, and on one past the last.
+template <class RowWork, int Step>
 struct EachRow {
   static constexpr int rows_at_once = 64;
 
-  Job job;
+  RowWork work;
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t shares() const {
-    return job.pairs.shape.rows / rows_at_once + 1;
+    return work.pairs.shape.rows / rows_at_once + 1;
   }
-  [[nodiscard]] std::int64_t items() const { return job.pairs.shape.pairs * shares() * Step; }
+  [[nodiscard]] std::int64_t items() const { return work.pairs.shape.pairs * shares() * Step; }
 
   SOFTSW_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t top = item / Step % shares() * rows_at_once;
-    job.cells({item / Step / shares(), top, smaller(top + rows_at_once, job.pairs.shape.rows + 1),
-               int(item % Step), Step});
+    work.cells({item / Step / shares(), top, smaller(top + rows_at_once, work.pairs.shape.rows + 1),
+                int(item % Step), Step});
   }
 };
 
-template <class ExecutionSpace, class Job>
-void launch_rows(const ExecutionSpace& instance, const char* name, const Job& job) {
+template <class ExecutionSpace, class RowWork>
+void launch_rows(const ExecutionSpace& instance, const char* name, const RowWork& work) {
   constexpr int step = runs_on_host<ExecutionSpace> ? 1 : gpu_warp_width;
-  const EachRow<Job, step> kernel{job};
+  const EachRow<RowWork, step> kernel{work};
 #ifdef KOKKOS_ENABLE_SERIAL
   if constexpr (runs_on_host<ExecutionSpace>) {
     // For so few cells, other threads would take longer to wake.
-    const auto [pairs, rows, columns] = job.pairs.shape;
+    const auto [pairs, rows, columns] = work.pairs.shape;
     if (double(pairs) * double(rows + 1) * double(columns + 1) < 1e5)
       return launch_items(Kokkos::Serial(), name, kernel);
   }

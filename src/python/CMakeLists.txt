@@ -11,7 +11,7 @@ softsw_package_folder(nanobind nanobind_folder)
 softsw_package_folder(jaxlib jaxlib_folder)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
 
-nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp request.cpp runtime.cpp xla.cpp)
+nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp operation.cpp runtime.cpp xla.cpp)
 target_link_libraries(softsw_python PRIVATE softsw_calls softsw softsw_internal Threads::Threads)
 if(TARGET softsw_search)
   target_sources(softsw_python PRIVATE sequences.cpp sequence_options.cpp)

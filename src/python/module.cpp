@@ -3,8 +3,8 @@
 #include "app/call/session.hpp"
 #include "base/text.hpp"
 #include "python/gil.hpp"
+#include "python/operation.hpp"
 #include "python/options.hpp"
-#include "python/request.hpp"
 #include "python/runtime.hpp"
 #include "python/sequences.hpp"
 #include "python/xla.hpp"
@@ -29,11 +29,18 @@ namespace {
 
 /// Outputs come as these too: the Python side has just made them.
 using Given = nb::ndarray<nb::ro>;
-/// In the order of a Request's. Those at the end may be left out.
-using GivenArrays = std::vector<std::optional<Given>>;
+using GivenArrays = std::map<std::string, Given>;
 
 int gpu_of(const Given& given) {
   return given.device_type() == nb::device::cuda::value ? given.device_id() : -1;
+}
+
+detail::Element element_of(const Given& given) {
+  if (given.dtype() == nb::dtype<float>()) return detail::Element::float32;
+  if (given.dtype() == nb::dtype<double>()) return detail::Element::float64;
+  if (given.dtype() == nb::dtype<std::uint8_t>()) return detail::Element::uint8;
+  if (given.dtype() == nb::dtype<std::int64_t>()) return detail::Element::int64;
+  refuse("scores must be float32 or float64, and lengths int64");
 }
 
 jobs::Array borrow(const Given& given) {
@@ -41,54 +48,36 @@ jobs::Array borrow(const Given& given) {
   if (std::max({given.shape(0), given.shape(1), given.shape(2)}) > UINT32_MAX)
     refuse("an axis is longer than 2^32 - 1");
   const auto extent = [&](std::size_t axis) { return std::int64_t(given.shape(axis)); };
-  return {const_cast<void*>(given.data()),
+  return {element_of(given),
+          const_cast<void*>(given.data()),
           {extent(0), extent(1), extent(2)},
           {given.stride(0), given.stride(1), given.stride(2)}};
 }
 
-/// The lengths and the codes must be dense.
-void add(Request& request, std::size_t place, const Given& given) {
-  const auto type = given.dtype();
-  request.arrays.at(place) = borrow(given);
-  if (place == slot::first) {
-    request.is_double = type == nb::dtype<double>();
-    request.gpu = gpu_of(given);
+Operation operation_of(const GivenArrays& arrays, const std::string& options,
+                       std::uintptr_t stream) {
+  Operation operation{{false, parse_options(options)}, gpu_of(arrays.at("temperature")), stream};
+  for (const auto& [name, given] : arrays) {
+    operation.set(name, borrow(given));
+    if (name == "lengths") operation.lengths_are_on_gpu = gpu_of(given) >= 0;
+    if (gpu_of(given) != operation.gpu && (name != "lengths" || operation.lengths_are_on_gpu))
+      refuse("every array must have the device of the scores");
   }
-  bool fits = type == (request.is_double ? nb::dtype<double>() : nb::dtype<float>());
-  if (place == slot::second) {
-    request.has_codes = type == nb::dtype<std::uint8_t>();
-    fits |= request.has_codes;
-  }
-  if (place == slot::lengths) {
-    request.lengths_have_64_bits = fits = type == nb::dtype<std::int64_t>();
-    request.lengths_are_on_gpu = gpu_of(given) >= 0;
-    if (fits && !request.lengths_are_on_gpu) return;
-  }
-  if (!fits || gpu_of(given) != request.gpu)
-    refuse("every array must have the device of the scores, and their type: float32 or float64");
-}
-
-Request request_of(const GivenArrays& arrays, const std::string& options, std::uintptr_t stream) {
-  Request request{parse_options(options)};
-  request.stream = stream;
-  for (std::size_t place = 0; place < arrays.size(); ++place) {
-    if (const auto& given = arrays[place]) add(request, place, *given);
-  }
-  return request;
+  return operation;
 }
 
 void evaluate_given(const GivenArrays& arrays, const std::string& options, std::uintptr_t stream) {
-  const Request request = request_of(arrays, options, stream);
-  without_gil([&] { evaluate(request); });
+  const Operation operation = operation_of(arrays, options, stream);
+  without_gil([&] { evaluate(operation); });
 }
 
 auto decode_given(const GivenArrays& arrays, const std::string& options, std::uintptr_t stream,
                   const std::string& decoder, std::int64_t count, std::uint64_t seed,
                   std::int64_t first_pair, double span_cost, bool scales_span_cost) {
-  const Request request = request_of(arrays, options, stream);
-  const Decoding decoding{parse_decoder(decoder), seed, first_pair, span_cost, scales_span_cost};
+  Operation operation = operation_of(arrays, options, stream);
+  operation.call.decoding = {parse_decoder(decoder), seed, first_pair, span_cost, scales_span_cost};
   std::vector<Alignment> alignments;
-  without_gil([&] { alignments = decode(request, decoding, count); });
+  without_gil([&] { alignments = decode(operation, count); });
   std::vector<
       std::tuple<std::int64_t, std::int64_t, std::int64_t, std::int64_t, double, std::string>>
       found;
@@ -102,9 +91,9 @@ auto decode_given(const GivenArrays& arrays, const std::string& options, std::ui
 
 nb::list hits_given(const GivenArrays& arrays, const std::string& options, std::uintptr_t stream,
                     std::int64_t most, std::optional<double> least_score) {
-  const Request request = request_of(arrays, options, stream);
+  const Operation operation = operation_of(arrays, options, stream);
   std::vector<Hit> hits;
-  without_gil([&] { hits = find_hits(request, {most, least_score}); });
+  without_gil([&] { hits = find_hits(operation, {most, least_score}); });
   nb::list found;
   for (const Hit& hit : hits) {
     found.append(nb::make_tuple(hit.pair, hit.row_begin, hit.row_end, hit.column_begin,

@@ -25,22 +25,26 @@ constexpr std::size_t most_callers = 6;
 struct Runtime {
   OwnerThread thread;
   std::optional<jobs::Session> session;
-  /// With their capacities, the last used first.
-  std::list<std::pair<Shape, std::unique_ptr<jobs::Caller>>> callers;
+  struct Kept {
+    jobs::Device device;
+    jobs::PlanSettings settings;
+    std::unique_ptr<jobs::Caller> caller;
+  };
+  /// The last used first.
+  std::list<Kept> callers;
 
-  jobs::Caller& caller_for(const Call& call) {
-    const auto serves = [&](const auto& kept) { return kept.second->serves(call); };
-    if (const auto found = std::find_if(callers.begin(), callers.end(), serves);
-        found != callers.end()) {
+  jobs::Caller& caller_for(const jobs::Device& device, const jobs::PlanSettings& settings) {
+    const auto found = std::find_if(callers.begin(), callers.end(), [&](const Kept& kept) {
+      return kept.device == device && kept.settings.resembles(settings);
+    });
+    if (found != callers.end()) {
       callers.splice(callers.begin(), callers, found);
-      const auto& [pairs, rows, columns] = found->first;
-      const Shape& shape = call.capacity;
-      if (shape.pairs <= pairs && shape.rows <= rows && shape.columns <= columns)
-        return *found->second;
+      if (found->settings.covers(settings)) return *found->caller;
       callers.pop_front();
     }
     if (callers.size() == most_callers) callers.pop_back();
-    return *callers.emplace_front(call.capacity, jobs::Caller::make(call)).second;
+    callers.push_front({device, settings, jobs::Caller::make(device, settings)});
+    return *callers.front().caller;
   }
 };
 
@@ -108,20 +112,20 @@ void start_gpu(int gpu) {
 
 bool has_cuda() { return jobs::backend_names().front() == "cuda"; }
 
-void with_caller(Call call, int gpu, const std::function<void(jobs::Caller&)>& use) {
+void with_caller(const Call& call, int gpu, std::uintptr_t stream,
+                 const std::function<void(jobs::Caller&)>& use) {
   const std::lock_guard lock(turn);
   const jobs::Array& posterior = call.gradients.scores;
   gpu >= 0 ? check_gpu(gpu)
-           : ask_for_huge_pages(posterior.data, posterior.size() * (call.is_double ? 8 : 4));
-  call.backend = gpu >= 0 ? "cuda" : host_backend();
+           : ask_for_huge_pages(posterior.data, posterior.size() * posterior.element_bytes());
+  const auto device = gpu >= 0 ? jobs::Device{"cuda", stream} : jobs::Device{host_backend()};
+  const jobs::PlanSettings settings = jobs::settings_for(call, call.shape);
   run_with_kokkos(gpu >= 0, 0, [&] {
-    if (gpu >= 0) jobs::check_not_captured(*call.stream);
+    if (gpu >= 0) jobs::check_not_captured(stream);
     if (gpu >= 0) start_gpu(gpu);
     // A decoding's workspace is large, and is seldom wanted again.
-    const auto once = call.decoding ? jobs::Caller::make(call) : nullptr;
-    jobs::Caller& caller = once ? *once : runtime->caller_for(call);
-    caller.take(call);
-    use(caller);
+    if (call.decoding) return use(*jobs::Caller::make(device, settings));
+    use(runtime->caller_for(device, settings));
   });
 }
 

@@ -1,11 +1,12 @@
 #include "python/xla.hpp"
 
+#include "python/operation.hpp"
 #include "python/options.hpp"
-#include "python/request.hpp"
 
 #include <xla/ffi/api/ffi.h>
 
 #include <exception>
+#include <sstream>
 #include <string>
 
 namespace softsw::python {
@@ -13,33 +14,36 @@ namespace {
 
 namespace ffi = xla::ffi;
 
-void add(Request& request, std::size_t place, const ffi::AnyBuffer& buffer) {
+jobs::Array borrow(const ffi::AnyBuffer& buffer) {
+  using detail::Element;
   const auto extents = buffer.dimensions();
   if (extents.size() != 3) refuse("an array has ", extents.size(), " axes, but must have 3");
-  request.arrays[place] =
-      jobs::Array::dense(buffer.untyped_data(), {extents[0], extents[1], extents[2]});
-  const ffi::DataType type = buffer.element_type();
-  if (place == slot::first) request.is_double = type == ffi::F64;
-  if (place == slot::second) request.has_codes = type == ffi::U8;
-  if (place == slot::lengths) request.lengths_have_64_bits = type == ffi::S64;
+  for (const auto& [type, element] :
+       {std::pair(ffi::F32, Element::float32), std::pair(ffi::F64, Element::float64),
+        std::pair(ffi::U8, Element::uint8), std::pair(ffi::S32, Element::int32),
+        std::pair(ffi::S64, Element::int64)}) {
+    if (buffer.element_type() == type)
+      return jobs::Array::dense(element, buffer.untyped_data(),
+                                {extents[0], extents[1], extents[2]});
+  }
+  refuse("scores must be float32 or float64, and lengths int32 or int64");
 }
 
-/// `places` has a bit for each place of the request that an argument or a result fills.
+/// `names` has those of the arguments and then of the results, with spaces between.
 ffi::Error on_device(std::int32_t gpu, void* stream, ffi::RemainingArgs arguments,
-                     ffi::RemainingRets results, std::string_view options, std::int64_t places) {
+                     ffi::RemainingRets results, std::string_view options, std::string_view names) {
   try {
-    Request request{parse_options(options)};
-    request.gpu = gpu;
-    request.stream = reinterpret_cast<std::uintptr_t>(stream);
-    request.lengths_are_on_gpu = gpu >= 0;
-    for (std::size_t place = 0, nth = 0; place < slot::count; ++place) {
-      if ((places >> place & 1) == 0) continue;
-      add(request, place,
-          place < slot::score ? arguments.get<ffi::AnyBuffer>(nth).value()
-                              : *results.get<ffi::AnyBuffer>(nth - arguments.size()).value());
-      ++nth;
+    Operation operation{
+        {false, parse_options(options)}, gpu, reinterpret_cast<std::uintptr_t>(stream), gpu >= 0};
+    std::istringstream words{std::string(names)};
+    std::size_t nth = 0;
+    for (std::string name; words >> name; ++nth) {
+      operation.set(name,
+                    borrow(nth < arguments.size()
+                               ? arguments.get<ffi::AnyBuffer>(nth).value()
+                               : *results.get<ffi::AnyBuffer>(nth - arguments.size()).value()));
     }
-    evaluate(request);
+    evaluate(operation);
     return ffi::Error::Success();
   } catch (const std::exception& error) {
     return ffi::Error::InvalidArgument(std::string("softsw: ") + error.what());
@@ -47,8 +51,8 @@ ffi::Error on_device(std::int32_t gpu, void* stream, ffi::RemainingArgs argument
 }
 
 ffi::Error on_cpu(ffi::RemainingArgs arguments, ffi::RemainingRets results,
-                  std::string_view options, std::int64_t places) {
-  return on_device(-1, nullptr, arguments, results, options, places);
+                  std::string_view options, std::string_view names) {
+  return on_device(-1, nullptr, arguments, results, options, names);
 }
 
 template <class Binding>
@@ -57,7 +61,7 @@ auto with_arrays(Binding binding) {
       .RemainingArgs()
       .RemainingRets()
       .template Attr<std::string_view>("options")
-      .template Attr<std::int64_t>("places");
+      .template Attr<std::string_view>("names");
 }
 
 XLA_FFI_DEFINE_HANDLER(cpu_handler, on_cpu, with_arrays(ffi::Ffi::Bind()));

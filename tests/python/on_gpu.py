@@ -47,22 +47,32 @@ class OnGpu:
 
 def evaluate(inputs, gpu=None):
     """The scores, and the gradient by the first input."""
-    results = [np.zeros((3, 1, 1)), np.zeros(inputs[0].shape)]
-    arrays = [*inputs, LENGTHS, *[None] * 6, *results]
+    first = next(iter(inputs))
+    gradient = "posterior" if first == "scores" else f"d_{first}"
+    results = {"score": np.zeros((3, 1, 1)), gradient: np.zeros(inputs[first].shape)}
+    arrays = inputs | {"gap_open": GAP, "lengths": LENGTHS} | results
     if gpu is None:
         _core.evaluate(arrays, "", 0)
-        return results
-    moved = [None if each is None else OnGpu(each, gpu) for each in arrays]
-    _core.evaluate([None if each is None else each.capsule() for each in moved], "", 0)
-    return [each.on_host() for each in moved[-2:]]
+        return list(results.values())
+    moved = {name: OnGpu(each, gpu) for name, each in arrays.items()}
+    _core.evaluate({name: each.capsule() for name, each in moved.items()}, "", 0)
+    return [moved[name].on_host() for name in results]
 
 
 rng = np.random.default_rng(0)
 GAP, ONE, BY_PAIR = (np.reshape(each, (-1, 1, 1)) for each in (-1.0, 0.7, [0.7, 0.7, 2.0]))
 LENGTHS = np.array([[[4, 5]], [[2, 3]], [[3, 1]]])
-MATRICES = (rng.normal(size=(3, 4, 5)), None, GAP, None, BY_PAIR)
-EMBEDDINGS = (rng.normal(size=(1, 4, 2)), rng.normal(size=(3, 5, 2)), GAP, None, ONE)
-SEQUENCES = (rng.normal(size=(1, 4, 4)), rng.integers(0, 4, (3, 2, 5), np.uint8), GAP, None, ONE)
+MATRICES = {"scores": rng.normal(size=(3, 4, 5)), "temperature": BY_PAIR}
+EMBEDDINGS = {
+    "queries": rng.normal(size=(1, 4, 2)),
+    "targets": rng.normal(size=(3, 5, 2)),
+    "temperature": ONE,
+}
+SEQUENCES = {
+    "table": rng.normal(size=(1, 4, 4)),
+    "query_codes": rng.integers(0, 4, (3, 2, 5), np.uint8),
+    "temperature": ONE,
+}
 
 assert _core.has_cuda
 for inputs in MATRICES, EMBEDDINGS, SEQUENCES:

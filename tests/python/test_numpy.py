@@ -184,7 +184,7 @@ def test_other_threads_run_during_a_call():
     # With the GIL held, nothing could see the output half written.
     scores = np.broadcast_to(np.float32(-3), (256, 1000, 1000))
     result, one = np.zeros((256, 1, 1), np.float32), np.ones((1, 1, 1), np.float32)
-    arrays = [scores, None, -3 * one, None, one, *[None] * 7, result]
+    arrays = {"scores": scores, "gap_open": -3 * one, "temperature": one, "score": result}
     call = Thread(target=softsw._core.evaluate, args=(arrays, "memory_limit=2000000,", 0))
     call.start()
     seen = set()
@@ -200,3 +200,18 @@ def test_the_options_type_lists_every_option():
 def test_opens_an_alignment_that_the_first_release_pickled():
     saved = b"csoftsw._numpy\nAlignment\n(I0\nI2\nI1\nI3\nF4.0\nV2M\ntR."
     assert pickle.loads(saved) == softsw.Alignment(0, 2, 1, 3, 4.0, "2M")
+
+
+@pytest.mark.parametrize("is_query_shared", [True, False])
+def test_one_sequence_against_many_has_the_bits_of_the_tiles(is_query_shared):
+    rng = np.random.default_rng(0)
+    table = (rng.normal(-1, 1, (20, 20)) + 3 * np.eye(20)).astype(np.float32)
+    one, many = rng.integers(0, 20, 150), rng.integers(0, 20, (40, 150))
+    many[7] = one
+    source = softsw.Sequences(*((one, many) if is_query_shared else (many, one)), table)
+    lengths = np.stack(
+        [np.full(40, 150), rng.integers(100, 151, 40)][:: 1 if is_query_shared else -1], 1
+    )
+    scores = softsw.score(source, lengths, gap=-4)
+    np.testing.assert_array_equal(scores, softsw.score(source, lengths, gap=-4, schedule="tiled"))
+    assert scores.argmax() == 7

@@ -9,9 +9,9 @@ xla_cuda_handler: object
 
 class Error(ValueError): ...
 
-def evaluate(arrays: list[object], options: str, stream: int) -> None: ...
+def evaluate(arrays: dict[str, object], options: str, stream: int) -> None: ...
 def decode(
-    arrays: list[object],
+    arrays: dict[str, object],
     options: str,
     stream: int,
     decoder: str,
@@ -22,7 +22,7 @@ def decode(
     scales_span_cost: bool,
 ) -> list[tuple[int, int, int, int, float, str]]: ...
 def hits(
-    arrays: list[object], options: str, stream: int, most: int, least_score: float | None
+    arrays: dict[str, object], options: str, stream: int, most: int, least_score: float | None
 ) -> list[tuple[int, int, int, int, int, float, str, float]]: ...
 def shut_down() -> None: ...
 

@@ -92,8 +92,10 @@ class Framework(ABC):
         """`_operation.compute`, with the rules for its derivatives and batches."""
 
     @abstractmethod
-    def native(self, options: str, operands: Slots, shapes: Sequence[Shape | None]) -> Slots:
-        """One request to the library, for new results of these shapes."""
+    def native(
+        self, options: str, names: Sequence[str], operands: Slots, shapes: Sequence[Shape | None]
+    ) -> Slots:
+        """One call of the library, for new results of these shapes."""
 
 
 class EagerFramework(Framework):
@@ -103,14 +105,21 @@ class EagerFramework(Framework):
     def empty(self, shape: Shape, like: Array) -> Array: ...
 
     @abstractmethod
-    def lend(self, arrays: Slots) -> tuple[list[object], int]:
-        """A request's arrays as the module takes them, and the stream in which they are ready."""
+    def lend(self, arrays: dict[str, Array]) -> tuple[dict[str, object], int]:
+        """A call's arrays as the module takes them, and the stream in which they are ready."""
 
-    def native(self, options: str, operands: Slots, shapes: Sequence[Shape | None]) -> Slots:
+    def native(
+        self, options: str, names: Sequence[str], operands: Slots, shapes: Sequence[Shape | None]
+    ) -> Slots:
         results = [None if each is None else self.empty(each, operands[0]) for each in shapes]
-        arrays, stream = self.lend([*operands, *results])
+        arrays, stream = self.lend(by_name(names, [*operands, *results]))
         _core.evaluate(arrays, options, stream)
         return results
+
+
+def by_name(names: Sequence[str], slots: Slots) -> dict[str, Array]:
+    """Those that are there. The slots may end before the names do."""
+    return {name: each for name, each in zip(names, slots, strict=False) if each is not None}
 
 
 def broadcast_shapes(first: Sequence[int], second: Sequence[int]) -> Shape:

@@ -7,7 +7,8 @@ import numpy as np
 
 from softsw import _core, _likelihood, _problem
 from softsw._arguments import read
-from softsw._framework import Array, EagerFramework, Framework
+from softsw._framework import Array, EagerFramework, Framework, by_name
+from softsw._operation import names_of
 from softsw._options import Keywords, Options
 from softsw._problem import Problem, packed, requests, shape_of
 from softsw._results import Alignment, Hit, Solution
@@ -176,9 +177,9 @@ class Functions(Generic[Result]):
         result: Result = -lib.logaddexp(-value, lib.zeros_like(value))
         return result
 
-    def _lent(self, problem: Problem) -> Iterator[tuple[int, list[object], int]]:
+    def _lent(self, problem: Problem) -> Iterator[tuple[int, dict[str, object], int]]:
         for first, operands in requests(self.decoding, packed(self.decoding, problem)):
-            yield first, *self.decoding.lend(operands)
+            yield first, *self.decoding.lend(by_name(names_of(self.decoding, operands), operands))
 
     def _starts(self, problem: Problem) -> list[list[int]]:
         """Each pair's first row and column that the masks leave."""

@@ -12,7 +12,7 @@ from jax.interpreters import ad, batching
 from numpy.typing import NDArray
 
 from softsw import _core, _rules
-from softsw._framework import Array, Framework, Shape, Slots
+from softsw._framework import Array, Framework, Shape, Slots, by_name
 from softsw._jax_sharding import register_sharded_lowering
 from softsw._numpy import NumPy
 from softsw._operation import INPUTS, compute, count_pairs, result_shapes
@@ -98,12 +98,14 @@ class Jax(Framework):
         call = _Call(options, tuple(wanted), tuple(each is not None for each in operands))
         return _spread(wanted, _evaluate.bind(*_varying_alike(_present(operands)), call=call))
 
-    def native(self, options: str, operands: Slots, shapes: Sequence[Shape | None]) -> Slots:
+    def native(
+        self, options: str, names: Sequence[str], operands: Slots, shapes: Sequence[Shape | None]
+    ) -> Slots:
         types = [jax.ShapeDtypeStruct(each, operands[0].dtype) for each in _present(shapes)]
-        places = sum(1 << nth for nth, each in enumerate([*operands, *shapes]) if each is not None)
+        given = " ".join(by_name(names, [*operands, *shapes]))
         # An unused result keeps the call from being a program's root, on which JAX 0.6 can abort.
         call = jax.ffi.ffi_call("softsw", [*types, jax.ShapeDtypeStruct((0,), np.uint8)])
-        results = call(*_present(operands), options=options, places=np.int64(places))
+        results = call(*_present(operands), options=options, names=given)
         return _spread([each is not None for each in shapes], results)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from softsw._core import Error
 from softsw._framework import Array, EagerFramework, Shape, Slots
-from softsw._operation import LENGTHS, compute
+from softsw._operation import compute
 from softsw._recycling import recycled
 
 HOST_DEVICES = (1, 3)  # In DLPack: ordinary and pinned memory.
@@ -55,13 +55,13 @@ class NumPy(EagerFramework):
         array = recycled(shape, like.dtype)
         return np.empty(shape, like.dtype) if array is None else array
 
-    def lend(self, arrays: Slots) -> tuple[list[object], int]:
-        def plain(place: int, array: Array) -> Array:
-            if place == LENGTHS or array.dtype == np.uint8:
+    def lend(self, arrays: dict[str, Array]) -> tuple[dict[str, object], int]:
+        def plain(array: Array) -> Array:
+            if self.holds_integers(array):
                 return np.require(array, requirements=["C", "A"])
             return array if array.flags.aligned and min(array.strides) >= 0 else array.copy()
 
-        return [None if each is None else plain(nth, each) for nth, each in enumerate(arrays)], 0
+        return {name: plain(each) for name, each in arrays.items()}, 0
 
 
 def __getattr__(name: str) -> type:

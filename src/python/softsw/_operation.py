@@ -29,6 +29,16 @@ def has_codes(xp: Framework, operands: Slots) -> bool:
     return operands[SECOND] is not None and operands[SECOND].dtype == xp.lib.uint8
 
 
+def names_of(xp: Framework, operands: Slots) -> list[str]:
+    """The library's name for each operand, and then for each result."""
+    source = ["scores", ""] if operands[SECOND] is None else ["queries", "targets"]
+    inputs = ["table", "query_codes"] if has_codes(xp, operands) else source
+    inputs += ["gap_open", "gap_extend", "temperature"]
+    directions = [f"{each}_direction" for each in inputs]
+    gradients = ["posterior" if each == "scores" else f"d_{each}" for each in inputs]
+    return [*inputs, "lengths", "weights", *directions, "score", *gradients]
+
+
 def has_any(slots: Slots) -> bool:
     return any(each is not None for each in slots)
 
@@ -75,7 +85,7 @@ def _in_runs(xp: Framework, options: str, operands: Slots, shapes: list[Shape | 
         dividers.append(operands[FIRST])
     if any(each is not None and each.shape[0] != 1 for each in dividers):
         shapes = [None if each is None else (count_pairs(operands), *each[1:]) for each in shapes]
-    return xp.native(options, operands, shapes)
+    return xp.native(options, names_of(xp, operands), operands, shapes)
 
 
 def _on_matrices(

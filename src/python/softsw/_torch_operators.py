@@ -11,7 +11,7 @@ from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from softsw import _core, _rules
 from softsw._framework import Array, EagerFramework, Shape, Slots, broadcast_shapes
-from softsw._operation import DIRECTION, INPUTS, LENGTHS, compute, result_shapes
+from softsw._operation import DIRECTION, INPUTS, compute, result_shapes
 from softsw._recycling import recycled
 
 Context: TypeAlias = Any
@@ -102,22 +102,23 @@ class Torch(EagerFramework):
         array = None if like.is_cuda else recycled(shape, f"f{like.element_size()}")
         return like.new_empty(shape) if array is None else torch.from_numpy(array)
 
-    def lend(self, arrays: Slots) -> tuple[list[object], int]:
-        def capsule(place: int, tensor: Tensor) -> object:
-            is_dense = place == LENGTHS or tensor.dtype == torch.uint8
+    def lend(self, arrays: dict[str, Array]) -> tuple[dict[str, object], int]:
+        def capsule(tensor: Tensor) -> object:
             try:
-                return to_dlpack(tensor.contiguous() if is_dense else tensor.detach())
+                return to_dlpack(
+                    tensor.detach() if tensor.is_floating_point() else tensor.contiguous()
+                )
             except RuntimeError as error:
                 raise _core.Error(
                     "a tensor has no memory of its own, but decode and hits need values: "
                     "call them outside torch.func's transforms"
                 ) from error
 
-        first = arrays[0]
+        first = next(iter(arrays.values()))
         if first.is_meta:
             raise _core.Error("a tensor is on the meta device, but decode and hits need values")
         stream = torch.cuda.current_stream(first.device).cuda_stream if first.is_cuda else 0
-        return [None if each is None else capsule(n, each) for n, each in enumerate(arrays)], stream
+        return {name: capsule(each) for name, each in arrays.items()}, stream
 
 
 TORCH = Torch()

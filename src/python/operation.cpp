@@ -1,0 +1,157 @@
+#include "python/operation.hpp"
+
+#include "app/call/session.hpp"
+#include "plan/checks.hpp"
+#include "python/runtime.hpp"
+#include "sources/stored_lengths.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+#include <utility>
+
+namespace softsw::python {
+namespace {
+
+using jobs::Array;
+using jobs::Call;
+
+/// A Call has one temperature and one table, so this makes one for each run of pairs that agree.
+class Splitter {
+ public:
+  explicit Splitter(const Operation& operation) : operation_(operation), call_(operation.call) {
+    const Array codes = call_.query_codes;
+    if (codes.given()) {
+      call_.shape = {codes.extents.pairs, codes.extents.columns, codes.extents.columns};
+      call_.shape.letters = call_.inputs.table.extents.rows;
+    } else {
+      call_.shape = detail::shape_of(call_);
+    }
+    if (call_.stored_lengths.given() && (codes.given() || !operation.lengths_are_on_gpu))
+      read_lengths();
+    if (codes.given()) index_codes(codes);
+  }
+
+  /// `use` takes a Caller that has taken a call, and the number of its first pair.
+  template <class Use>
+  void for_each_call(std::int64_t paths_per_pair, Use use) const {
+    const std::vector<bool> starts = starts_of_runs();
+    const std::int64_t pairs = call_.shape.pairs;
+    for (std::int64_t first = 0, end = 1; first < pairs; ++end) {
+      if (end < pairs && !starts[end]) continue;
+      Call run = call_.piece(first, end - first);
+      run.inputs.temperature.extents.pairs = 1;
+      if (run.direction.temperature.given()) run.direction.temperature.extents.pairs = 1;
+      with_caller(run, operation_.gpu, operation_.stream, [&](jobs::Caller& caller) {
+        caller.take(run, paths_per_pair);
+        use(caller, first);
+      });
+      first = end;
+    }
+  }
+
+ private:
+  [[nodiscard]] std::vector<char> fetch(const void* data, std::int64_t size, bool is_on_gpu) const {
+    std::vector<char> copy(size);
+    if (size > 0 && is_on_gpu) jobs::copy_to_host(copy.data(), data, size, operation_.stream);
+    if (size > 0 && !is_on_gpu) std::memcpy(copy.data(), data, size);
+    return copy;
+  }
+
+  /// A call would check them too, but would count the pairs from the start of its run.
+  void read_lengths() {
+    const Array given = std::exchange(call_.stored_lengths, {});
+    const auto bytes =
+        fetch(given.data, given.size() * given.element_bytes(), operation_.lengths_are_on_gpu);
+    const detail::StoredLengths copy{bytes.data(), 2, 1, given.element == detail::Element::int64};
+    for (std::int64_t pair = 0; pair < given.size() / 2; ++pair)
+      lengths_.push_back({copy.at(pair, 0), copy.at(pair, 1)});
+    detail::check_lengths(call_.lengths = lengths_, call_.shape);
+  }
+
+  /// The padding after each sequence counts as one more, which no pair names. A sequence that is
+  /// the same as in the pair before is named as that one, so that the plan sees it shared.
+  void index_codes(const Array& codes) {
+    if (!call_.lengths.given()) refuse("sequences need their lengths");
+    const auto* letters = static_cast<const std::uint8_t*>(codes.data);
+    const auto add = [&](std::int64_t length, std::int64_t earlier) {
+      const auto own = std::int64_t(offsets_.size());
+      const std::int64_t start = own / 2 * codes.extents.columns;
+      offsets_.insert(offsets_.end(), {start, start + length});
+      const bool repeats = operation_.gpu < 0 && earlier >= 0 &&
+                           std::equal(letters + start, letters + start + length,
+                                      letters + offsets_[earlier], letters + offsets_[earlier + 1]);
+      return repeats ? earlier : own;
+    };
+    PairIndex last{-1, -1};
+    for (const auto& [rows, columns] : lengths_)
+      pairs_.push_back(last = {add(rows, last.query), add(columns, last.target)});
+    offsets_.push_back(codes.size());
+    call_.lengths = {};
+    call_.query_codes = call_.target_codes = Array::dense(letters, {1, 1, codes.size()});
+    call_.pairing = {offsets_, offsets_, pairs_};
+  }
+
+  [[nodiscard]] std::vector<bool> starts_of_runs() const {
+    const std::int64_t pairs = call_.shape.pairs;
+    const bool has_many_tables =
+        std::max(call_.inputs.table.extents.pairs, call_.gradients.table.extents.pairs) > 1;
+    std::vector<bool> starts(pairs, has_many_tables);
+    for (const Array& array : {call_.inputs.temperature, call_.direction.temperature}) {
+      const std::int64_t size = array.element_bytes();
+      const std::int64_t stride = array.strides.pairs * size;
+      if (array.extents.pairs <= 1 || stride == 0) continue;
+      const auto bytes = fetch(array.data, (pairs - 1) * stride + size, operation_.gpu >= 0);
+      for (std::int64_t pair = 1; pair < pairs; ++pair) {
+        if (std::memcmp(&bytes[pair * stride], &bytes[(pair - 1) * stride], size) != 0)
+          starts[pair] = true;
+      }
+    }
+    return starts;
+  }
+
+  const Operation& operation_;
+  Call call_;
+  std::vector<PairLengths> lengths_;
+  std::vector<std::int64_t> offsets_;
+  std::vector<PairIndex> pairs_;
+};
+
+}  // namespace
+
+void Operation::set(std::string_view name, const Array& array) {
+  if (name == "scores" || name == "table" || name == "queries")
+    call.is_double = array.element == detail::Element::float64;
+  Array* place = nullptr;
+  detail::for_each_array(call, [&](Array& each, const detail::ArrayRole& role) {
+    if (name == role.name) place = &each;
+  });
+  if (place == nullptr) refuse("a call has no array named ", name);
+  *place = array;
+}
+
+void evaluate(const Operation& operation) {
+  Splitter(operation).for_each_call(
+      0, [](jobs::Caller& caller, std::int64_t /*first*/) { caller.run(); });
+}
+
+std::vector<Alignment> decode(const Operation& operation, std::int64_t paths_per_pair) {
+  std::vector<Alignment> all;
+  Splitter(operation).for_each_call(
+      paths_per_pair, [&](jobs::Caller& caller, std::int64_t /*first*/) {
+        caller.run();
+        std::vector<Alignment> found = caller.finish();
+        std::move(found.begin(), found.end(), std::back_inserter(all));
+      });
+  return all;
+}
+
+std::vector<Hit> find_hits(const Operation& operation, const HitLimits& limits) {
+  std::vector<Hit> all;
+  Splitter(operation).for_each_call(0, [&](jobs::Caller& caller, std::int64_t first) {
+    for (Hit& hit : caller.find_hits(limits)) all.emplace_back(std::move(hit)).pair += first;
+  });
+  return all;
+}
+
+}  // namespace softsw::python
