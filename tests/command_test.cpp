@@ -57,6 +57,15 @@ TEST_F(Command, TakesEveryScheduleAndBackEnd) {
   }
 }
 
+TEST_F(Command, SaysWhichKernelsRanIfAsked) {
+  const std::string line = "softsw reference --untimed --backend serial --temperature 0";
+  const Outcome verbose = run(line + " --verbose");
+  EXPECT_THAT(verbose.err, AllOf(HasSubstr("forward: warp max-plus if quicker, else simd max-plus"),
+                                 HasSubstr("tiles in simd max-plus: ")));
+  EXPECT_EQ(verbose.out, run(line).out);
+  EXPECT_THAT(run(line).err, testing::Not(HasSubstr("tiles")));
+}
+
 TEST_F(Command, LetsFlagsOverrideAPresetInAnyOrder) {
   const jobs::Inputs<double> inputs{doubles_, jobs::GapArrays<double>::affine(-2, -1)};
   const Model model{Mode::local, Turns::one, TurnCost::extend, End::match, 0};

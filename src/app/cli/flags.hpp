@@ -137,6 +137,8 @@ inline void add_settings(CLI::App& command, Settings& settings, Gaps gaps) {
   command
       .add_option("--threads", settings.threads, "By default OMP_NUM_THREADS, or the job's cores")
       ->check(CLI::Range(1, jobs::most_threads).description(""));
+  command.add_flag("--verbose", settings.is_verbose,
+                   "Say at the end which kernels were chosen, and which ran");
 }
 
 }  // namespace softsw::cli

@@ -1,3 +1,4 @@
+#include "app/call/kernel_log.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/launch.hpp"
 #include "app/cli/matrix_flags.hpp"
@@ -42,8 +43,14 @@ std::function<std::optional<int>()> add_command(CLI::App& app, const std::string
   const auto given = std::make_shared<std::pair<Flags, Settings>>();
   CLI::App* command = app.add_subcommand(name, help);
   add_flags(*command, given->first, given->second);
-  return [=] {
-    return command->parsed() ? std::optional(run(given->first, given->second)) : std::nullopt;
+  return [=]() -> std::optional<int> {
+    if (!command->parsed()) return {};
+    const auto& [flags, settings] = *given;
+    std::optional<jobs::KernelLog> log;
+    if (settings.is_verbose) log.emplace();
+    const int status = run(flags, settings);
+    if (log && is_first_rank()) print_notes(log->lines());
+    return status;
   };
 }
 

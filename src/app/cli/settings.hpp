@@ -35,6 +35,7 @@ struct Settings {
   std::string backend;
   /// 0 for the default.
   int threads = 0;
+  bool is_verbose = false;
 };
 
 struct ReferenceFlags {
