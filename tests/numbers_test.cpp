@@ -65,7 +65,7 @@ TEST(Numbers, ASharedScaleDropsTheStartingOneOnlyWhenNoZeroEnters) {
   EXPECT_EQ(scale.restore(scale.remove(huge)).exponent, 300);
 
   scale.admit(Narrow<float>::zero(), one, true);
-  EXPECT_GT(scale.start().mantissa, std::ldexp(1.0F, detail::PlainLimits<float>::floor));
+  EXPECT_GT(scale.start().mantissa, std::ldexp(1.0F, detail::BlockLimits<float>::floor));
   EXPECT_FALSE(detail::is_held(scale.remove(huge)));
 }
 

@@ -5,14 +5,19 @@
 #include "plan/partition.hpp"
 #include "sweep/warp/kernel_table.hpp"
 
+#include <cstdlib>
+
 namespace softsw::detail {
 namespace {
 
 /// As measured: the time of a tile's node over that of a whole pair's.
 constexpr int tile_cost = 4;
 
+/// The workspace's arrays lie in rows that are no longer than the scores'.
 bool lies_in_rows(const Array& array, const Call& call) {
-  return array.data == nullptr || array.strides.columns == 1 || call.shape.columns == 1;
+  constexpr std::int64_t longest_row = INT32_MAX / sizeof(double);
+  return bigger(std::abs(array.strides.rows), call.shape.columns) <= longest_row &&
+         (array.data == nullptr || array.strides.columns == 1 || call.shape.columns == 1);
 }
 
 Variant forward_variant(const Call& call, const Rules& rules) {

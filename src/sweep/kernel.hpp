@@ -34,7 +34,8 @@ enum class Work { forward, posterior, counts, trace };
 /// The calls that a kernel is compiled for. On a GPU, each case that it leaves out spares
 /// registers.
 enum class Variant {
-  /// Rows are contiguous, gap scores are the same all over a pair, there is no band, and no
+  /// Rows are contiguous and under 2 GB apart, gap scores are the same all over a pair, there is no
+  /// band, and no
   /// gradient is probed.
   matrices,
   /// Likewise, and the table is small enough for the chip.

@@ -46,8 +46,8 @@ class BackwardPanel {
       : bounds_(weights.bounds),
         panel_(cells.panel),
         places_(panel_),
-        matches_(data, weights, cells, directions_, scratch),
-        gaps_(data, weights, cells, directions_, scratch, !Uses(data, may_vary).counts_columns()),
+        matches_(data, weights, cells, scratch),
+        gaps_(data, weights, cells, scratch, !Uses(data, may_vary).counts_columns()),
         derivatives_(data.gradients, cells, scratch),
         table_(table),
         uses_(data, may_vary),
@@ -216,7 +216,6 @@ class BackwardPanel {
   const TileBounds<Real, Number::lanes>& bounds_;
   const Panel panel_;
   const LanePlaces<Config> places_;
-  DirectionSizes<Config> directions_;
   MatchLoader<Config> matches_;
   GapLoader<Config> gaps_;
   DerivativeRows<Config, Counts> derivatives_;

@@ -61,6 +61,14 @@ struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
     return first;
   }
 
+  SOFTSW_INLINE static std::byte* advanced(std::byte* first, [[maybe_unused]] int index,
+                                           [[maybe_unused]] int bytes) {
+    SOFTSW_ON_GPU(asm("mad.wide.s32 %0, %1, %2, %3;"
+                      : "=l"(first)
+                      : "r"(index), "r"(bytes), "l"(first)), );
+    return first;
+  }
+
   /// A K80 caches no other loads.
   template <class T>
   SOFTSW_INLINE static T read_only(const T& value) {

@@ -27,8 +27,8 @@ class ForwardPanel {
                              LaneNodes<Config>& lane, Scratch scratch)
       : panel_(cells.panel),
         places_(panel_),
-        matches_(data, weights, cells, directions_, scratch),
-        gaps_(data, weights, cells, directions_, scratch),
+        matches_(data, weights, cells, scratch),
+        gaps_(data, weights, cells, scratch),
         sums_(panel_, places_),
         table_(table),
         ending_(data.pairs.rules.ending),
@@ -65,8 +65,12 @@ class ForwardPanel {
         scaling.follow_link(in.scale);
       }
       sums_.keep_only(has_left & (ending_ != Ending::corner), in.sum);
-      Cell entering;
-      if (!scaling.admit(step, in, last, matches, is_active, entering)) return false;
+      Cell entering = scaling.admit(in.node);
+      if (scaling.has_failed(step, last, is_active)) return false;
+      const bool are_near = scaling.are_near_limits(entering, is_active);
+      if (are_near || scaling.has_drifted(step)) {
+        if (!scaling.change(step, are_near, in, matches, is_active, entering)) return false;
+      }
 
       table_.keep_entering(step, lane_.diagonal, entering);
       Warp::only(
@@ -85,7 +89,7 @@ class ForwardPanel {
     scaling.leave(steps);
     Warp::sync();
     sums_.put_total(lane_.scale, total);
-    return directions_.suit_numbers() && scaling.is_in_range();
+    return matches_.directions.suit_numbers(gaps_.directions) && scaling.is_in_range();
   }
 
  private:
@@ -145,7 +149,6 @@ class ForwardPanel {
 
   const Panel panel_;
   const LanePlaces<Config> places_;
-  DirectionSizes<Config> directions_;
   MatchLoader<Config> matches_;
   GapLoader<Config> gaps_;
   LaneSums<Config> sums_;

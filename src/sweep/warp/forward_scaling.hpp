@@ -41,14 +41,23 @@ class ForwardScaling {
 
   SOFTSW_INLINE void follow_link(const typename Config::Scale& /*scale*/) {}
 
-  template <class Active>
-  SOFTSW_INLINE bool admit(int /*step*/, const Link<Number, Config::states>& in,
-                           const Cell& /*last*/, const Number* /*matches*/, Active /*is_active*/,
-                           Cell& entering) const {
-    entering = either(has_left_, in.node, Cell::all(Number::zero()));
-    return true;
+  [[nodiscard]] SOFTSW_INLINE Cell admit(const Cell& left) const {
+    return either(has_left_, left, Cell::all(Number::zero()));
   }
 
+  template <class... Any>
+  SOFTSW_INLINE static bool has_failed(const Any&... /*unused*/) {
+    return false;
+  }
+  template <class... Any>
+  SOFTSW_INLINE static bool are_near_limits(const Any&... /*unused*/) {
+    return false;
+  }
+  SOFTSW_INLINE static bool has_drifted(int /*step*/) { return false; }
+  template <class... Any>
+  SOFTSW_INLINE static bool change(const Any&... /*unused*/) {
+    return true;
+  }
   SOFTSW_INLINE void leave(int /*steps*/) const {}
   SOFTSW_INLINE static bool is_in_range() { return true; }
 
@@ -95,26 +104,38 @@ class ForwardScaling<Config, true> {
     factor_ = Range::factor_from(scale, own_.lane.scale);
   }
 
-  /// Gives the node from the left in the lane's scale, which it first changes if need be. Returns
-  /// false if no scale will do.
-  template <class Active>
-  SOFTSW_INLINE bool admit(int step, InLanes& in, const Cell& last, const Number* matches,
-                           Active is_active, Cell& entering) {
-    entering = in.node * Cell::all(factor_);
-    // Scores that are too large give NaN, which need not wait for the last row.
-    if (!Config::in_registers && step % 8 == 2 &&
-        Warp::any(is_active & is_nan(value_of(last.total().mantissa))))
-      return false;
-    if (!own_.gaps.are_even()) low_ = Range::low_beside(own_.gaps.least_opening());
-    const bool are_near_limits =
-        Warp::any(is_active & extremes.are_near_limits(entering, if_none_, low_));
-    if (!are_near_limits && !(Scale::drifts && step % drifting_steps == 0)) return true;
+  /// The node from the left, in the lane's scale.
+  [[nodiscard]] SOFTSW_INLINE Cell admit(const Cell& left) const {
+    return left * Cell::all(factor_);
+  }
 
+  /// Scores that are too large give NaN, which on a CPU need not wait for the last row.
+  template <class Active>
+  SOFTSW_INLINE static bool has_failed(int step, const Cell& last, Active is_active) {
+    return !Config::in_registers && step % 8 == 2 &&
+           Warp::any(is_active & is_nan(value_of(last.total().mantissa)));
+  }
+
+  template <class Active>
+  SOFTSW_INLINE bool are_near_limits(const Cell& entering, Active is_active) {
+    if (!own_.gaps.are_even()) low_ = Range::low_beside(own_.gaps.least_opening());
+    return Warp::any(is_active & extremes.are_near_limits(entering, if_none_, low_));
+  }
+
+  /// Whether it is time to centre the slopes again.
+  SOFTSW_INLINE static bool has_drifted(int step) {
+    return Scale::drifts && step % drifting_steps == 0;
+  }
+
+  /// Changes the scales, and admits the node from the left again. Returns false if none will do.
+  template <class Active>
+  SOFTSW_INLINE bool change(int step, bool are_near, InLanes& in, const Number* matches,
+                            Active is_active, Cell& entering) {
     LaneNodes<Config>& lane = own_.lane;
     in.node = either(has_left_, in.node, Cell::all(Number::zero()));
     in.scale = either(has_left_, in.scale, lane.scale);
     Scale scale = lane.scale;
-    if (are_near_limits && !choose(own_.panel, lane, own_.ending, in, matches, is_active, scale))
+    if (are_near && !choose(own_.panel, lane, own_.ending, in, matches, is_active, scale))
       return false;
     // Lanes that are not on a row keep theirs.
     scale = either(is_active, Range::centred(scale, lane, in), lane.scale);

@@ -20,13 +20,13 @@ class GapLoader {
  public:
   static constexpr std::int64_t scratch_bytes = 4 * SkewedRows<Config, 2>::scratch_bytes();
 
+  DirectionSizes<Config> directions;
+
   SOFTSW_INLINE GapLoader(const ForwardData& data, const TileWeights<Config>& weights,
-                          const PanelCells& cells, DirectionSizes<Config>& directions,
-                          Scratch& scratch, bool may_be_even = true)
+                          const PanelCells& cells, Scratch& scratch, bool may_be_even = true)
       : data_(data),
         weights_(weights),
         cells_(cells),
-        directions_(directions),
         places_(cells.panel),
         rows_{{data.inputs.open, cells, scratch},
               {data.inputs.extend, cells, scratch},
@@ -87,8 +87,8 @@ class GapLoader {
   SOFTSW_INLINE Gap weigh(const StepScores<Values>& gap_scores,
                           const StepScores<Values>& direction) {
     const Gap gap = weights_.gap(gap_scores, direction);
-    directions_.see(direction.open);
-    directions_.see(direction.extend);
+    directions.see(direction.open);
+    directions.see(direction.extend);
     if constexpr (is_block_float<Number>)
       least_opening_ = smaller(value_of(gap.open.mantissa), least_opening_);
     return gap;
@@ -164,7 +164,6 @@ class GapLoader {
   const ForwardData& data_;
   const TileWeights<Config>& weights_;
   const PanelCells& cells_;
-  DirectionSizes<Config>& directions_;
   const LanePlaces<Config> places_;
   SkewedRows<Config, 2> rows_[4];
   /// Whether the scores do. Free ends and a band make the steps uneven too.

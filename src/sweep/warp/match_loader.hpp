@@ -24,13 +24,13 @@ class MatchLoader {
   static constexpr std::int64_t scratch_bytes =
       2 * SkewedRows<Config, 0>::scratch_bytes() + SkewedLetters<Config>::scratch_bytes();
 
+  DirectionSizes<Config> directions;
+
   SOFTSW_INLINE MatchLoader(const ForwardData& data, const TileWeights<Config>& weights,
-                            const PanelCells& cells, DirectionSizes<Config>& directions,
-                            Scratch& scratch)
+                            const PanelCells& cells, Scratch& scratch)
       : data_(data),
         weights_(weights),
         cells_(cells),
-        directions_(directions),
         places_(cells.panel),
         rows_(data.inputs.matches.array, cells, scratch),
         direction_rows_(data.inputs.direction.match, cells, scratch),
@@ -137,11 +137,11 @@ class MatchLoader {
   template <Pass Way>
   SOFTSW_OUTLINE void weigh_matches(int step, Number* matches) {
     if (Number::is_dual) {
-      Values largest = directions_.largest;
+      Values largest = directions.largest;
       direction_rows_.template read<Way>(step, direction_,
                                          [&](auto /*k*/, const auto& group)
                                              SOFTSW_LAMBDA { see_sizes<Config>(largest, group); });
-      directions_.largest = largest;
+      directions.largest = largest;
     }
     if (!is_block_float<Number> || weighs_rows<Way> || has_masks_ ||
         (Config::variant != Variant::matrices && has_letters_)) {
@@ -190,7 +190,10 @@ class MatchLoader {
       const int lane = Warp::lane(own);
       const auto mask = [&](int place) SOFTSW_LAMBDA {
         Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-          if (k == place) set_single(matches[k], own, Config::Single::zero());
+          // From a branch, nvcc would make an index, and move the whole panel to local memory.
+          if (Config::in_registers) matches[k] = matches[k].where(k != place, Number::zero());
+          if (!Config::in_registers && k == place)
+            set_single(matches[k], own, Config::Single::zero());
         });
       };
       taken.each_in_row(cells_.pair, cells_.first_row + step - lane,
@@ -201,7 +204,6 @@ class MatchLoader {
   const ForwardData& data_;
   const TileWeights<Config>& weights_;
   const PanelCells& cells_;
-  DirectionSizes<Config>& directions_;
   const LanePlaces<Config> places_;
   SkewedRows<Config, 0> rows_;
   SkewedRows<Config, 1> direction_rows_;

@@ -13,6 +13,7 @@ template <class Config, int Name>
 class SkewedRows<Config, Name, true> {
   using Real = typename Config::Real;
   using Warp = typename Config::Warp;
+  using Offset = std::conditional_t<Config::variant == Variant::general, std::int64_t, int>;
   static constexpr int columns = Config::max_columns;
   /// A group's columns. Wider warps have fewer, so that no more cells wait on the chip.
   static constexpr int span = 1024 / Warp::width;
@@ -44,7 +45,7 @@ class SkewedRows<Config, Name, true> {
                         (array.offset(cells.pair, cells.first_row + skipped, 0) +
                          (cells.first_column + column) * stride()) *
                             size);
-    row_bytes_ = Warp::kept(array.strides.rows * size);
+    row_bytes_ = Warp::kept(Offset(array.strides.rows * size));
     is_on_border_ = Warp::kept(cells.first_column + column < 0);
     room_ = Warp::kept(cells.panel.columns - column);
     SOFTSW_UNROLL
@@ -160,7 +161,9 @@ class SkewedRows<Config, Name, true> {
   SOFTSW_INLINE void at_row(int step, Visit visit) const {
     const unsigned i = step - lead_;
     if (i >= unsigned(rows_)) return;
-    std::byte* row = first_ + i * row_bytes_;
+    std::byte* row = Config::variant == Variant::general
+                         ? first_ + i * row_bytes_
+                         : Warp::advanced(first_, int(i), int(row_bytes_));
     if (sizeof(Real) == 8 && array_.is_double) return visit(reinterpret_cast<double*>(row));
     visit(reinterpret_cast<float*>(row));
   }
@@ -196,7 +199,7 @@ class SkewedRows<Config, Name, true> {
   int waiting_;
   int own_;
   std::byte* first_;
-  std::int64_t row_bytes_;
+  Offset row_bytes_;
   /// From there: whether that is the border, the columns to the panel's end, and those to read.
   bool is_on_border_;
   int room_;

@@ -69,9 +69,11 @@ struct DirectionSizes {
     if (matter) see_sizes<Config, Values, 1>(largest, {direction});
   }
 
-  [[nodiscard]] SOFTSW_INLINE bool suit_numbers() const {
-    return !matter ||
-           (Config::Warp::any(largest >= 0x1p-60F) && !Config::Warp::any(!(largest <= 0x1p40F)));
+  /// Together with some others.
+  [[nodiscard]] SOFTSW_INLINE bool suit_numbers(const DirectionSizes& others) const {
+    if (!matter) return true;
+    const Values both = bigger_or_nan(largest, others.largest);
+    return Config::Warp::any(both >= 0x1p-60F) && !Config::Warp::any(!(both <= 0x1p40F));
   }
 };
 

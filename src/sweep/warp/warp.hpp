@@ -80,8 +80,8 @@ struct WarpOfThreads {
   }
 
   template <class T>
-  SOFTSW_INLINE static T* advanced(T* first, int index) {
-    return first + index;
+  SOFTSW_INLINE static T* advanced(T* first, int index, int stride = 1) {
+    return first + std::ptrdiff_t{index} * stride;
   }
 
   /// For an array that no thread writes.
