@@ -87,5 +87,13 @@ function(softsw_host_code)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${softsw_host_only})
 endfunction()
 
+# Most files take longer over their headers than over their own code, so they are compiled several at
+# a time. One that has options of its own stays alone.
+function(softsw_compile_in_batches)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endfunction()
+
 # For code that full optimisation would take minutes over, to no gain.
 set(softsw_light_optimisation $<$<CONFIG:Release,RelWithDebInfo>:-O1>)
+# For code that runs once, and mostly waits for other code.
+set(softsw_no_optimisation -O0)

@@ -2,6 +2,7 @@
 add_library(softsw_events STATIC tool_events.cpp)
 target_include_directories(softsw_events PUBLIC .)
 target_link_libraries(softsw_events PRIVATE Kokkos::kokkos softsw_internal)
+target_compile_options(softsw_events PRIVATE ${softsw_no_optimisation})
 if(NOT SOFTSW_BUILD_BENCHMARKS)
   return()
 endif()

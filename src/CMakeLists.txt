@@ -15,7 +15,9 @@ function(softsw_add_host_library name kind)
   target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:softsw_internal>)
   target_compile_definitions(${name} PRIVATE $<$<BOOL:${softsw_has_gpu}>:SOFTSW_HAS_GPU>
                                              $<$<BOOL:${SOFTSW_HIP}>:SOFTSW_ENABLE_HIP>)
+  target_compile_options(${name} PRIVATE ${softsw_host_only})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  softsw_compile_in_batches(${name})
   if(kind STREQUAL "SHARED")
     set_target_properties(${name} PROPERTIES OUTPUT_NAME softsw_cpu-${PROJECT_VERSION} EXPORT_NAME cpu)
     # Its inline functions must not give way to copies for another width.
@@ -33,7 +35,6 @@ if(softsw_is_portable)
 else()
   softsw_add_host_library(softsw_host OBJECT)
 endif()
-softsw_host_code(${host_sources})
 # g++ takes vectors that are set lane by lane for uninitialised.
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # By default, g++ puts chains that are written to overlap one after the other.
@@ -60,7 +61,9 @@ else()
   target_sources(softsw PRIVATE $<TARGET_OBJECTS:softsw_host>)
 endif()
 if(softsw_has_gpu)
-  target_sources(softsw PRIVATE sweep/warp/gpu_one_state.cpp sweep/warp/gpu_three_states.cpp)
+  set(gpu_sources sweep/warp/gpu_general.cpp sweep/warp/gpu_special.cpp)
+  target_sources(softsw PRIVATE ${gpu_sources})
+  set_property(SOURCE ${gpu_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 target_compile_definitions(softsw PUBLIC $<$<BOOL:${SOFTSW_HIP}>:SOFTSW_ENABLE_HIP>)
 add_library(SoftSW::softsw ALIAS softsw)
@@ -72,6 +75,7 @@ target_link_libraries(softsw
   PUBLIC Kokkos::kokkos
   PRIVATE Kokkos::kokkoskernels $<BUILD_INTERFACE:softsw_internal>)
 set_target_properties(softsw PROPERTIES POSITION_INDEPENDENT_CODE ON)
+softsw_compile_in_batches(softsw)
 # Releases keep the source compatible, not the binary.
 set_target_properties(softsw PROPERTIES SOVERSION ${PROJECT_VERSION})
 # Vectorised copies of its scalar numbers would wait on the stores before them.

@@ -7,7 +7,7 @@ function(softsw_test_group name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PUBLIC softsw_events softsw_search softsw_tools GTest::gmock GTest::gtest
                                        Threads::Threads)
-  target_compile_options(${name} PRIVATE ${softsw_light_optimisation})
+  target_compile_options(${name} PRIVATE ${softsw_no_optimisation})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
@@ -36,6 +36,8 @@ softsw_test_group(softsw_host_tests
   sequences_test.cpp
   substitution_test.cpp)
 target_compile_options(softsw_host_tests PRIVATE ${softsw_host_only})
+# What the results are compared with takes longer than the library does.
+set_property(SOURCE support/definition.cpp support/plain_loop.cpp PROPERTY COMPILE_OPTIONS -O1)
 softsw_test_group(softsw_view_tests gpu_test.cpp memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
 target_link_libraries(softsw_view_tests PRIVATE Kokkos::kokkoskernels)
 
@@ -105,7 +107,7 @@ set_tests_properties(Example.ToursTheLibrary PROPERTIES PASS_REGULAR_EXPRESSION 
 add_executable(softsw_learn ${PROJECT_SOURCE_DIR}/docs/learn.cpp)
 target_link_libraries(softsw_learn PRIVATE SoftSW::softsw)
 foreach(example softsw_example softsw_tour softsw_learn)
-  target_compile_options(${example} PRIVATE ${softsw_light_optimisation})
+  target_compile_options(${example} PRIVATE ${softsw_no_optimisation})
 endforeach()
 add_test(NAME Example.LearnsGapScoresAndATable COMMAND softsw_learn)
 

@@ -15,7 +15,7 @@ using detail::NumberType;
 
 enum class Wants { score, derivatives, slopes };
 
-/// What forces a number. Scores of the given size over T are too large for the one before it.
+/// What forces a number: at that temperature, the weights are too large for the one before it.
 struct Forcing {
   NumberType number;
   Wants wants;
@@ -44,6 +44,29 @@ Executor executor_of(const Scorer& scorer) {
   return detail::executor_for({jobs::is_gpu(scorer.backend), 1}, scorer.schedule);
 }
 
+void expect_forced(const Scorer& scorer, const Forcing& forcing, jobs::Inputs<float> inputs) {
+  const Executor executor = executor_of(scorer);
+  SCOPED_TRACE(detail::text_of(executor, forcing.number));
+  inputs.temperature = forcing.temperature;
+  const auto direction = noisy_direction(inputs);
+  const auto* along = forcing.wants == Wants::slopes ? &direction : nullptr;
+  const auto results_of = [&](const Scorer& own, Precision precision) {
+    auto job = forcing.wants == Wants::score ? own.job(inputs, {})
+                                             : own.derivatives_job(inputs, {}, along);
+    job.options.precision = precision;
+    return jobs::run(job);
+  };
+  const auto expected = results_of(baseline_of(scorer), Precision::exact);
+  const jobs::KernelLog log;
+  EXPECT_TRUE(are_close(results_of(scorer, forcing.precision), expected,
+                        forcing.precision == Precision::fast ? 1e-4 : 0));
+  EXPECT_GE(log.tiles(executor, forcing.number), inputs.batch.shape.pairs);
+  for (const Forcing& other : forcings) {
+    if (other.number == forcing.number) continue;
+    EXPECT_EQ(log.tiles(executor, other.number), 0) << detail::text_of(executor, other.number);
+  }
+}
+
 using EachNumber = EachScorer;
 SOFTSW_FOR_EACH_SCORER(EachNumber);
 
@@ -54,29 +77,10 @@ TEST_P(EachNumber, CanBeForcedAndGivesThePlainWavefrontsResults) {
   // Enough pairs to fill the lanes of every thread.
   const int pairs = executor == Executor::simd ? 16 * jobs::backend_threads(scorer.backend) : 2;
   for (const auto& extend : {std::optional<Shape>(), std::optional(scalar)}) {
-    auto inputs = noisy_inputs<float>(std::vector<PairLengths>(pairs, {9, 12}), scalar, extend);
-    const auto direction = noisy_direction(inputs);
+    const auto inputs =
+        noisy_inputs<float>(std::vector<PairLengths>(pairs, {9, 12}), scalar, extend);
     for (const Forcing& forcing : forcings) {
-      if (!has_number(executor, forcing.number)) continue;
-      SCOPED_TRACE(detail::text_of(executor, forcing.number));
-      inputs.temperature = forcing.temperature;
-      const auto results_of = [&](const Scorer& own) {
-        auto job = forcing.wants == Wants::score
-                       ? own.job(inputs, {})
-                       : own.derivatives_job(inputs, {},
-                                             forcing.wants == Wants::slopes ? &direction : nullptr);
-        job.options.precision = &own == &scorer ? forcing.precision : Precision::exact;
-        return jobs::run(job);
-      };
-      const auto expected = results_of(baseline_of(scorer));
-      const jobs::KernelLog log;
-      EXPECT_TRUE(
-          are_close(results_of(scorer), expected, forcing.precision == Precision::fast ? 1e-4 : 0));
-      EXPECT_GE(log.tiles(executor, forcing.number), pairs);
-      for (const Forcing& other : forcings) {
-        if (other.number == forcing.number) continue;
-        EXPECT_EQ(log.tiles(executor, other.number), 0) << detail::text_of(executor, other.number);
-      }
+      if (has_number(executor, forcing.number)) expect_forced(scorer, forcing, inputs);
     }
   }
 }

@@ -19,8 +19,9 @@
 #endif
 
 // Vectors stay in registers only if all that touches them is inlined, and on a GPU a call would put
-// its arguments in local memory. Elsewhere, forcing it only slows the build.
-#if defined(SOFTSW_GPU_CODE) || defined(SOFTSW_FORCE_INLINING)
+// its arguments in local memory. Elsewhere, forcing it only slows the build. So it does with
+// nvcc 11, which inlines as much unasked, and in half the time.
+#if SOFTSW_ON_GPU(__CUDACC_VER_MAJOR__ != 11 || SOFTSW_FORCE_GPU_INLINING, SOFTSW_FORCE_INLINING)
 #define SOFTSW_LAMBDA __attribute__((always_inline))
 #else
 #define SOFTSW_LAMBDA
@@ -34,9 +35,12 @@
 #endif
 #define SOFTSW_INLINE SOFTSW_FUNCTION inline SOFTSW_LAMBDA
 
-// On the host, a function of its own.
+// A function of its own.
+#define SOFTSW_APART SOFTSW_FUNCTION __attribute__((noinline))
+
+// The same, but on the host alone.
 #ifdef SOFTSW_GPU_CODE
-#define SOFTSW_OUTLINE SOFTSW_INLINE
+#define SOFTSW_OUTLINE SOFTSW_FUNCTION inline __attribute__((always_inline))
 #else
-#define SOFTSW_OUTLINE SOFTSW_FUNCTION __attribute__((noinline))
+#define SOFTSW_OUTLINE SOFTSW_APART
 #endif

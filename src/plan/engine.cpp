@@ -141,18 +141,28 @@ void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, D
 }
 
 template <class ExecutionSpace>
-void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits, bool may_share) {
-  const std::int64_t pairs = call.shape.pairs;
-  if (pairs == 0) return clear_sums(call);
+void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits) {
+  if (call.shape.pairs == 0) return clear_sums(call);
+  const Prepared prepared = prepare(call, for_hits, size_.sharing_threads > 0);
+  const Kernel& first = *prepared.choice.kernels.begin();
+  if (first.executor == Executor::whole_pairs && score_whole_pairs(call, prepared.data, first))
+    return;
+  run_tiles(call, prepared, for_hits);
+}
+
+template <class ExecutionSpace>
+auto Engine<ExecutionSpace>::prepare(const Call& call, const ForHits& for_hits,
+                                     bool may_share_sequences) -> Prepared {
   Rules rules = rules_of(call);
   rules.band = for_hits.band.value_or(rules.band);
   Demand demand = demand_of(call, rules, settings_.capacity);
   if (for_hits.taken.given()) demand.forward = demand.backward = Variant::general;
-  demand.may_share_sequences &= may_share && size_.sharing_threads > 0;
+  demand.may_share_sequences &= may_share_sequences;
   if (call.options.schedule == Schedule::graph)
     demand.max_pairs = smaller(demand.max_pairs, size_.pairs);
   store_pairs(call, rules, demand);
-  const Choice choice = choose(backend_, demand, {nodes_.for_host(), pairs}, size_.tile_bytes);
+  const Choice choice =
+      choose(backend_, demand, {nodes_.for_host(), call.shape.pairs}, size_.tile_bytes);
   if (call.choices != nullptr) call.choices->push_back(choice);
   const Workspace workspace(memory_.data(), demand, choice);
   if (workspace.bytes() > size_.tile_bytes) refuse("the call does not fit the plan's workspace");
@@ -164,10 +174,14 @@ void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits, bo
   data.pairs.tiling = demand.tiling(choice.tile);
   data.inputs.matches.taken = for_hits.taken;
   data.gradients.matches.is_trimmed = demand.holds_posterior;
-  if (const Kernel& first = *choice.kernels.begin(); first.executor == Executor::whole_pairs) {
-    add_arrays(data, call);
-    if (score_whole_pairs(call, data, first)) return;
-  }
+  return {demand, choice, workspace, data};
+}
+
+template <class ExecutionSpace>
+void Engine<ExecutionSpace>::run_tiles(const Call& call, Prepared prepared,
+                                       const ForHits& for_hits) const {
+  auto& [demand, choice, workspace, data] = prepared;
+  const std::int64_t pairs = call.shape.pairs;
   for (std::int64_t first = 0; first < pairs; first += choice.pairs) {
     const Call piece = call.piece(first, smaller(choice.pairs, pairs - first));
     data.pairs.is_first_piece = first == 0;
@@ -182,8 +196,9 @@ void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits, bo
 }
 
 template <class ExecutionSpace>
-bool Engine<ExecutionSpace>::score_whole_pairs(const Call& call, const ForwardData& data,
+bool Engine<ExecutionSpace>::score_whole_pairs(const Call& call, BackwardData data,
                                                const Kernel& kernel) {
+  add_arrays(data, call);
   const auto memory = SharedWorkspace::in(memory_.data() + size_.tile_bytes, settings_.capacity,
                                           size_.sharing_threads);
   SharedSequences shared(data, call.pairing, memory.entries, kernel.next_cost);
@@ -206,7 +221,7 @@ bool Engine<ExecutionSpace>::score_whole_pairs(const Call& call, const ForwardDa
       memory.pairs[nth] = call.pairing.index(entries[nth].pair);
     rest.pairing.pairs = {memory.pairs, rest.shape.pairs};
     rest.score = Array::dense(memory.scores, {rest.shape.pairs, 1, 1});
-    queue(rest, {}, false);
+    run_tiles(rest, prepare(rest, {}, false), {});
     for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth)
       data.forward.score.write(entries[nth].pair, 0, 0, memory.scores[nth]);
   }
@@ -344,9 +359,7 @@ void Engine<ExecutionSpace>::sweep(const Piece& piece, const Data& data,
     run_wavefront(data, HostSweep<ExecutionSpace, Data>(instance_, data, threads), around);
   } else {
     const GpuWarps warps{choice.kernels, workspace.scratch, workspace.tile_states, counts};
-    (data.pairs.rules.states == 1
-         ? sweep_with_gpu_warps<1, ExecutionSpace, Data>
-         : sweep_with_gpu_warps<3, ExecutionSpace, Data>)(instance_, data, warps, around);
+    sweep_with_gpu_warps(instance_, data, warps, around);
   }
 }
 
@@ -355,5 +368,6 @@ void Engine<ExecutionSpace>::sweep(const Piece& piece, const Data& data,
   template Backend backend_of<Space>(); \
   template Call checked_on(const Space&, const Call&, const PlanSettings&);
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+#undef SOFTSW_INSTANTIATE
 
 }  // namespace softsw::detail

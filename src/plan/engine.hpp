@@ -42,15 +42,27 @@ class Engine {
   void run(const Call& call);
 
   /// For a checked call that wants scores and derivatives, or else paths.
-  void queue(const Call& call, const ForHits& for_hits = {}, bool may_share = true);
+  void queue(const Call& call, const ForHits& for_hits = {});
 
  private:
   using MemorySpace = typename ExecutionSpace::memory_space;
 
   /// Puts each pair's nodes and starts in the workspace, and their greatest extents in the demand.
   void store_pairs(const Call& call, const Rules& rules, Demand& demand);
+
+  /// A call that is ready for its kernels.
+  struct Prepared {
+    Demand demand;
+    Choice choice;
+    Workspace workspace;
+    /// But for the caller's arrays.
+    BackwardData data;
+  };
+
+  Prepared prepare(const Call& call, const ForHits& for_hits, bool may_share_sequences);
   /// Returns false if it leaves the call as it is to the tiles.
-  bool score_whole_pairs(const Call& call, const ForwardData& data, const Kernel& kernel);
+  bool score_whole_pairs(const Call& call, BackwardData data, const Kernel& kernel);
+  void run_tiles(const Call& call, Prepared prepared, const ForHits& for_hits) const;
 
   /// As many of a call's pairs as the workspace holds at once.
   struct Piece {

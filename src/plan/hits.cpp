@@ -293,5 +293,6 @@ std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call,
 #define SOFTSW_INSTANTIATE(Space, name) \
   template std::vector<Hit> hits_of(const Space&, const Call&, const HitLimits&);
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+#undef SOFTSW_INSTANTIATE
 
 }  // namespace softsw::detail

@@ -189,5 +189,6 @@ void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& 
   SOFTSW_INSTANTIATE_FOR(float, Space)  \
   SOFTSW_INSTANTIATE_FOR(double, Space)
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+#undef SOFTSW_INSTANTIATE
 
 }  // namespace softsw

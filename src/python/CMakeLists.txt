@@ -20,6 +20,7 @@ endif()
 target_compile_definitions(softsw_python PRIVATE SOFTSW_HAS_SEARCH=$<IF:$<TARGET_EXISTS:softsw_search>,true,false>)
 target_include_directories(softsw_python SYSTEM PRIVATE ${jaxlib_folder}/include)
 target_compile_options(softsw_python PRIVATE ${softsw_host_only})
+softsw_compile_in_batches(softsw_python)
 target_compile_options(nanobind-static PRIVATE ${softsw_host_only})
 # Another module's Kokkos must not be mistaken for this one's.
 target_link_options(softsw_python PRIVATE LINKER:--exclude-libs,ALL)

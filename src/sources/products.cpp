@@ -270,5 +270,6 @@ void multiply(const ExecutionSpace& instance, const Products& products,
 #define SOFTSW_INSTANTIATE(Space, name) \
   template void multiply(const Space&, const Products&, const ProductExtents&);
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
+#undef SOFTSW_INSTANTIATE
 
 }  // namespace softsw::detail

@@ -11,13 +11,13 @@ namespace softsw::detail {
 // Each returns false, having changed nothing, if the tiles need wider numbers.
 
 template <class Number, int States, class Executor>
-SOFTSW_OUTLINE bool try_pass(const ForwardData& data, const Executor& executor, Scratch scratch) {
+SOFTSW_APART bool try_pass(const ForwardData& data, const Executor& executor, Scratch scratch) {
   return Forward<Executor, Number, States>(data, executor, scratch).run();
 }
 
 template <class Number, int States, class Executor>
-SOFTSW_OUTLINE bool try_pass(const BackwardData& data, const Executor& executor,
-                             const Scratch& scratch) {
+SOFTSW_APART bool try_pass(const BackwardData& data, const Executor& executor,
+                           const Scratch& scratch) {
   return Backward<Executor, Number, States>(data, executor, scratch).run();
 }
 
@@ -41,8 +41,7 @@ struct StripLane {
 };
 
 template <class Number, int States, class Executor>
-SOFTSW_OUTLINE void trace_tile(const BackwardData& data, const Executor& executor,
-                               Scratch scratch) {
+SOFTSW_APART void trace_tile(const BackwardData& data, const Executor& executor, Scratch scratch) {
   Forward<Executor, Number, States> forward(data, executor, scratch);
   replay(executor, forward, scratch, [&](const Strip<Number, States>& strip) {
     for (int lane = 0; lane < executor.count(); ++lane) {

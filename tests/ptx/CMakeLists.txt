@@ -23,11 +23,14 @@ add_library(softsw_ptx SHARED
 target_compile_options(softsw_ptx PRIVATE "SHELL:-isystem ${SOFTSW_CUDA_ROOT}/include")
 target_link_libraries(softsw_ptx PRIVATE softsw_internal ${SOFTSW_LZ4})
 target_compile_options(softsw_ptx PRIVATE ${softsw_host_only} -fno-trapping-math -fno-math-errno)
+softsw_compile_in_batches(softsw_ptx)
+# It must not see CUDA's declarations.
+set_property(SOURCE runtime_lacking.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(softsw_ptx PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(softsw_ptx PROPERTIES OUTPUT_NAME cudart SOVERSION 11.0
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/ptx)
 
 add_executable(softsw_ptx_tests planted_faults_test.cpp)
 target_link_libraries(softsw_ptx_tests PRIVATE softsw_ptx GTest::gtest_main)
-target_compile_options(softsw_ptx_tests PRIVATE -arch=sm_${SOFTSW_CUDA_ARCH})
+target_compile_options(softsw_ptx_tests PRIVATE -arch=sm_${SOFTSW_CUDA_ARCH} ${softsw_no_optimisation})
 gtest_discover_tests(softsw_ptx_tests DISCOVERY_MODE PRE_TEST)

@@ -39,7 +39,7 @@ struct LazyModule {
   const Module& get() { return module ? *module : module.emplace(wrapper); }
 };
 
-struct Symbol {
+struct Registered {
   LazyModule* module;
   const char* name;
   std::optional<Kernel> kernel = {};
@@ -47,7 +47,7 @@ struct Symbol {
 
 struct Program {
   std::list<LazyModule> modules;
-  std::map<const void*, Symbol> symbols;
+  std::map<const void*, Registered> symbols;
 };
 
 Program& program() {
@@ -55,7 +55,7 @@ Program& program() {
   return *whole;
 }
 
-Symbol& symbol_of(const void* stub) {
+Registered& symbol_of(const void* stub) {
   const auto found = program().symbols.find(stub);
   if (found == program().symbols.end())
     fault("the program names a symbol that it never registered");
@@ -67,11 +67,11 @@ Symbol& symbol_of(const void* stub) {
 void* add_module(const void* fatbin) { return &program().modules.emplace_back(LazyModule{fatbin}); }
 
 void add_symbol(void* module, const void* stub, const char* name) {
-  program().symbols.emplace(stub, Symbol{static_cast<LazyModule*>(module), name});
+  program().symbols.emplace(stub, Registered{static_cast<LazyModule*>(module), name});
 }
 
 const Kernel& kernel_of(const void* stub) {
-  Symbol& symbol = symbol_of(stub);
+  Registered& symbol = symbol_of(stub);
   if (!symbol.kernel) {
     const Module& module = symbol.module->get();
     symbol.kernel = decode(module.syntax, symbol.name, module.addresses);
@@ -81,7 +81,7 @@ const Kernel& kernel_of(const void* stub) {
 }
 
 std::uint64_t address_of(const void* stub) {
-  const Symbol& symbol = symbol_of(stub);
+  const Registered& symbol = symbol_of(stub);
   return symbol.module->get().addresses.at(symbol.name);
 }
 

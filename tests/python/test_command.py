@@ -97,7 +97,7 @@ def test_search_has_the_commands_defaults_and_columns(database, options):
 def test_every_flag_is_an_option(name, options, left_out):
     flags = re.findall(r"^  --([a-z-]+)", command(name, "--help"), re.MULTILINE)
     names = {flag.replace("-", "_") for flag in flags}
-    assert names - set(left_out.split()) == options.__optional_keys__
+    assert names - {"verbose", *left_out.split()} == options.__optional_keys__
 
 
 def test_names_are_the_callers_own():

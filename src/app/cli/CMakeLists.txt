@@ -6,6 +6,8 @@ find_library(SOFTSW_CAIRO_LIBRARY cairo)
 add_library(softsw_subcommands OBJECT align.cpp fasta.cpp main.cpp matrix.cpp reference.cpp search.cpp)
 target_link_libraries(softsw_subcommands PUBLIC softsw_search softsw_tools softsw_plots CLI11::CLI11)
 target_compile_options(softsw_subcommands PUBLIC ${softsw_light_optimisation} ${softsw_host_only})
+softsw_compile_in_batches(softsw_subcommands)
+set_property(SOURCE main.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Sanitize>:-O0>)
 
 add_library(softsw_plots INTERFACE)
 if(SOFTSW_PLOTS AND SOFTSW_CAIRO_HEADERS AND SOFTSW_CAIRO_LIBRARY)

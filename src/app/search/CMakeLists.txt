@@ -13,7 +13,10 @@ add_library(softsw_search STATIC ${sources})
 add_library(SoftSW::search ALIAS softsw_search)
 target_link_libraries(softsw_search PUBLIC softsw PRIVATE softsw_tools)
 set_target_properties(softsw_search PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME search)
-softsw_host_code(${sources} search_mpi.cpp)
+target_compile_options(softsw_search PRIVATE ${softsw_host_only})
+softsw_compile_in_batches(softsw_search)
+# Only a program that calls it needs MPI.
+set_property(SOURCE search_mpi.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(SOFTSW_MPI AND MPI_CXX_FOUND)
   set(SOFTSW_HAS_MPI true CACHE INTERNAL "")

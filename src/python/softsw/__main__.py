@@ -20,7 +20,7 @@ EXAMPLES = """examples:
   softsw embed database.fa --output database
   softsw search queries.fa database --output hits.tsv"""
 # The flags of `search` that take no value.
-SWITCHES = ("--exclude-self", "--help", "--quiet", "--score-only")
+SWITCHES = ("--exclude-self", "--help", "--quiet", "--score-only", "--verbose")
 # Under mpirun or srun, each process that embeds its queries has a search of its own.
 LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "SLURM_STEP_NUM_TASKS")
 

@@ -43,8 +43,7 @@ SOFTSW_INLINE void advance_node(const ForwardData& data, const Steps<Number, Sta
 
 /// Some of one pair's nodes on one anti-diagonal. None of them needs another.
 template <class Number, int States>
-SOFTSW_OUTLINE void advance_nodes(const ForwardData& data, std::int64_t pair,
-                                  const Diagonal& part) {
+SOFTSW_APART void advance_nodes(const ForwardData& data, std::int64_t pair, const Diagonal& part) {
   const PairLengths nodes = data.pairs.nodes[pair];
   const Tile whole{pair, 0, 0, 0, 0, int(nodes.rows), int(nodes.columns), true, true};
   if (nodes.rows == 0 || nodes.columns == 0) {

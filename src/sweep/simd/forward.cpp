@@ -20,7 +20,7 @@ bool try_all(const ForwardData& data, TileGroup& tiles, const Scratch& scratch) 
 
 /// Weights that grow along a row may still fit half of it, if the workspace has edges to pass on.
 template <class Number, int States>
-void try_halves(const ForwardData& data, TileGroup& tiles, const Scratch& scratch) {
+bool try_halves(const ForwardData& data, TileGroup& tiles, const Scratch& scratch) {
   constexpr int width = sum_block_columns<float> / 2;
   TileGroup left = tiles;
   TileGroup right{{}, 0};
@@ -35,31 +35,42 @@ void try_halves(const ForwardData& data, TileGroup& tiles, const Scratch& scratc
     rest.first_column += width;
     rest.columns -= width;
   }
-  if (data.pairs.tiling.across() == 1 || right.count == 0) return;
-  if (try_all<Number, States>(data, left, scratch))
-    try_all<Number, States>(data, tiles = right, scratch);
+  return data.pairs.tiling.across() > 1 && right.count > 0 &&
+         try_all<Number, States>(data, left, scratch) &&
+         try_all<Number, States>(data, tiles = right, scratch);
+}
+
+/// Its exponents fill a vector with half the lanes.
+template <int States>
+void run_in_wide_floats(const ForwardData& data, TileGroup& tiles, const Scratch& scratch) {
+  for (int first = 0; first < tiles.count; first += doubles) {
+    const SimdExecutor<doubles> half(tiles.list + first, smaller(doubles, tiles.count - first));
+    try_pass<Wide<float, doubles>, States>(data, half, scratch);
+  }
+  tiles.count = 0;
 }
 
 template <int States>
-void forward(NumberType number, const ForwardData& data, TileGroup& tiles, const Scratch& scratch) {
-  if (number == NumberType::block_float) {
-    using Number = BlockFloat<float, floats>;
-    if (!try_all<Number, States>(data, tiles, scratch))
-      try_halves<Number, States>(data, tiles, scratch);
-  } else if (number == NumberType::wide_float) {
-    // Its exponents fill a vector with half the lanes.
-    for (int first = 0; first < tiles.count; first += doubles) {
-      const SimdExecutor<doubles> half(tiles.list + first, smaller(doubles, tiles.count - first));
-      try_pass<Wide<float, doubles>, States>(data, half, scratch);
-    }
-    tiles.count = 0;
-  } else {
-    (number == NumberType::narrow_float   ? try_all<Narrow<float, floats>, States>
-     : number == NumberType::block_double ? try_all<BlockFloat<double, doubles>, States>
-     : number == NumberType::block_dual   ? try_all<BlockFloat<double, doubles, true>, States>
-     : number == NumberType::wide_double  ? try_all<Wide<double, doubles>, States>
-     : number == NumberType::wide_dual    ? try_all<Wide<double, doubles, true>, States>
-                                       : try_all<MaxPlus<doubles>, States>)(data, tiles, scratch);
+bool forward(NumberType number, const ForwardData& data, TileGroup& tiles, const Scratch& scratch) {
+  switch (number) {
+    case NumberType::block_float:
+      return try_all<BlockFloat<float, floats>, States>(data, tiles, scratch) ||
+             try_halves<BlockFloat<float, floats>, States>(data, tiles, scratch);
+    case NumberType::block_double:
+      return try_all<BlockFloat<double, doubles>, States>(data, tiles, scratch);
+    case NumberType::block_dual:
+      return try_all<BlockFloat<double, doubles, true>, States>(data, tiles, scratch);
+    case NumberType::narrow_float:
+      return try_all<Narrow<float, floats>, States>(data, tiles, scratch);
+    case NumberType::wide_float:
+      run_in_wide_floats<States>(data, tiles, scratch);
+      return true;
+    case NumberType::wide_double:
+      return try_all<Wide<double, doubles>, States>(data, tiles, scratch);
+    case NumberType::wide_dual:
+      return try_all<Wide<double, doubles, true>, States>(data, tiles, scratch);
+    default:
+      return try_all<MaxPlus<doubles>, States>(data, tiles, scratch);
   }
 }
 

@@ -72,8 +72,8 @@ class WholePairs::Sweep {
         Values scores{};
         for (int other = chunk * vector_lanes;
              other < smaller(letters_, (chunk + 1) * vector_lanes); ++other) {
-          scores[other % vector_lanes] =
-              has_queries_ ? table.read<float>(0, own, other) : table.read<float>(0, other, own);
+          const auto [query, target] = has_queries_ ? PairIndex{own, other} : PairIndex{other, own};
+          scores[other % vector_lanes] = table.read<float>(0, query, target);
         }
         table_[own * chunks_ + chunk] = weight_of(data, scores).mantissa;
       }
@@ -138,70 +138,90 @@ class WholePairs::Sweep {
     ending == Ending::match ? sweep<States, Ending::match>() : sweep<States, Ending::later_match>();
   }
 
+  /// The columns of one sum block.
+  template <int States>
+  struct Block {
+    std::int64_t first;
+    int columns;
+    /// Those that no lane has in its padding, and those that each has.
+    int unpadded;
+    Integers widths;
+    Node<Number, States> above[block_width];
+    /// In bytes, within a row of the profile.
+    std::ptrdiff_t offsets[block_width];
+  };
+
+  [[nodiscard]] std::int64_t height() const { return has_queries_ ? longest_ : shared_.length; }
+  [[nodiscard]] std::int64_t width() const { return has_queries_ ? shared_.length : longest_; }
+
+  template <int States>
+  SOFTSW_INLINE void enter(Block<States>& block, std::int64_t first) const {
+    block.first = first;
+    block.unpadded = block.columns = int(smaller<std::int64_t>(block_width, width() - first));
+    block.widths = has_queries_ ? splat<Integers>(block.columns) : lengths_ - int(first);
+    for (int lane = 0; lane < vector_lanes; ++lane)
+      block.unpadded = smaller(block.unpadded, bigger(block.widths[lane], 0));
+    for (int j = 0; j < block.columns; ++j) {
+      block.above[j] = Node<Number, States>::all(Number::zero());
+      block.offsets[j] = (has_queries_ ? shared_.data[first + j] : first + j) * sizeof(Number);
+    }
+  }
+
   /// One sum block after the other, so that the nodes above a row stay in the nearest cache.
   template <int States, Ending End, class Across = Node<Number, States>>
   SOFTSW_OUTLINE void sweep() {
-    using Cell = Node<Number, States>;
-    const std::int64_t height = has_queries_ ? longest_ : shared_.length;
-    const std::int64_t width = has_queries_ ? shared_.length : longest_;
-    const Integers heights = has_queries_ ? lengths_ : splat<Integers>(int(height));
-    const GapWeights<Number> gap = gap_;
     Steps<Number, States, Across> steps;
-    assign(steps.down, gap.steps<States>(down, rules_));
-    if constexpr (std::is_same_v<Across, Cell>) {
-      assign(steps.across, gap.steps<States>(across, rules_));
+    assign(steps.down, gap_.steps<States>(down, rules_));
+    if constexpr (std::is_same_v<Across, Node<Number, States>>) {
+      assign(steps.across, gap_.steps<States>(across, rules_));
     } else {
-      steps.across = {gap.open, gap.extend};
+      steps.across = {gap_.open, gap_.extend};
     }
-    const Number start{splat<Values>(power_of_two<float>(start_exponent))};
-    const Cell nothing = Cell::all(Number::zero());
-    auto* edge = reinterpret_cast<Row<Number, States>*>(rows_);
-
-    for (std::int64_t first = 0; first < width; first += block_width) {
-      const int columns = int(smaller<std::int64_t>(block_width, width - first));
-      const Integers widths = has_queries_ ? splat<Integers>(columns) : lengths_ - int(first);
-      int unpadded = columns;
-      for (int lane = 0; lane < vector_lanes; ++lane)
-        unpadded = smaller(unpadded, bigger(widths[lane], 0));
-      Cell above[block_width];
-      std::ptrdiff_t offsets[block_width];
-      for (int j = 0; j < columns; ++j) {
-        above[j] = nothing;
-        offsets[j] = (has_queries_ ? shared_.data[first + j] : first + j) * sizeof(Number);
-      }
-
+    Block<States> block;
+    for (std::int64_t first = 0; first < width(); first += block_width) {
+      enter(block, first);
       Sums sums{};
-      for (std::int64_t top = 0; top < height; top += rows_at_once) {
-        Row<Number, States> rows[rows_at_once];
-        const std::byte* weights[rows_at_once];
-        SOFTSW_UNROLL
-        for (int k = 0; k < rows_at_once; ++k) {
-          rows[k] = {nothing, Number::zero(), Number::zero()};
-          if (first > 0) rows[k] = {edge[top + k].left, edge[top + k].diagonal, Number::zero()};
-          weights[k] = weights_of_row(smaller(top + k, height - 1));
-        }
-        const auto advance = [&](int j, auto is_inside) SOFTSW_LAMBDA {
-          Cell node;
-          assign(node, above[j]);
-          SOFTSW_UNROLL
-          for (int k = 0; k < rows_at_once; ++k) {
-            steps.match = *reinterpret_cast<const Number*>(weights[k] + offsets[j]);
-            node = rows[k].advance(steps, node, start, End, is_inside);
-          }
-          assign(above[j], node);
-        };
-        // Two steps at a time spare the moves between registers.
-#pragma GCC unroll 2
-        for (int j = 0; j < unpadded; ++j) advance(j, true);
-        for (int j = unpadded; j < columns; ++j) advance(j, widths > j);
-        SOFTSW_UNROLL
-        for (int k = 0; k < rows_at_once; ++k) {
-          if (first + columns < width) assign(edge[top + k], rows[k]);
-          const Values sum = rows[k].sum.where(heights > int(top + k), Number::zero()).mantissa;
-          for (int lane = 0; lane < vector_lanes; ++lane) sums[lane] += sum[lane];
-        }
-      }
+      for (std::int64_t top = 0; top < height(); top += rows_at_once)
+        sweep_rows<End>(block, top, steps, sums);
       block_sums_[first / block_width] = sums;
+    }
+  }
+
+  template <Ending End, int States, class Across>
+  SOFTSW_INLINE void sweep_rows(Block<States>& block, std::int64_t top,
+                                Steps<Number, States, Across>& steps, Sums& sums) {
+    using Cell = Node<Number, States>;
+    const Number start{splat<Values>(power_of_two<float>(start_exponent))};
+    auto* edge = reinterpret_cast<Row<Number, States>*>(rows_) + top;
+    Row<Number, States> rows[rows_at_once];
+    const std::byte* weights[rows_at_once];
+    SOFTSW_UNROLL
+    for (int k = 0; k < rows_at_once; ++k) {
+      rows[k] = {Cell::all(Number::zero()), Number::zero(), Number::zero()};
+      if (block.first > 0) rows[k] = {edge[k].left, edge[k].diagonal, Number::zero()};
+      weights[k] = weights_of_row(smaller(top + k, height() - 1));
+    }
+    const auto advance = [&](int j, auto is_inside) SOFTSW_LAMBDA {
+      Cell node;
+      assign(node, block.above[j]);
+      SOFTSW_UNROLL
+      for (int k = 0; k < rows_at_once; ++k) {
+        steps.match = *reinterpret_cast<const Number*>(weights[k] + block.offsets[j]);
+        node = rows[k].advance(steps, node, start, End, is_inside);
+      }
+      assign(block.above[j], node);
+    };
+    // Two steps at a time spare the moves between registers.
+#pragma GCC unroll 2
+    for (int j = 0; j < block.unpadded; ++j) advance(j, true);
+    for (int j = block.unpadded; j < block.columns; ++j) advance(j, block.widths > j);
+
+    const Integers heights = has_queries_ ? lengths_ : splat<Integers>(int(height()));
+    SOFTSW_UNROLL
+    for (int k = 0; k < rows_at_once; ++k) {
+      if (block.first + block.columns < width()) assign(edge[k], rows[k]);
+      const Values sum = rows[k].sum.where(heights > int(top + k), Number::zero()).mantissa;
+      for (int lane = 0; lane < vector_lanes; ++lane) sums[lane] += sum[lane];
     }
   }
 

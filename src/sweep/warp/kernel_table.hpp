@@ -122,7 +122,7 @@ struct GpuWarps {
   TileCounts counts;
 };
 
-template <int States, class ExecutionSpace, class Data>
+template <class ExecutionSpace, class Data>
 void sweep_with_gpu_warps(const ExecutionSpace& instance, const Data& data, const GpuWarps& warps,
                           const AroundDiagonals& around);
 

@@ -14,14 +14,14 @@
 
 namespace softsw::detail {
 
-template <class ExecutionSpace, class Compiled>
+template <class Compiled>
 struct WarpLaunch {
   using Code = typename Compiled::Code;
   static constexpr bool is_common = Compiled::number == NumberType::fast_float &&
                                     Compiled::variant != Variant::general &&
                                     Compiled::work != Work::counts;
   /// A bound of 512 threads holds the compiler to 128 registers.
-  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<is_common ? 512 : 256, 1>>;
+  using Policy = Kokkos::TeamPolicy<Gpu, Kokkos::LaunchBounds<is_common ? 512 : 256, 1>>;
   using Team = typename Policy::member_type;
 
   typename Code::Data data;
@@ -76,9 +76,37 @@ struct CountDoneTiles {
   }
 };
 
-template <class ExecutionSpace, class Data, int States>
+/// Queues one kernel for a diagonal, unless the scratch has no room for it.
+template <class Compiled, class Sweep>
+void queue_warps(const Sweep& sweep, const Diagonal& diagonal, const std::string& label,
+                 bool& is_first) {
+  constexpr int line_bytes = 128;
+  const auto& [instance, data, warps] = sweep;
+  const ExecutorScratch& scratch = warps.scratch;
+  const std::int64_t pool = scratch.executors * scratch.bytes_each;
+  const WarpScratch need = Compiled::Code::scratch(data.pairs.tiling.largest());
+  if (need.least > pool) return;
+  // Sweeping some panels twice costs less than leaving tiles to wait for a warp.
+  const std::int64_t tiles = data.pairs.shape.pairs * diagonal.count;
+  const std::int64_t share = pool / smaller(tiles, scratch.executors) - line_bytes;
+  const std::int64_t wanted = bigger(need.least, smaller(need.usual, share));
+  const std::int64_t each = smaller(divide_up(wanted, line_bytes) * line_bytes, pool);
+  const std::int64_t teams = smaller(pool / each, tiles);
+  using Own = WarpLaunch<Compiled>;
+  launch(label, as_argument(typename Own::Policy(instance, int(teams), gpu_warp_width)),
+         Own{data,
+             diagonal,
+             {scratch.data, teams, each},
+             warps.states,
+             std::exchange(is_first, false)});
+  if (!warps.counts.given()) return;
+  launch_items(instance, "softsw::count_tiles",
+               CountDoneTiles{warps.states, tiles, warps.counts, Compiled::number});
+}
+
+template <class Data>
 struct GpuSweep {
-  const ExecutionSpace& instance;
+  const Gpu& instance;
   const Data& data;
   const GpuWarps& warps;
 
@@ -89,45 +117,36 @@ struct GpuSweep {
       if (data.how.temperature.has_data() ? !kernel.could_suit(Data::pass, data.how)
                                           : !kernel.suits(Data::pass, data.how))
         continue;
-      with_warp<true, States>(kernel, [&](auto compiled) {
-        if constexpr (std::is_same_v<typename decltype(compiled)::Code::Data, Data>)
-          this->template queue<decltype(compiled)>(diagonal, label, is_first);
-      });
+      queue<false>(kernel, diagonal, label, is_first);
+      queue<true>(kernel, diagonal, label, is_first);
     }
   }
 
- private:
-  static constexpr int line_bytes = 128;
-
-  template <class Compiled>
-  void queue(const Diagonal& diagonal, const std::string& label, bool& is_first) const {
-    using Own = WarpLaunch<ExecutionSpace, Compiled>;
-    const ExecutorScratch& scratch = warps.scratch;
-    const std::int64_t pool = scratch.executors * scratch.bytes_each;
-    const WarpScratch need = Compiled::Code::scratch(data.pairs.tiling.largest());
-    if (need.least > pool) return;
-    // Sweeping some panels twice costs less than leaving tiles to wait for a warp.
-    const std::int64_t tiles = data.pairs.shape.pairs * diagonal.count;
-    const std::int64_t share = pool / smaller(tiles, scratch.executors) - line_bytes;
-    const std::int64_t wanted = bigger(need.least, smaller(need.usual, share));
-    const std::int64_t each = smaller(divide_up(wanted, line_bytes) * line_bytes, pool);
-    const std::int64_t teams = smaller(pool / each, tiles);
-    launch(label, as_argument(typename Own::Policy(instance, int(teams), gpu_warp_width)),
-           Own{data,
-               diagonal,
-               {scratch.data, teams, each},
-               warps.states,
-               std::exchange(is_first, false)});
-    if (!warps.counts.given()) return;
-    launch_items(instance, "softsw::count_tiles",
-                 CountDoneTiles{warps.states, tiles, warps.counts, Compiled::number});
-  }
+  /// The general kernels and the others are compiled in a file each.
+  template <bool IsGeneral>
+  void queue(const Kernel& kernel, const Diagonal& diagonal, const std::string& label,
+             bool& is_first) const;
 };
 
-template <int States, class ExecutionSpace, class Data>
-void sweep_with_gpu_warps(const ExecutionSpace& instance, const Data& data, const GpuWarps& warps,
-                          const AroundDiagonals& around) {
-  run_wavefront(data, GpuSweep<ExecutionSpace, Data, States>{instance, data, warps}, around);
+template <class Data>
+template <bool IsGeneral>
+void GpuSweep<Data>::queue(const Kernel& kernel, const Diagonal& diagonal, const std::string& label,
+                           bool& is_first) const {
+  with_warp<true>(kernel, data.pairs.rules.states, [&](auto compiled) {
+    using Compiled = decltype(compiled);
+    if constexpr ((Compiled::variant == Variant::general) == IsGeneral &&
+                  std::is_same_v<typename Compiled::Code::Data, Data>)
+      queue_warps<Compiled>(*this, diagonal, label, is_first);
+  });
 }
+
+#define SOFTSW_GPU_WARPS(prefix, is_general)                                             \
+  prefix void GpuSweep<ForwardData>::queue<is_general>(const Kernel&, const Diagonal&,   \
+                                                       const std::string&, bool&) const; \
+  prefix void GpuSweep<BackwardData>::queue<is_general>(const Kernel&, const Diagonal&,  \
+                                                        const std::string&, bool&) const;
+
+SOFTSW_GPU_WARPS(extern template, false)
+SOFTSW_GPU_WARPS(extern template, true)
 
 }  // namespace softsw::detail
