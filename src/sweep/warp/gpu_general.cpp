@@ -2,7 +2,24 @@
 
 namespace softsw::detail {
 
-SOFTSW_GPU_WARPS(template, true)
+template <class Data>
+struct GpuSweep {
+  const Gpu& instance;
+  const Data& data;
+  const GpuWarps& warps;
+
+  void launch_on(const Diagonal& diagonal, const std::string& label) const {
+    DiagonalLaunches<Data> launches{instance, data, warps, diagonal, label};
+    for (const Kernel& kernel : warps.kernels) {
+      // Only a kernel can read a temperature that is on the device.
+      if (data.how.temperature.has_data() ? !kernel.could_suit(Data::pass, data.how)
+                                          : !kernel.suits(Data::pass, data.how))
+        continue;
+      queue_if_special(kernel, launches);
+      queue_if<true>(kernel, launches);
+    }
+  }
+};
 
 template <class ExecutionSpace, class Data>
 void sweep_with_gpu_warps(const ExecutionSpace& instance, const Data& data, const GpuWarps& warps,

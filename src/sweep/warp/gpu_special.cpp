@@ -6,6 +6,12 @@
 
 namespace softsw::detail {
 
-SOFTSW_GPU_WARPS(template, false)
+void queue_if_special(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches) {
+  queue_if<false>(kernel, launches);
+}
+
+void queue_if_special(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches) {
+  queue_if<false>(kernel, launches);
+}
 
 }  // namespace softsw::detail

@@ -76,12 +76,22 @@ struct CountDoneTiles {
   }
 };
 
-/// Queues one kernel for a diagonal, unless the scratch has no room for it.
-template <class Compiled, class Sweep>
-void queue_warps(const Sweep& sweep, const Diagonal& diagonal, const std::string& label,
-                 bool& is_first) {
+/// The launches for one diagonal.
+template <class Data>
+struct DiagonalLaunches {
+  const Gpu& instance;
+  const Data& data;
+  const GpuWarps& warps;
+  Diagonal diagonal;
+  const std::string& label;
+  bool is_first = true;
+};
+
+/// Queues one kernel, unless the scratch has no room for it.
+template <class Compiled, class Data>
+void queue_warps(DiagonalLaunches<Data>& launches) {
   constexpr int line_bytes = 128;
-  const auto& [instance, data, warps] = sweep;
+  auto& [instance, data, warps, diagonal, label, is_first] = launches;
   const ExecutorScratch& scratch = warps.scratch;
   const std::int64_t pool = scratch.executors * scratch.bytes_each;
   const WarpScratch need = Compiled::Code::scratch(data.pairs.tiling.largest());
@@ -104,49 +114,18 @@ void queue_warps(const Sweep& sweep, const Diagonal& diagonal, const std::string
                CountDoneTiles{warps.states, tiles, warps.counts, Compiled::number});
 }
 
-template <class Data>
-struct GpuSweep {
-  const Gpu& instance;
-  const Data& data;
-  const GpuWarps& warps;
-
-  void launch_on(const Diagonal& diagonal, const std::string& label) const {
-    bool is_first = true;
-    for (const Kernel& kernel : warps.kernels) {
-      // Only a kernel can read a temperature that is on the device.
-      if (data.how.temperature.has_data() ? !kernel.could_suit(Data::pass, data.how)
-                                          : !kernel.suits(Data::pass, data.how))
-        continue;
-      queue<false>(kernel, diagonal, label, is_first);
-      queue<true>(kernel, diagonal, label, is_first);
-    }
-  }
-
-  /// The general kernels and the others are compiled in a file each.
-  template <bool IsGeneral>
-  void queue(const Kernel& kernel, const Diagonal& diagonal, const std::string& label,
-             bool& is_first) const;
-};
-
-template <class Data>
-template <bool IsGeneral>
-void GpuSweep<Data>::queue(const Kernel& kernel, const Diagonal& diagonal, const std::string& label,
-                           bool& is_first) const {
-  with_warp<true>(kernel, data.pairs.rules.states, [&](auto compiled) {
+/// The general kernels and the special ones are compiled in a file each.
+template <bool IsGeneral, class Data>
+void queue_if(const Kernel& kernel, DiagonalLaunches<Data>& launches) {
+  with_warp<true>(kernel, launches.data.pairs.rules.states, [&](auto compiled) {
     using Compiled = decltype(compiled);
     if constexpr ((Compiled::variant == Variant::general) == IsGeneral &&
                   std::is_same_v<typename Compiled::Code::Data, Data>)
-      queue_warps<Compiled>(*this, diagonal, label, is_first);
+      queue_warps<Compiled>(launches);
   });
 }
 
-#define SOFTSW_GPU_WARPS(prefix, is_general)                                             \
-  prefix void GpuSweep<ForwardData>::queue<is_general>(const Kernel&, const Diagonal&,   \
-                                                       const std::string&, bool&) const; \
-  prefix void GpuSweep<BackwardData>::queue<is_general>(const Kernel&, const Diagonal&,  \
-                                                        const std::string&, bool&) const;
-
-SOFTSW_GPU_WARPS(extern template, false)
-SOFTSW_GPU_WARPS(extern template, true)
+void queue_if_special(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches);
+void queue_if_special(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches);
 
 }  // namespace softsw::detail
