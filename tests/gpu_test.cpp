@@ -170,9 +170,9 @@ TEST_F(Gpu, AnArrayOnAnotherGpuIsRefused) {
   float* elsewhere = nullptr;
   on_another_gpu([&] { return cudaMalloc(&elsewhere, scores_.size() * sizeof(float)); });
   Plan<float> plan(instance_, batch_.shape);
-  expect_error("the View of the scores is on GPU",
+  expect_error("the array scores is on GPU",
                [&] { plan.run({Kokkos::View<float***>(elsewhere, 2, 9, 14)}, {}, {results_}); });
-  expect_error("the score output is on GPU",
+  expect_error("the array score is on GPU",
                [&] { plan.run({scores_}, {}, {Floats(elsewhere, 2)}); });
   cudaFree(elsewhere);
 }
