@@ -3,6 +3,7 @@
 #include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/views.hpp"
+#include "sweep/strip/launch.hpp"
 
 #include <softsw/softsw.hpp>
 
@@ -163,6 +164,50 @@ TEST_F(Gpu, ACallGoesToItsInstancesGpuAndLeavesTheThreadsAlone) {
   });
   EXPECT_NE(afterwards, Kokkos::Cuda().cuda_device());
   EXPECT_EQ(to_vector(results_), expected_);
+}
+
+/// As they do when the links of all would not fit.
+TEST_F(Gpu, BlocksOfStripsThatTakeSeveralItemsGiveTheSameScores) {
+  using detail::Span;
+  constexpr int queries = 3;
+  constexpr int targets = 20;
+  constexpr int link_room = 1 << 16;
+  std::vector<std::uint8_t> codes(600);
+  for (std::size_t nth = 0; nth < codes.size(); ++nth) codes[nth] = nth * nth / 7 % 2;
+  std::vector<Span> list{{0, 510, 0}, {5, 300, 1}, {9, 20, 2}};
+  for (std::int64_t nth = 0; nth < targets; ++nth)
+    list.push_back({nth, 3 + 4 * nth, nth * queries});
+  list.resize(list.size() + queries);
+  detail::Bundles bundles = detail::bundled(list.data(), queries, targets, link_room);
+  const auto sent = [](const auto& values) {
+    using Value = typename std::decay_t<decltype(values)>::value_type;
+    return detail::copied_to<Kokkos::CudaSpace>(
+        Kokkos::View<Value*, Kokkos::HostSpace>(const_cast<Value*>(values.data()), values.size()));
+  };
+  const auto on_gpu = std::tuple(sent(codes), sent(list), sent(std::vector<float>{0, -2, -3, -1}),
+                                 sent(std::vector<detail::StoredLink>(link_room)));
+  const auto scores_with = [&](std::int64_t blocks) {
+    const auto& [letters, spans, table, links] = on_gpu;
+    const auto scores = sent(std::vector<float>(std::size_t{queries} * targets));
+    const detail::StripData data{
+        {{table.data(), {0, 2, 1}, 0, false}, {letters.data(), letters.data(), nullptr, 2}},
+        {nullptr, {}, -3},
+        {nullptr, {}, -1},
+        {nullptr, {}, 1},
+        detail::Rules::of(preset("dedal"), true),
+        false,
+        2,
+        scores.data()};
+    bundles.blocks = blocks;
+    detail::sweep_bundles(Kokkos::Cuda(), data, bundles, spans.data(), links.data());
+    const auto found = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), scores);
+    return std::vector<float>(found.data(), found.data() + found.size());
+  };
+  ASSERT_EQ(bundles.blocks, 2 * 3);
+  const std::vector<float> expected = scores_with(6);
+  EXPECT_THAT(expected, testing::Each(testing::Gt(1)));
+  EXPECT_EQ(scores_with(3), expected);
+  EXPECT_EQ(scores_with(1), expected);
 }
 
 TEST_F(Gpu, AnArrayOnAnotherGpuIsRefused) {

@@ -96,7 +96,7 @@ struct Search {
   /// In seconds.
   double checkpoint_every = 10;
   /// What a thread scores between two meetings of the ranks. It never changes the output.
-  double round_cells = 5e8;
+  double round_cells = 2e9;
 
   /// Called on the rank that was given them: once the files are checked, and after each round.
   std::function<void(const SearchStart&)> on_start = {};

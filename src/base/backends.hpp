@@ -2,8 +2,11 @@
 
 // The execution spaces that the library is compiled for, and what differs between Kokkos releases.
 
+#include "base/text.hpp"
+
 #include <softsw/spaces.hpp>
 
+#include <string>
 #include <type_traits>
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -43,6 +46,19 @@ SOFTSW_IF_GPU(using Gpu = DefaultExecutionSpace;)
 template <class ExecutionSpace>
 inline constexpr bool runs_on_host =
     std::is_same_v<typename ExecutionSpace::memory_space, Kokkos::HostSpace>;
+
+/// Calls `use` with a null pointer to a back end's execution space. With no name, it is the
+/// default.
+template <class Use>
+auto with_backend(const std::string& backend, Use use) {
+  // NOLINTBEGIN(bugprone-macro-parentheses)
+#define SOFTSW_DISPATCH(Space, name) \
+  if (backend.empty() || backend == (name)) return use(static_cast<Space*>(nullptr));
+  // NOLINTEND(bugprone-macro-parentheses)
+  SOFTSW_FOR_EACH_BACKEND(SOFTSW_DISPATCH)
+#undef SOFTSW_DISPATCH
+  refuse("this build has no back end named ", backend);
+}
 
 /// Before 3.7, Kokkos aborts if OpenMP is used from a thread that did not initialise it.
 template <class ExecutionSpace>

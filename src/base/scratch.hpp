@@ -32,6 +32,20 @@ class Scratch {
   std::byte* end_;
 };
 
+/// Cuts one allocation into arrays that start on a line of the cache. With no memory, it only
+/// counts.
+struct Partition {
+  std::byte* memory;
+  std::size_t bytes = 0;
+
+  template <class T>
+  void take(T*& array, std::int64_t count) {
+    constexpr std::size_t line_bytes = 64;
+    array = memory == nullptr ? nullptr : reinterpret_cast<T*>(memory + bytes);
+    bytes += (count * sizeof(T) + line_bytes - 1) / line_bytes * line_bytes;
+  }
+};
+
 /// The working memory of the executors that run at once.
 struct ExecutorScratch {
   std::byte* data = nullptr;

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cwchar>
 
@@ -37,6 +38,12 @@ bool is_harmless(char32_t code) {
 }
 
 }  // namespace
+
+bool is_printable_ascii(std::string_view text) {
+  std::uint8_t greatest = 0;
+  for (const char each : text) greatest = std::max<std::uint8_t>(greatest, each - ' ');
+  return greatest <= '~' - ' ';
+}
 
 std::string plain_text(std::string_view text) {
   std::string plain;

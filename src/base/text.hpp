@@ -14,6 +14,9 @@ namespace detail {
 /// stray bytes are read as Latin-1.
 std::string plain_text(std::string_view text);
 
+/// Such text is plain as it is.
+bool is_printable_ascii(std::string_view text);
+
 }  // namespace detail
 
 /// The parts end to end, whatever the program's locale is.

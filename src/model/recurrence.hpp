@@ -5,6 +5,19 @@
 
 namespace softsw::detail {
 
+/// The weight 1. Its type fuses a sum with the product that follows, which changes the rounding.
+struct One {};
+
+template <class Number>
+SOFTSW_INLINE Number matched(const Number& match, const Number& start, const Number& diagonal) {
+  return match * (start + diagonal);
+}
+
+template <class Number>
+SOFTSW_INLINE Number matched(const Number& match, One /*start*/, const Number& diagonal) {
+  return multiply_add(match, diagonal, match);
+}
+
 /// The recurrence of smooth Smith-Waterman. Every model, schedule and back end runs this one.
 ///
 /// Z[i][j] holds the total weight exp(score / T) of the alignments that reach node (i, j), by their
@@ -32,32 +45,36 @@ struct Row {
     visit(self.sum...);
   }
 
-  template <class Across = Cell>
-  [[nodiscard]] SOFTSW_INLINE Node<Number, 3> arrivals(const Steps<Number, States, Across>& steps,
-                                                       const Cell& above,
-                                                       const Number& start) const {
+  /// A neighbour is a Node, or anything else that knows its `total` and what it gives when
+  /// `weighed`.
+  template <class Across, class Above, class Left, class Start>
+  SOFTSW_INLINE static Node<Number, 3> arrivals(const Steps<Number, States, Across>& steps,
+                                                const Number& diagonal, const Above& above,
+                                                const Left& left, const Start& start) {
     // In this order, a node can take the registers of the one above it.
     const Number from_above = above.weighed(steps.down);
-    return {{steps.match * (start + diagonal), from_above, left.weighed(steps.across)}};
+    return {{matched(steps.match, start, diagonal), from_above, left.weighed(steps.across)}};
   }
 
-  /// Moves to the next node, and returns it. `is_inside` is false in lanes that are in padding.
-  template <class Condition, class Across = Cell>
-  SOFTSW_INLINE Cell advance(const Steps<Number, States, Across>& steps, const Cell& above,
-                             const Number& start, Ending ending, Condition is_inside) {
-    const Number next_diagonal = above.total();
-    const Node<Number, 3> arrived = arrivals(steps, above, start);
+  /// Gives the node that follows three neighbours, and adds the alignments that end there to `sum`.
+  /// `is_inside` is false in lanes that are in padding.
+  template <class Across, class Above, class Left, class Start, class Condition>
+  SOFTSW_INLINE static Cell next(const Steps<Number, States, Across>& steps, const Number& diagonal,
+                                 const Above& above, const Left& left, const Start& start,
+                                 Ending ending, Condition is_inside, Number& sum) {
+    const Node<Number, 3> arrived = arrivals(steps, diagonal, above, left, start);
+    Cell node;
     if constexpr (States == 1) {
       // Their total, with the products fused.
       const Number from_above =
           multiply_add(steps.down.total(), above.total(), arrived.after(match));
-      left = {{multiply_add(steps.across.total(), left.total(), from_above).normalised()}};
+      node = {{multiply_add(steps.across.total(), left.total(), from_above).normalised()}};
     } else {
-      zip(left, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
+      zip(node, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
     }
 
     // A sweep finds NaN and overflow by the row's sum. So that sees every state.
-    const Number all = left.total();
+    const Number all = node.total();
     if (ending == Ending::any) {
       sum = sum + all.where(is_inside, Number::zero());
     } else if (ending == Ending::corner) {
@@ -66,6 +83,15 @@ struct Row {
       const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
       sum = sum + last.normalised().propagate_nan(all).where(is_inside, Number::zero());
     }
+    return node;
+  }
+
+  /// Moves to the next node, and returns it.
+  template <class Condition>
+  SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
+                             const Number& start, Ending ending, Condition is_inside) {
+    const Number next_diagonal = above.total();
+    left = next(steps, diagonal, above, left, start, ending, is_inside, sum);
     diagonal = next_diagonal;
     return left;
   }

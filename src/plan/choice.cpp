@@ -3,15 +3,13 @@
 #include "base/text.hpp"
 #include "plan/kernel_data.hpp"
 #include "plan/partition.hpp"
+#include "sweep/strip/data.hpp"
 #include "sweep/warp/kernel_table.hpp"
 
 #include <cstdlib>
 
 namespace softsw::detail {
 namespace {
-
-/// As measured: the time of a tile's node over that of a whole pair's.
-constexpr int tile_cost = 4;
 
 /// The workspace's arrays lie in rows that are no longer than the scores'.
 bool lies_in_rows(const Array& array, const Call& call) {
@@ -53,6 +51,11 @@ bool gains_from_warps(const Demand& demand, const Choice& exact) {
   const auto [rows, columns] = demand.longest;
   if (how.goal != Goal::score) return rows >= 24 && columns >= 48;
   return rows >= 48 && columns > (demand.is_local ? usual_tile_side : 64);
+}
+
+/// Only a kernel can read one that is on a GPU.
+bool hides_temperature(const Backend& backend, const Demand& demand) {
+  return backend.is_gpu && demand.how.temperature.has_data();
 }
 
 /// Adds the kernels of one pass in one type of number, if there are any.
@@ -105,9 +108,9 @@ Demand demand_of(const Call& call, const Rules& rules, const Capacity& capacity)
   demand.band_width = rules.band.width();
   demand.forward = forward_variant(call, rules);
   demand.backward = writes_whole_rows(call) ? demand.forward : Variant::general;
-  demand.may_share_sequences = demand.how.goal == Goal::score && call.shape.letters > 0 &&
-                               call.inputs.gap_open.size() <= 1 &&
-                               call.inputs.gap_extend.size() <= 1;
+  demand.suits_strips = demand.how.goal == Goal::score && !call.is_double && call.shape.pairs > 1 &&
+                        takes_strips(call.options, call.shape.letters) &&
+                        call.inputs.gap_open.size() <= 1 && call.inputs.gap_extend.size() <= 1;
   return demand;
 }
 
@@ -116,10 +119,19 @@ Executor executor_for(const Backend& backend, Schedule schedule) {
   return backend.is_gpu || schedule == warps_schedule ? Executor::warp : Executor::simd;
 }
 
-bool takes_whole_pairs(const Options& options, bool on_gpu) {
-  return !on_gpu && options.schedule == Schedule::automatic &&
+bool takes_strips(const Options& options, std::int64_t letters) {
+  return letters > 0 && letters <= max_strip_letters && options.schedule == Schedule::automatic &&
          options.memory_limit == Options().memory_limit && options.model.mode == Mode::local &&
          !Rules::of(options.model, false).band.is_bounded();
+}
+
+std::optional<Kernel> strip_kernel(const Backend& backend, const Demand& demand) {
+  if (!demand.suits_strips) return {};
+  const bool is_fast = demand.options.precision == Precision::fast;
+  const double t = hides_temperature(backend, demand) ? 1 : demand.how.temperature.read();
+  if (!(t > 0 && t <= Computation::most_for_floats(is_fast))) return {};
+  return Kernel{Executor::strip, is_fast ? NumberType::fast_float : NumberType::block_float,
+                Work::forward, Variant::general, backend.is_gpu ? 0 : 1};
 }
 
 Choice exact_outline(const Backend& backend, const Demand& demand, std::size_t bytes) {
@@ -182,18 +194,14 @@ Choice choose(const Backend& backend, const Demand& demand, const Lengths& nodes
   const bool is_fast = fast && fast->pairs > 0 && bytes_of(demand, *fast) <= bytes;
   Choice choice = is_fast ? *fast : partitioned(demand, exact, nodes, bytes);
 
-  if (demand.may_share_sequences && demand.how.arithmetic() == Arithmetic::single_precision) {
-    choice.kernels.add({Executor::whole_pairs, NumberType::block_float, Work::forward,
-                        Variant::general, tile_cost});
-  }
-  // Only a kernel can read a temperature that is on a GPU.
-  const bool is_hidden = backend.is_gpu && demand.how.temperature.has_data();
+  if (const auto strips = strip_kernel(backend, demand)) choice.kernels.add(*strips);
+  const bool is_hidden = hides_temperature(backend, demand);
   for (const Kernel& kernel : kernels_for(demand, choice, is_hidden)) choice.kernels.add(kernel);
   return choice;
 }
 
 std::string text_of(Executor executor, NumberType number) {
-  constexpr std::array executors{"cell", "simd", "warp", "whole-pair"};
+  constexpr std::array executors{"cell", "simd", "warp", "strip"};
   constexpr std::array numbers{"fast float", "fast dual",    "block float", "block double",
                                "block dual", "narrow float", "wide float",  "wide double",
                                "wide dual",  "max-plus"};

@@ -48,9 +48,8 @@ struct Demand {
   /// The most special kernels that could do each pass.
   Variant forward = Variant::general;
   Variant backward = Variant::general;
-  /// Whether it is for scores of sequences with the same gap scores, and the plan has room to sort
-  /// them.
-  bool may_share_sequences = false;
+  /// Whether the strip sweep may take it, if the temperature allows.
+  bool suits_strips = false;
 
   [[nodiscard]] Tiling tiling(TileSize tile) const { return {tile, longest, band}; }
   [[nodiscard]] bool has_embeddings() const { return shape.features > 0; }
@@ -96,8 +95,10 @@ std::string text_of(Executor executor, NumberType number);
 
 Executor executor_for(const Backend& backend, Schedule schedule);
 
-/// Whether a plan with these options has room for whole pairs, if it takes sequences of floats.
-bool takes_whole_pairs(const Options& options, bool on_gpu);
+/// Whether the strip sweep takes scores in float with these options, and a table of this size.
+bool takes_strips(const Options& options, std::int64_t letters);
+/// The kernel that comes before the tiles', if any does.
+std::optional<Kernel> strip_kernel(const Backend& backend, const Demand& demand);
 
 /// The choice for the exact precision, and for the fast one if that can serve, without their tiles.
 Choice exact_outline(const Backend& backend, const Demand& demand, std::size_t bytes);

@@ -6,7 +6,6 @@
 #include "plan/kernel_data.hpp"
 #include "plan/multiplier.hpp"
 #include "plan/reductions.hpp"
-#include "plan/shared_workspace.hpp"
 #include "sweep/host_sweep.hpp"
 
 #include <exception>
@@ -68,6 +67,7 @@ Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const PlanSetting
       starts_(fixed_.starts, settings.capacity.pairs),
       cells_(instance, fixed_.block) {
   const Capacity& capacity = settings.capacity;
+  if (size_.strip_bytes > 0) strips_.emplace(memory_.data() + size_.tile_bytes, backend_, capacity);
   if (settings.options.schedule != Schedule::graph || capacity.pairs == 0) return;
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
   const Rules rules = Rules::of(settings.options.model, false);
@@ -143,26 +143,28 @@ void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, D
 template <class ExecutionSpace>
 void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits) {
   if (call.shape.pairs == 0) return clear_sums(call);
-  const Prepared prepared = prepare(call, for_hits, size_.sharing_threads > 0);
-  const Kernel& first = *prepared.choice.kernels.begin();
-  if (first.executor == Executor::whole_pairs && score_whole_pairs(call, prepared.data, first))
-    return;
+  const Prepared prepared = prepare(call, for_hits, strips_.has_value());
+  if (prepared.choice.kernels.begin()->executor == Executor::strip)
+    return score_in_strips(call, prepared);
   run_tiles(call, prepared, for_hits);
 }
 
 template <class ExecutionSpace>
-auto Engine<ExecutionSpace>::prepare(const Call& call, const ForHits& for_hits,
-                                     bool may_share_sequences) -> Prepared {
+auto Engine<ExecutionSpace>::prepare(const Call& call, const ForHits& for_hits, bool may_use_strips)
+    -> Prepared {
   Rules rules = rules_of(call);
   rules.band = for_hits.band.value_or(rules.band);
   Demand demand = demand_of(call, rules, settings_.capacity);
   if (for_hits.taken.given()) demand.forward = demand.backward = Variant::general;
-  demand.may_share_sequences &= may_share_sequences;
+  demand.suits_strips =
+      demand.suits_strips && may_use_strips && (!backend_.is_gpu || grid_of(call));
   if (call.options.schedule == Schedule::graph)
     demand.max_pairs = smaller(demand.max_pairs, size_.pairs);
-  store_pairs(call, rules, demand);
-  const Choice choice =
-      choose(backend_, demand, {nodes_.for_host(), call.shape.pairs}, size_.tile_bytes);
+  const bool has_strips = strip_kernel(backend_, demand).has_value();
+  has_strips ? void(demand.longest = {call.shape.rows, call.shape.columns})
+             : store_pairs(call, rules, demand);
+  const Lengths nodes = has_strips ? Lengths() : Lengths(nodes_.for_host(), call.shape.pairs);
+  const Choice choice = choose(backend_, demand, nodes, size_.tile_bytes);
   if (call.choices != nullptr) call.choices->push_back(choice);
   const Workspace workspace(memory_.data(), demand, choice);
   if (workspace.bytes() > size_.tile_bytes) refuse("the call does not fit the plan's workspace");
@@ -196,36 +198,15 @@ void Engine<ExecutionSpace>::run_tiles(const Call& call, Prepared prepared,
 }
 
 template <class ExecutionSpace>
-bool Engine<ExecutionSpace>::score_whole_pairs(const Call& call, BackwardData data,
-                                               const Kernel& kernel) {
-  add_arrays(data, call);
-  const auto memory = SharedWorkspace::in(memory_.data() + size_.tile_bytes, settings_.capacity,
-                                          size_.sharing_threads);
-  SharedSequences shared(data, call.pairing, memory.entries, kernel.next_cost);
-  // The tiles take so many letters at once, from pairs of like lengths.
-  const std::int64_t room = smaller<std::int64_t>(backend_.threads, 32) << 17;
-  const Shape& shape = call.shape;
-  if (shared.runs() == 0 && shape.pairs * (shape.rows + shape.columns) <= room) return false;
+void Engine<ExecutionSpace>::score_in_strips(const Call& call, [[maybe_unused]] Prepared prepared) {
+  const Kernel kernel = *prepared.choice.kernels.begin();
   if constexpr (runs_on_host<ExecutionSpace>) {
-    launch_threads(
-        instance_, "softsw::whole_pairs", smaller(shared.runs(), memory.scratch.executors),
-        [&](std::int64_t thread) { shared.score(memory.scratch.of(thread), counts_of(call)); });
+    strips_->run(instance_, call, kernel,
+                 [this](const Call& rest) { run_tiles(rest, prepare(rest, {}, false), {}); });
+  } else {
+    strips_->queue(instance_, call, kernel, nodes_.for_kernel_to_fill(),
+                   starts_.for_kernel_to_fill(), [&] { run_tiles(call, prepared, {}); });
   }
-
-  const std::int64_t left = shared.sort_the_rest();
-  Call rest = call;
-  for (std::int64_t first = 0; first < left; first += rest.shape.pairs) {
-    const PairEntry* entries = memory.entries + first;
-    static_cast<Shape&>(rest.shape) = shared.batch_from(first, left, room);
-    for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth)
-      memory.pairs[nth] = call.pairing.index(entries[nth].pair);
-    rest.pairing.pairs = {memory.pairs, rest.shape.pairs};
-    rest.score = Array::dense(memory.scores, {rest.shape.pairs, 1, 1});
-    run_tiles(rest, prepare(rest, {}, false), {});
-    for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth)
-      data.forward.score.write(entries[nth].pair, 0, 0, memory.scores[nth]);
-  }
-  return true;
 }
 
 /// For a call with no pairs, whose only outputs are sums over them.

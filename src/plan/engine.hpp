@@ -2,6 +2,7 @@
 
 #include "plan/mirrored_list.hpp"
 #include "plan/plan_size.hpp"
+#include "plan/strip_scores.hpp"
 #include "plan/workspace.hpp"
 #include "sweep/around_diagonals.hpp"
 #include "sweep/cell/cell_sweep.hpp"
@@ -59,9 +60,9 @@ class Engine {
     BackwardData data;
   };
 
-  Prepared prepare(const Call& call, const ForHits& for_hits, bool may_share_sequences);
-  /// Returns false if it leaves the call as it is to the tiles.
-  bool score_whole_pairs(const Call& call, BackwardData data, const Kernel& kernel);
+  /// If strips come first, it leaves the pairs' nodes unstored.
+  Prepared prepare(const Call& call, const ForHits& for_hits, bool may_use_strips);
+  void score_in_strips(const Call& call, Prepared prepared);
   void run_tiles(const Call& call, Prepared prepared, const ForHits& for_hits) const;
 
   /// As many of a call's pairs as the workspace holds at once.
@@ -96,6 +97,7 @@ class Engine {
   MirroredList<PairLengths, ExecutionSpace> nodes_;
   MirroredList<PairIndex, ExecutionSpace> starts_;
   CellSweep<ExecutionSpace> cells_;
+  std::optional<StripScores<ExecutionSpace>> strips_;
 };
 
 /// Each pair's hits, for a call that wants no more than scores. It allocates, and waits.

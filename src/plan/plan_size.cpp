@@ -3,7 +3,7 @@
 #include "model/names.hpp"
 #include "plan/checks.hpp"
 #include "plan/partition.hpp"
-#include "plan/shared_workspace.hpp"
+#include "plan/strip_workspace.hpp"
 #include "plan/workspace.hpp"
 
 #include <algorithm>
@@ -136,10 +136,9 @@ PlanSize size_plan(const Backend& backend, const PlanSettings& plan) {
     refuse("the memory limit of ", limit, " bytes is too small for pairs of ", capacity.rows, " x ",
            capacity.columns, ": ", size_text(size.tile_bytes), " would do");
   }
-  if (takes_whole_pairs(plan.options, backend.is_gpu) && !plan.is_double && capacity.pairs > 1 &&
-      capacity.letters > 0 && capacity.letters <= WholePairs::max_letters) {
-    size.sharing_threads = smaller(backend.threads, capacity.pairs / 2);
-    size.shared_bytes = SharedWorkspace::bytes(capacity, size.sharing_threads);
+  if (takes_strips(plan.options, capacity.letters) && !plan.is_double && capacity.pairs > 1) {
+    size.tile_bytes += -size.tile_bytes % alignof(std::max_align_t);
+    size.strip_bytes = StripWorkspace(nullptr, backend, capacity).bytes;
   }
   return size;
 }

@@ -9,11 +9,10 @@ struct PlanSize {
   std::size_t tile_bytes;
   /// The pairs that any operation can do at once.
   std::int64_t pairs;
-  /// The threads that a SharedWorkspace has scratch for, or 0 if there is none; and its size.
-  std::int64_t sharing_threads = 0;
-  std::size_t shared_bytes = 0;
+  /// For the StripWorkspace after it, or 0 if there is none.
+  std::size_t strip_bytes = 0;
 
-  [[nodiscard]] std::size_t bytes() const { return tile_bytes + shared_bytes; }
+  [[nodiscard]] std::size_t bytes() const { return tile_bytes + strip_bytes; }
 };
 
 /// Refuses settings that are wrong.

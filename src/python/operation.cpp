@@ -22,7 +22,7 @@ class Splitter {
   explicit Splitter(const Operation& operation) : operation_(operation), call_(operation.call) {
     const Array codes = call_.query_codes;
     if (codes.given()) {
-      call_.shape = {codes.extents.pairs, codes.extents.columns, codes.extents.columns};
+      call_.shape = {call_.stored_lengths.extents.pairs, codes.extents.columns, codes.extents.columns};
       call_.shape.letters = call_.inputs.table.extents.rows;
     } else {
       call_.shape = detail::shape_of(call_);
@@ -63,33 +63,60 @@ class Splitter {
     const Array given = std::exchange(call_.stored_lengths, {});
     const auto bytes =
         fetch(given.data, given.size() * given.element_bytes(), operation_.lengths_are_on_gpu);
-    const detail::StoredLengths copy{bytes.data(), 2, 1, given.element == detail::Element::int64};
-    for (std::int64_t pair = 0; pair < given.size() / 2; ++pair)
+    const std::int64_t width = given.extents.columns;
+    const detail::StoredLengths copy{bytes.data(), width, 1, given.element == detail::Element::int64};
+    for (std::int64_t pair = 0; pair < given.extents.pairs; ++pair) {
       lengths_.push_back({copy.at(pair, 0), copy.at(pair, 1)});
+      if (width == 4) pairs_.push_back({copy.at(pair, 2), copy.at(pair, 3)});
+    }
     detail::check_lengths(call_.lengths = lengths_, call_.shape);
   }
 
-  /// The padding after each sequence counts as one more, which no pair names. A sequence that is
-  /// the same as in the pair before is named as that one, so that the plan sees it shared.
+  /// The padding after each sequence counts as one more, which no pair names. Pairs that have the
+  /// same sequence name it alike, so that the plan sees it shared.
   void index_codes(const Array& codes) {
     if (!call_.lengths.given()) refuse("sequences need their lengths");
     const auto* letters = static_cast<const std::uint8_t*>(codes.data);
-    const auto add = [&](std::int64_t length, std::int64_t earlier) {
-      const auto own = std::int64_t(offsets_.size());
-      const std::int64_t start = own / 2 * codes.extents.columns;
-      offsets_.insert(offsets_.end(), {start, start + length});
-      const bool repeats = operation_.gpu < 0 && earlier >= 0 &&
-                           std::equal(letters + start, letters + start + length,
-                                      letters + offsets_[earlier], letters + offsets_[earlier + 1]);
-      return repeats ? earlier : own;
-    };
-    PairIndex last{-1, -1};
-    for (const auto& [rows, columns] : lengths_)
-      pairs_.push_back(last = {add(rows, last.query), add(columns, last.target)});
+    pairs_.empty() ? name_own_sequences(codes) : name_shared_sequences(codes);
     offsets_.push_back(codes.size());
     call_.lengths = {};
     call_.query_codes = call_.target_codes = Array::dense(letters, {1, 1, codes.size()});
     call_.pairing = {offsets_, offsets_, pairs_};
+  }
+
+  std::int64_t add_sequence(std::int64_t start, std::int64_t length) {
+    offsets_.insert(offsets_.end(), {start, start + length});
+    return std::int64_t(offsets_.size()) - 2;
+  }
+
+  /// It compares each with that of the pair before.
+  void name_own_sequences(const Array& codes) {
+    const auto copy = fetch(codes.data, operation_.gpu < 0 ? 0 : codes.size(), true);
+    const char* letters = copy.empty() ? static_cast<const char*>(codes.data) : copy.data();
+    std::int64_t next = 0;
+    const auto name = [&](std::int64_t length, std::int64_t earlier) {
+      const std::int64_t start = next++ * codes.extents.columns;
+      const bool repeats = earlier >= 0 && std::equal(letters + start, letters + start + length,
+                                      letters + offsets_[earlier], letters + offsets_[earlier + 1]);
+      return repeats ? earlier : add_sequence(start, length);
+    };
+    PairIndex last{-1, -1};
+    for (const auto& [rows, columns] : lengths_)
+      pairs_.push_back(last = {name(rows, last.query), name(columns, last.target)});
+  }
+
+  /// Pairs may have different parts of one.
+  void name_shared_sequences(const Array& codes) {
+    std::vector<std::int64_t> names(codes.extents.rows, -1);
+    const auto name = [&](std::int64_t row, std::int64_t length) {
+      std::int64_t& last = names.at(row);
+      if (last < 0 || offsets_[last + 1] - offsets_[last] != length)
+        last = add_sequence(row * codes.extents.columns, length);
+      return last;
+    };
+    for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
+      pairs_[pair] = {name(pairs_[pair].query, lengths_[pair].rows), name(pairs_[pair].target, lengths_[pair].columns)};
+    }
   }
 
   [[nodiscard]] std::vector<bool> starts_of_runs() const {

@@ -18,7 +18,7 @@ struct Operation {
   bool lengths_are_on_gpu = false;
 
   /// By one of the Call's names. The lengths are dense, and so are `query_codes`, which hold both
-  /// sides as pairs x 2 x longest.
+  /// sides.
   void set(std::string_view name, const jobs::Array& array);
 };
 

@@ -49,7 +49,7 @@ void run_group(const Kernels& kernels, const Data& data, const Tile* tiles, int 
   TileGroup left{{}, count};
   std::copy_n(tiles, count, left.list);
   for (const Kernel& kernel : kernels) {
-    if (kernel.executor == Executor::whole_pairs || !kernel.suits(Data::pass, data.how)) continue;
+    if (!kernel.suits(Data::pass, data.how)) continue;
     const int before = left.count;
     kernel.executor == Executor::warp ? run_in_warps(kernel, data, left, scratch)
                                       : run_in_lanes(kernel, data, left, scratch);

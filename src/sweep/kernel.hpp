@@ -8,7 +8,7 @@
 
 namespace softsw::detail {
 
-enum class Executor { cell, simd, warp, whole_pairs };
+enum class Executor { cell, simd, warp, strip };
 
 /// Within one arithmetic, each has more range than the one before, and costs more.
 enum class NumberType {
@@ -24,7 +24,7 @@ enum class NumberType {
   max_plus,
 };
 
-inline constexpr int executor_count = int(Executor::whole_pairs) + 1;
+inline constexpr int executor_count = int(Executor::strip) + 1;
 inline constexpr int number_type_count = int(NumberType::max_plus) + 1;
 
 /// What a kernel does with a tile: the forward pass, or one of three backward ones. `counts` gives

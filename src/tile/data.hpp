@@ -33,14 +33,18 @@ struct Computation {
   bool is_fast = false;
   bool wants_entropy = false;
 
+  /// Above this temperature, float's rounding, which T multiplies, could take a score beyond the
+  /// stated accuracy.
+  SOFTSW_INLINE static double most_for_floats(bool is_fast) { return is_fast ? 4 : 2; }
+
   /// The one place that decides the precision.
   [[nodiscard]] SOFTSW_INLINE Arithmetic arithmetic() const {
     const double t = temperature.read();
     if (t == 0 || goal == Goal::best_path || goal == Goal::accurate_path)
       return Arithmetic::max_plus;
     if (goal == Goal::hessian_product) return Arithmetic::dual;
-    // Above 2, float's rounding, which T multiplies, could take a score beyond the stated accuracy.
-    const bool suits_floats = goal == Goal::score && !has_doubles && !is_fast && t <= 2;
+    const bool suits_floats =
+        goal == Goal::score && !has_doubles && !is_fast && t <= most_for_floats(false);
     return suits_floats ? Arithmetic::single_precision : Arithmetic::double_precision;
   }
 
@@ -48,7 +52,7 @@ struct Computation {
   /// difference of large sums, which floats would lose.
   [[nodiscard]] SOFTSW_INLINE bool starts_fast() const {
     const double t = temperature.read();
-    return is_fast && !wants_entropy && t > 0 && t <= 4;
+    return is_fast && !wants_entropy && t > 0 && t <= most_for_floats(true);
   }
 
   /// Whether each column of tiles is a sum block.

@@ -80,7 +80,10 @@ class TileTrace {
     const auto phase = traceback_.phase;
     traceback_.phase = Phase::any;
     Step step = phase < Phase::any ? Step(phase) : match;
-    if (phase == Phase::any) step = Step(choose_among(before.arrivals(steps, upper, start_).state));
+    if (phase == Phase::any) {
+      const auto arrived = before.arrivals(steps, before.diagonal, upper, before.left, start_);
+      step = Step(choose_among(arrived.state));
+    }
 
     if (step == match) {
       record_match();

@@ -3,7 +3,7 @@
 import numpy as np
 import softsw
 
-KINDS = ["matrices", "embeddings", "one query", "all pairs", "sequences"]
+KINDS = ["matrices", "embeddings", "one query", "all pairs", "sequences", "all sequences"]
 LENGTHS = np.array([[3, 4], [2, 3], [3, 1]])
 
 
@@ -17,8 +17,12 @@ def point(module, kind):
         "one query": (softsw.Embeddings, [(3, 2), (3, 4, 2)]),
         "all pairs": (softsw.Embeddings, [(2, 1, 3, 2), (3, 4, 2)]),
         "sequences": (lambda table: softsw.Sequences(*codes, table), [(3, 3)]),
+        "all sequences": (
+            lambda table: softsw.Sequences(codes[0][:2, None], codes[1], table),
+            [(3, 3)],
+        ),
     }[kind]
-    lengths = np.stack([LENGTHS, LENGTHS[::-1]]) if kind == "all pairs" else LENGTHS
+    lengths = np.stack([LENGTHS, LENGTHS[::-1]]) if kind.startswith("all") else LENGTHS
     temperature = [0.7, 0.7, 1.3] if kind in ("matrices", "sequences") else 0.7
     values = [*(rng.normal(size=each) for each in shapes), -2.0, -0.5, temperature]
 

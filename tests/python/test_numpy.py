@@ -161,6 +161,26 @@ def test_all_pairs_of_two_sets_are_not_copied(kind):
     assert peak < vectors.nbytes
 
 
+@pytest.mark.parametrize(("most_pairs", "calls"), [(None, 1), (100, 4)])
+def test_all_against_all_is_one_call_with_the_bits_of_each_pair(monkeypatch, most_pairs, calls):
+    rng = np.random.default_rng(0)
+    table = rng.normal(-1, 1, (4, 4)).astype(np.float32)
+    queries, targets = rng.integers(0, 4, (17, 1, 30)), rng.integers(0, 4, (20, 40))
+    lengths = np.stack(np.broadcast_arrays(np.arange(13, 30)[:, None], np.arange(20, 40)), -1)
+    lengths[3, 5] = 7, 0
+    gaps = rng.uniform(-3, -2, (17, 20, 1, 1)).astype(np.float32)
+    made, evaluate = [], softsw._core.evaluate
+    monkeypatch.setattr(softsw._core, "evaluate", lambda *given: made.append(evaluate(*given)))
+    if most_pairs:
+        monkeypatch.setattr(softsw._problem, "MOST_PAIRS", most_pairs)
+    for gap in -2, gaps:
+        expected = softsw.score(table[queries[..., None], targets[:, None]], lengths, gap=gap)
+        made.clear()
+        scores = softsw.score(softsw.Sequences(queries, targets, table), lengths, gap=gap)
+        np.testing.assert_array_equal(scores, expected)
+        assert len(made) == calls
+
+
 def test_refuses_an_array_on_a_gpu():
     class OnGpu:
         __dlpack__ = None

@@ -8,7 +8,8 @@
 #include "app/io/errors.hpp"
 #include "base/tiling.hpp"
 #include "plan/checks.hpp"
-#include "sweep/simd/whole_pairs.hpp"
+#include "plan/choice.hpp"
+#include "sources/pairing.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -69,6 +70,12 @@ std::vector<std::string> Aligner::notes() const {
   return {"only one strand of each query is aligned. For the other too, give --strand both"};
 }
 
+bool Aligner::has_strips() const {
+  const auto& table = method_.scoring.table;
+  return table && method_.scoring.temperature > 0 &&
+         detail::takes_strips(method_.options, std::int64_t(table->letters().size()));
+}
+
 double Aligner::held_cells(const PairLengths& lengths) const {
   return rules_.band.around(lengths).widened(detail::band_margin).cells(lengths);
 }
@@ -108,14 +115,13 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
 
 std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<RecordPair>& pairs,
                                                           Detail detail, bool has_matrices) const {
-  // A plan sorts these itself, and is quickest with all that share a sequence at once.
-  const bool is_shared = detail == Detail::score && method_.scoring.table && !has_matrices &&
-                         detail::takes_whole_pairs(method_.options, jobs::is_gpu(method_.backend));
-  std::vector<std::size_t> whole;
-  std::vector<std::size_t> order;
-  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    const bool is_short = pairs[nth].query->length <= detail::WholePairs::max_length;
-    (is_shared && is_short ? whole : order).push_back(nth);
+  std::vector<std::size_t> order(pairs.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (detail == Detail::score && !has_matrices && !pairs.empty() && has_strips()) {
+    // A plan sorts these itself, and is quickest with all that share a sequence at once.
+    const auto pair_at = [&](std::int64_t nth) { return pairs[nth]; };
+    if (!jobs::is_gpu(method_.backend) || detail::grid_of(std::int64_t(pairs.size()), pair_at))
+      return {order};
   }
   const auto order_of = [&](std::size_t pair) {
     const auto [rows, columns] = pairs[pair].lengths();
@@ -150,7 +156,6 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
     }
     batches.back().push_back(pair);
   }
-  if (!whole.empty()) batches.push_back(std::move(whole));
   return batches;
 }
 

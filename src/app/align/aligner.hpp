@@ -105,6 +105,9 @@ class Aligner {
 
   [[nodiscard]] Decoder decoder_for(const PairLengths& lengths) const;
 
+  /// Whether the strip sweep can take its scores.
+  [[nodiscard]] bool has_strips() const;
+
  private:
   /// The cells that a pair's posterior takes in the workspace.
   [[nodiscard]] double held_cells(const PairLengths& lengths) const;

@@ -11,11 +11,12 @@ namespace softsw::align {
 namespace {
 
 // What is read ahead, so that pairs of like sizes can be batched.
-constexpr std::size_t window_pairs = 4096;
+constexpr std::int64_t window_pairs = 4096;
 constexpr std::int64_t window_bytes = 32 << 20;
 // For each thread. A caller can stop only between windows.
 constexpr double window_scored_cells = 4e9;
 constexpr double window_aligned_cells = 2.5e8;
+constexpr std::int64_t most_lanes = 16;
 
 Detail detail_of(const AlignRequest& request) {
   if (request.posterior || !request.plots.empty()) return Detail::posterior;
@@ -68,14 +69,29 @@ void PairDriver::run_some(const Deliver& deliver) {
   const int threads = jobs::backend_threads(request_.backend);
   double cells_left =
       threads * (detail_ == Detail::score ? window_scored_cells : window_aligned_cells);
-  for (std::int64_t bytes = 0;
-       bytes < window_bytes && pairs.size() < window_pairs && cells_left > 0;) {
+  std::int64_t bytes = 0;
+  const auto is_full = [&] {
+    const auto count = std::int64_t(pairs.size());
+    const bool has_no_room = bytes >= window_bytes || count >= window_pairs;
+    if (detail_ != Detail::score || request_.is_paired || !aligner_.has_strips())
+      return has_no_room || cells_left <= 0;
+    // Strips are quickest with a grid: part of one query's targets, or whole queries that fill the
+    // lanes.
+    const std::int64_t targets = targets_.census().records;
+    const bool ends_query = count > 0 && (done_ + count) % targets == 0;
+    if (ends_query && done_ % targets != 0) return true;
+    if (!ends_query && count > targets && bytes < 2 * window_bytes) return false;
+    return has_no_room ||
+           (cells_left <= 0 && count >= most_lanes * (targets < most_lanes ? targets : 1));
+  };
+  while (!is_full()) {
     const auto pair = stream_.next();
     if (!pair) break;
     const auto& [query, target] = held.emplace_back(*pair);
+    if (pairs.empty() || pairs.back().query != query.get()) bytes += query->bytes();
+    if (!stream_.keeps_targets()) bytes += target->bytes();
     pairs.push_back({query.get(), target.get()});
     cells_left -= double(query->length) * double(target->length);
-    bytes += query->bytes() + target->bytes();
     if (detail_ == Detail::posterior)
       bytes += query->length * target->length * std::int64_t{sizeof(float)};
   }

@@ -43,8 +43,13 @@ class PairStream {
     return std::pair(query_, is_paired_ ? read_from(target_reader_) : next_target());
   }
 
+  /// Whether all pairs share one copy of each.
+  [[nodiscard]] bool keeps_targets() const {
+    return std::int64_t(kept_.size()) == targets_.census().records;
+  }
+
  private:
-  static constexpr std::int64_t max_kept_bytes = 1 << 20;
+  static constexpr std::int64_t max_kept_bytes = 8 << 20;
 
   static Held read_from(const io::RecordSet::Reader& reader) {
     return std::make_shared<const io::Record>(reader());
@@ -53,7 +58,7 @@ class PairStream {
   Held next_target() {
     const std::int64_t count = targets_.census().records;
     const std::int64_t nth = std::exchange(target_, (target_ + 1) % count);
-    if (std::int64_t(kept_.size()) == count) return kept_[nth];
+    if (keeps_targets()) return kept_[nth];
     if (nth == 0) target_reader_ = targets_.reader();
     Held target = read_from(target_reader_);
     if (kept_bytes_ <= max_kept_bytes) {

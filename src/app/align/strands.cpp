@@ -31,6 +31,29 @@ void merge_hits(std::vector<StrandHit>& hits, const std::vector<StrandHit>& othe
   hits.resize(std::min<std::size_t>(hits.size(), most));
 }
 
+/// In one call, so that both fill the same lanes. Pairs that are a grid stay one.
+std::vector<Aligned> score_both_strands(
+    const std::vector<RecordPair>& pairs,
+    const std::unordered_map<const io::Record*, io::Record>& complements,
+    const AlignAsGiven& align) {
+  const bool is_by_query = pairs.size() > 1 && pairs[0].query == pairs[1].query;
+  const std::size_t stride = is_by_query ? 1 : 2;
+  const std::size_t to_reverse = is_by_query ? pairs.size() : 1;
+  std::vector<RecordPair> both(2 * pairs.size());
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    both[nth * stride] = pairs[nth];
+    both[nth * stride + to_reverse] = {&complements.at(pairs[nth].query), pairs[nth].target};
+  }
+  const std::vector<Aligned> scored = align(both, Detail::score);
+  std::vector<Aligned> better(pairs.size());
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const float forward = scored[nth * stride].score;
+    const float reverse = scored[nth * stride + to_reverse].score;
+    better[nth] = {std::max(forward, reverse), reverse > forward};
+  }
+  return better;
+}
+
 }  // namespace
 
 io::Record reverse_complement(const io::Record& record) {
@@ -67,14 +90,10 @@ std::vector<Aligned> run_on_strands(const Method& method, const std::vector<Reco
       put_on_strand(results[nth], is_reverse(nth), pairs[nth].lengths());
     return results;
   };
-  const auto always = [](std::size_t /*nth*/) { return true; };
-  if (method.strand == Strand::reverse) return align_on(always, detail);
+  if (method.strand == Strand::reverse)
+    return align_on([](std::size_t /*nth*/) { return true; }, detail);
 
-  std::vector<Aligned> better = align(pairs, Detail::score);
-  const std::vector<Aligned> reverse = align_on(always, Detail::score);
-  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    if (reverse[nth].score > better[nth].score) better[nth] = reverse[nth];
-  }
+  std::vector<Aligned> better = score_both_strands(pairs, complements, align);
   if (detail == Detail::score) return better;
 
   std::vector<Aligned> results = align_on([&](std::size_t nth) { return better[nth].is_reverse; },

@@ -32,8 +32,6 @@ class CallerOn : public Caller {
   using Memory = typename Space::memory_space;
 
  public:
-  using Engine = detail::Engine<Space>;
-
   CallerOn(const Device& device, const PlanSettings& settings)
       : has_host_arrays_(detail::runs_on_host<Space> || !device.stream),
         engine_(instance_for<Space>(device), settings) {}
@@ -107,31 +105,20 @@ class CallerOn : public Caller {
   Kokkos::View<char***, Kokkos::LayoutRight, Memory> steps_;
   Kokkos::View<std::int64_t*, Kokkos::LayoutRight, Memory> columns_;
   /// Last, since its end waits for the work that uses the arrays above.
-  Engine engine_;
+  detail::Engine<Space> engine_;
 };
-
-/// Calls `use` with a null pointer to the Caller for a back end.
-template <class Use>
-auto dispatch(const std::string& backend, Use use) {
-  // NOLINTBEGIN(bugprone-macro-parentheses)
-#define SOFTSW_DISPATCH(Space, name) \
-  if (backend.empty() || backend == (name)) return use(static_cast<CallerOn<Space>*>(nullptr));
-  // NOLINTEND(bugprone-macro-parentheses)
-  SOFTSW_FOR_EACH_BACKEND(SOFTSW_DISPATCH)
-  refuse("this build has no back end named ", backend);
-}
 
 }  // namespace
 
 std::size_t workspace_bytes(const Device& device, const PlanSettings& settings) {
-  return dispatch(device.backend, [&](auto* caller) {
-    return std::remove_pointer_t<decltype(caller)>::Engine::workspace_bytes(settings);
+  return detail::with_backend(device.backend, [&](auto* space) {
+    return detail::Engine<std::remove_pointer_t<decltype(space)>>::workspace_bytes(settings);
   });
 }
 
 std::unique_ptr<Caller> Caller::make(const Device& device, const PlanSettings& settings) {
-  return dispatch(device.backend, [&](auto* caller) -> std::unique_ptr<Caller> {
-    return std::make_unique<std::remove_pointer_t<decltype(caller)>>(device, settings);
+  return detail::with_backend(device.backend, [&](auto* space) -> std::unique_ptr<Caller> {
+    return std::make_unique<CallerOn<std::remove_pointer_t<decltype(space)>>>(device, settings);
   });
 }
 

@@ -30,10 +30,15 @@ class KernelLog {
     for (std::size_t nth = 0; nth < tiles.size(); ++nth) tiles_[nth] += tiles[nth];
   }
 
+  void add(detail::Executor executor, detail::NumberType number, std::int64_t tiles) {
+    const std::lock_guard lock(turn_);
+    detail::TileCounts{tiles_.data()}.add(executor, number, tiles);
+  }
+
   /// Each choice in words, and how often it was made.
   [[nodiscard]] const std::map<std::string, std::int64_t>& choices() const { return choices_; }
 
-  /// In all passes. A cell's tile is one node, and a whole pair counts as one.
+  /// In all passes. A cell's tile is one node, and a strip's a whole pair.
   [[nodiscard]] std::int64_t tiles(detail::Executor executor, detail::NumberType number) const {
     return tiles_.at(int(executor) * detail::number_type_count + int(number));
   }

@@ -104,10 +104,9 @@ std::vector<std::string> backend_names() {
 
 int backend_threads(const std::string& backend) {
   if (!Kokkos::is_initialized()) refuse("Kokkos is not initialised: call Kokkos::initialize first");
-#define SOFTSW_THREADS(Space, name) \
-  if (backend.empty() || backend == (name)) return Space().concurrency();
-  SOFTSW_FOR_EACH_BACKEND(SOFTSW_THREADS)
-  refuse("this build has no back end named ", backend);
+  return detail::with_backend(backend, [](auto* space) {
+    return int(std::remove_pointer_t<decltype(space)>().concurrency());
+  });
 }
 
 std::string host_backend_for(const std::string& backend) {

@@ -2,10 +2,12 @@
 
 #include "app/io/errors.hpp"
 #include "app/io/unpacker.hpp"
+#include "base/lanes.hpp"
 
 #include <iconv.h>
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -29,6 +31,20 @@ void refuse_binary(std::string_view start) {
         std::pair("\0\0\0\0\0\0\0\0"sv, "binary, not text")}) {
     if (starts_with(start, magic)) refuse("it is ", what);
   }
+}
+
+bool has_only_capitals(std::string_view line) {
+  using Bytes = detail::Lanes<std::uint8_t, 16>;
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  if (line.size() < sizeof(Bytes)) return std::all_of(line.begin(), line.end(), is_capital);
+  Bytes greatest{};
+  for (std::size_t first = 0; first < line.size(); first += sizeof(Bytes)) {
+    Bytes part;
+    std::memcpy(&part, &line[std::min(first, line.size() - sizeof part)], sizeof part);
+    greatest = detail::bigger<Bytes>(greatest, part - 'A');
+  }
+  const auto others = detail::bit_cast<detail::Lanes<std::uint64_t, 2>>(greatest > 'Z' - 'A');
+  return (others[0] | others[1]) == 0;
 }
 
 }  // namespace
@@ -91,6 +107,16 @@ bool LineReader::refill() {
   return true;
 }
 
+std::string_view LineReader::next_of_capitals() {
+  if (follows_return_ || text_[position_] < 'A') return {};
+  const std::string_view rest = std::string_view(text_).substr(position_);
+  const std::size_t length = rest.find('\n');
+  if (length == std::string_view::npos || !has_only_capitals(rest.substr(0, length))) return {};
+  ++number_;
+  position_ += length + 1;
+  return rest.substr(0, length);
+}
+
 bool LineReader::next(std::string& line) {
   ++number_;
   line.clear();
@@ -102,8 +128,8 @@ bool LineReader::next(std::string& line) {
   first_byte_ = unread_.first - std::int64_t(text_.size() - position_);
   for (bool has_ended = false; !has_ended && refill();) {
     const auto first = text_.begin() + std::ptrdiff_t(position_);
-    const auto end =
-        std::find_if(first, text_.end(), [](char c) { return c == '\n' || c == '\r'; });
+    auto end = first + std::ptrdiff_t(std::strcspn(&*first, "\n\r"));
+    end = std::find_if(end, text_.end(), [](char c) { return c == '\n' || c == '\r'; });
     if (std::int64_t(line.size()) + (end - first) > max_line_bytes) {
       refuse("the line is longer than the limit of 10^9 bytes");
     }

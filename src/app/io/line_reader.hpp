@@ -27,6 +27,10 @@ class LineReader {
   /// Returns false at the end.
   bool next(std::string& line);
 
+  /// The next line, if it is plain to see that it has only capital letters, as most of a sequence
+  /// file's have. Otherwise it is empty, and the line is still to be read.
+  std::string_view next_of_capitals();
+
   /// Refuses a file whose packing turns out damaged. No line can be read after it.
   void check_rest();
 

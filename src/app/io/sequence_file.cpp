@@ -19,6 +19,11 @@ std::string repeated_name(const SequenceFile& sequences, std::uint64_t hash) {
   return {};
 }
 
+/// A digest has it before the letters.
+void append_heading(const Record& record, std::string& text) {
+  text.append(record.name).append(1, ' ').append(std::to_string(record.length)).append(1, ' ');
+}
+
 }  // namespace
 
 std::int64_t Census::count_of(std::string_view wanted) const {
@@ -31,7 +36,8 @@ void Census::add(const Record& record) {
   ++records;
   positions += record.length;
   lengths.insert(record.length);
-  const std::string heading = record.name + ' ' + std::to_string(record.length) + ' ';
+  std::string heading;
+  append_heading(record, heading);
   digest = io::digest(record.letters, io::digest(heading, digest));
   digested_bytes += std::int64_t(heading.size() + record.letters.size());
 }
@@ -41,12 +47,42 @@ void Census::append_digest(std::uint32_t next, std::int64_t bytes) {
   digested_bytes += bytes;
 }
 
+void RecordDigest::add(const Record& record) {
+  constexpr std::size_t enough = 1 << 15;
+  append_heading(record, waiting_);
+  if (waiting_.size() + record.letters.size() < enough) return void(waiting_ += record.letters);
+  digest(waiting_);
+  digest(record.letters);
+  waiting_.clear();
+}
+
+void RecordDigest::digest(std::string_view bytes) {
+  digest_ = io::digest(bytes, digest_);
+  bytes_ += std::int64_t(bytes.size());
+}
+
+void RecordDigest::finish(Census& census) {
+  digest(waiting_);
+  census.append_digest(digest_, bytes_);
+}
+
 Tally Tally::of(SequenceReader reader) {
   Tally tally;
-  while (const auto record = reader.next()) {
-    tally.census.add(*record);
-    tally.names.add(NameSample::hash_of(record->name));
+  RecordDigest digest;
+  // The set of lengths is slow to search.
+  std::vector<bool> is_listed(1 << 16);
+  reader.count_letters();
+  for (Record record; reader.read(record);) {
+    const auto length = std::size_t(record.length);
+    ++tally.census.records;
+    tally.census.positions += record.length;
+    if (length >= is_listed.size() || !is_listed[length])
+      tally.census.lengths.insert(record.length);
+    if (length < is_listed.size()) is_listed[length] = true;
+    digest.add(record);
+    tally.names.add(NameSample::hash_of(record.name));
   }
+  digest.finish(tally.census);
   tally.findings = reader.findings();
   tally.lines = reader.lines();
   return tally;

@@ -28,6 +28,21 @@ struct Census {
   [[nodiscard]] std::int64_t longest() const { return lengths.empty() ? 0 : *lengths.rbegin(); }
 };
 
+/// The digest of a Census. It gathers small records, since zlib is slow on a few hundred bytes.
+class RecordDigest {
+ public:
+  void add(const Record& record);
+  /// Takes the records so far into a census's digest.
+  void finish(Census& census);
+
+ private:
+  void digest(std::string_view bytes);
+
+  std::string waiting_;
+  std::uint32_t digest_ = 0;
+  std::int64_t bytes_ = 0;
+};
+
 /// All that a reader saw of a file, or of a part of one.
 struct Tally {
   Census census;

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <sstream>
 #include <utility>
 
@@ -20,7 +22,7 @@ inline constexpr std::string_view blanks{" \t\v\f\0\x1a", 6};
 
 /// Text that was pasted from a page may have them.
 inline void replace_unusual_spaces(std::string& line) {
-  if (std::none_of(line.begin(), line.end(), [](char c) { return std::uint8_t(c) > 127; })) return;
+  if (std::accumulate(line.begin(), line.end(), char{0}, std::bit_or<char>()) >> 7 == 0) return;
   for (const std::string_view space : {"\xC2\xA0"sv, "\xE2\x80\x8B"sv, "\xE2\x80\xAF"sv}) {
     for (auto at = line.find(space); at != std::string::npos; at = line.find(space, at)) {
       line.replace(at, space.size(), space.size(), ' ');
@@ -57,7 +59,7 @@ inline bool is_bare_sequence(const std::string& line) {
 /// A header such as ">P1;NAME". The line after it describes the record.
 inline bool is_pir_header(std::string_view line) {
   constexpr std::string_view starts = ">P1;>F1;>DL;>DC;>D1;>RL;>RC;>N1;>N3;>XX;";
-  return line.size() >= 4 && line[0] == '>' &&
+  return line.size() >= 4 && line[0] == '>' && line[3] == ';' &&
          starts.find(line.substr(0, 4)) != std::string_view::npos;
 }
 

@@ -12,7 +12,7 @@ namespace softsw::io {
 namespace {
 
 /// HH-suite puts these among the sequences of an A3M file.
-bool is_annotation(const std::string& name) {
+bool is_annotation(std::string_view name) {
   return name == "ss_pred" || name == "ss_conf" || name == "ss_dssp" || name == "sa_dssp";
 }
 
@@ -27,10 +27,24 @@ SequenceReader::SequenceReader(const InputFile& file, const ByteRange& part)
     : file_name_(file.name()), lines_(file, part) {}
 
 std::optional<Record> SequenceReader::next() {
-  return about_file(file_name_, [&]() -> std::optional<Record> {
+  // A usual record is copied, so that the next need not grow line by line.
+  constexpr std::size_t most_kept = 1 << 16;
+  if (!read(last_)) return {};
+  if (last_.letters.capacity() > most_kept) return std::exchange(last_, {});
+  return last_;
+}
+
+bool SequenceReader::read(Record& record) {
+  return about_file(file_name_, [&] {
     try {
-      if ((lines_.number() == 0 && read_preamble()) || read_record()) return finished_record();
-      return {};
+      const bool is_found = (lines_.number() == 0 && read_preamble()) || read_record();
+      if (!is_found && counter_) counter_->finish(findings_.letters);
+      if (!is_found) return false;
+      finish_record();
+      std::swap(record, record_);
+      record_.name.clear();
+      record_.letters.clear();
+      return true;
     } catch (const Error& error) {
       // Damage gives wrong letters before it shows, and is then the cause to name.
       lines_.check_rest();
@@ -81,6 +95,7 @@ bool SequenceReader::read_preamble() {
   }
   if (is_title) {
     findings_ = {};
+    if (counter_) counter_.emplace();
     record_ = {};
     marks_ = {};
   }
@@ -94,27 +109,43 @@ bool SequenceReader::read_record() {
   while (std::exchange(holds_header_, false) || advance()) {
     if (!contains(">@", line_[0])) refuse("a FASTQ record must begin with '@'");
     record_.first_position = lines_.first_byte();
-    const std::size_t first = std::min(line_.find_first_not_of(blanks, 1), line_.size());
-    record_.name =
-        detail::plain_text(line_.substr(first, line_.find_first_of(blanks, first) - first));
+    read_name();
     if (line_[0] == '@') {
       read_fastq();
     } else if (is_pir_header(line_)) {
       read_pir();
     } else {
-      while (next_in_record()) {
-        if (is_placeholder(line_)) {
-          findings_.note(Oddity::placeholder, lines_.number(),
-                         "record " + name() + " says '" + line_ + "', and is read as empty");
-        } else if (!is_annotation(record_.name)) {
-          add_letters(line_);
-        }
-      }
+      read_fasta();
       if (is_annotation(record_.name)) continue;
     }
     return true;
   }
   return false;
+}
+
+void SequenceReader::read_name() {
+  const std::string_view header = std::string_view(line_).substr(1);
+  const std::string_view rest =
+      header.substr(std::min(header.find_first_not_of(blanks), header.size()));
+  const std::string_view word = rest.substr(0, rest.find(' '));
+  if (detail::is_printable_ascii(word)) return void(record_.name = word);
+  record_.name = detail::plain_text(word.substr(0, word.find_first_of(blanks)));
+}
+
+void SequenceReader::read_fasta() {
+  const bool has_letters = !is_annotation(record_.name);
+  while (true) {
+    if (const auto capitals = lines_.next_of_capitals(); !capitals.empty()) {
+      if (has_letters) add_capitals(capitals);
+    } else if (!next_in_record()) {
+      return;
+    } else if (is_placeholder(line_)) {
+      findings_.note(Oddity::placeholder, lines_.number(),
+                     "record " + name() + " says '" + line_ + "', and is read as empty");
+    } else if (has_letters) {
+      add_letters(line_);
+    }
+  }
 }
 
 bool SequenceReader::next_in_record() {
@@ -161,29 +192,32 @@ void SequenceReader::read_fastq() {
   }
 }
 
+void SequenceReader::add_capitals(std::string_view letters) {
+  if (std::int64_t(record_.letters.size() + letters.size()) > max_length) {
+    refuse("the sequence is longer than the limit of 10^9 letters");
+  }
+  record_.letters += letters;
+  if (counter_) counter_->add(letters, lines_.number(), findings_.letters);
+}
+
 void SequenceReader::add_letters(const std::string& line) {
-  const auto is_letter = [](char c) { return c >= 'A' && c <= 'Z'; };
-  const auto count = [this](char letter) {
-    LetterUse& use = findings_.letters[std::uint8_t(letter)];
-    if (use.count++ == 0) use.first_line = lines_.number();
-  };
-  // Most lines have nothing else.
-  const std::size_t plain = std::find_if_not(line.begin(), line.end(), is_letter) - line.begin();
-  std::for_each_n(line.begin(), plain, count);
-  record_.letters.append(line, 0, plain);
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const std::size_t plain = std::find_if_not(line.begin(), line.end(), is_capital) - line.begin();
+  add_capitals(std::string_view(line).substr(0, plain));
+  if (plain == line.size()) return;
+  run_.clear();
   for (std::size_t place = plain; place < line.size(); ++place) {
     const char letter = line[place] == '?' ? 'X' : detail::to_upper(line[place]);
-    if (is_letter(letter)) {
-      count(letter);
-      record_.letters += letter;
+    if (is_capital(letter)) {
+      run_ += letter;
       marks_.lower_case += line[place] > 'Z' ? 1 : 0;
     } else if (!contains(" \t", letter)) {
+      add_capitals(run_);
+      run_.clear();
       add_mark(letter, place);
     }
   }
-  if (std::int64_t(record_.letters.size()) > max_length) {
-    refuse("the sequence is longer than the limit of 10^9 letters");
-  }
+  add_capitals(run_);
 }
 
 void SequenceReader::add_mark(char mark, std::size_t place) {
@@ -221,11 +255,13 @@ void SequenceReader::settle_dots(const Marks& marks) {
   letters.erase(std::remove(letters.begin(), letters.end(), '.'), letters.end());
 }
 
-Record SequenceReader::finished_record() {
+void SequenceReader::finish_record() {
   std::string& letters = record_.letters;
   const Marks marks = std::exchange(marks_, {});
-  findings_.unnamed += record_.name.empty() ? 1 : 0;
-  record_.name = name();
+  if (record_.name.empty()) {
+    ++findings_.unnamed;
+    record_.name = name();
+  }
   const auto columns = std::int64_t(letters.size()) + marks.dashes;
   findings_.add_records(1, columns, columns - marks.dots - marks.lower_case);
   findings_.dashes += marks.dashes;
@@ -235,9 +271,9 @@ Record SequenceReader::finished_record() {
   if (marks.dots > 0) settle_dots(marks);
   LetterUse& stops = findings_.letters['*'];
   if (stops.count == 0) stops.first_line = std::max(marks.first_stop_line, marks.first_dot_line);
-  stops.count += std::count(letters.begin(), letters.end(), '*');
+  if (marks.first_stop_line > 0 || marks.dots > 0)
+    stops.count += std::count(letters.begin(), letters.end(), '*');
   record_.length = std::int64_t(letters.size());
-  return std::exchange(record_, {});
 }
 
 }  // namespace softsw::io

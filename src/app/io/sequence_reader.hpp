@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/io/findings.hpp"
+#include "app/io/letter_counter.hpp"
 #include "app/io/line_reader.hpp"
 #include "app/io/record.hpp"
 
@@ -23,8 +24,13 @@ class SequenceReader {
   /// For a part of a plain file, from the start of a record.
   SequenceReader(const InputFile& file, const ByteRange& part);
 
+  /// Without this, its findings lack the uses of the letters A to Z. They have them at the end.
+  void count_letters() { counter_.emplace(); }
+
   /// Nothing at the end.
   std::optional<Record> next();
+  /// The same, into a record whose memory it uses again. Returns false at the end.
+  bool read(Record& record);
 
   /// For a second pass over the file, which must not end sooner.
   Record next_expected();
@@ -52,19 +58,26 @@ class SequenceReader {
   bool read_record();
   void read_pir();
   void read_fastq();
+  void read_name();
+  void read_fasta();
+  void add_capitals(std::string_view letters);
   void add_letters(const std::string& line);
   void add_mark(char mark, std::size_t place);
   [[nodiscard]] std::string name() const;
   void settle_dots(const Marks& marks);
-  Record finished_record();
+  void finish_record();
 
   std::string file_name_;
   LineReader lines_;
   char dot_ = gap;
+  std::optional<LetterCounter> counter_;
   std::string line_;
+  /// Its letters since the last mark, as capitals.
+  std::string run_;
   /// Whether `line_` is the header of the next record.
   bool holds_header_ = false;
   Record record_;
+  Record last_;
   Marks marks_;
   Findings findings_;
 };

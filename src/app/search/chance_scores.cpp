@@ -24,22 +24,60 @@ constexpr int usual_level = 8;
 
 constexpr std::int64_t length_of(int side) { return shortest_side << side; }
 
-/// Those of the standard library differ from one to another.
+/// The distributions of the standard library differ from one to another.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
-  double uniform() { return std::ldexp(double(engine_() >> 11), -53); }
-
-  std::size_t choose(const std::vector<double>& running_sums) {
-    const double drawn = uniform() * running_sums.back();
-    return std::upper_bound(running_sums.begin(), running_sums.end() - 1, drawn) -
-           running_sums.begin();
-  }
+  double uniform() { return double(std::int64_t(engine_() >> 11)) * 0x1p-53; }
 
  private:
   std::mt19937_64 engine_;
 };
+
+/// Draws an index in proportion to its weight.
+class Lottery {
+ public:
+  explicit Lottery(const std::vector<double>& weights) {
+    std::partial_sum(weights.begin(), weights.end(), std::back_inserter(sums_));
+    for (int part = 0; part < parts; ++part)
+      firsts_[part] = from(part == 0 ? 0 : firsts_[part - 1], double(part) / parts);
+  }
+
+  [[nodiscard]] double total() const { return sums_.back(); }
+
+  std::size_t draw(Random& random) const {
+    const double share = random.uniform();
+    return from(firsts_[int(share * parts)], share);
+  }
+
+ private:
+  /// So many that most draws need no search.
+  static constexpr int parts = 4096;
+
+  [[nodiscard]] std::uint16_t from(std::size_t index, double share) const {
+    while (sums_[index] <= share * total() && index + 1 < sums_.size()) ++index;
+    return std::uint16_t(index);
+  }
+
+  std::vector<double> sums_;
+  std::array<std::uint16_t, parts> firsts_{};
+};
+
+/// Gives `visit(weight, score)` for each pair of the background's letters.
+template <class Visit>
+std::vector<double> for_each_match(const SubstitutionTable& table,
+                                   const align::Background& background, Visit visit) {
+  const auto& [letters, shares] = background;
+  std::vector<double> results;
+  for (std::size_t a = 0; a < letters.size(); ++a) {
+    for (std::size_t b = 0; b < letters.size(); ++b) {
+      const double score = table.score(table.code(letters[a]), table.code(letters[b]));
+      results.push_back(visit(shares[a] * shares[b] * std::exp(score), score));
+    }
+  }
+  return results;
+}
 
 /// Draws alignments in proportion to their weights.
 class Planter {
@@ -55,21 +93,17 @@ class Planter {
   explicit Planter(const align::Scoring& scoring)
       : background_(*scoring.table),
         opening_(align::gap_weight(scoring) / (1 + align::gap_weight(scoring))),
-        extension_(std::exp(*scoring.gap_extend)) {
-    const SubstitutionTable& table = *scoring.table;
-    const auto& [letters, shares] = background_;
-    std::partial_sum(shares.begin(), shares.end(), std::back_inserter(letter_sums_));
-    for (std::size_t a = 0; a < letters.size(); ++a) {
-      for (std::size_t b = 0; b < letters.size(); ++b) {
-        const double score = table.score(table.code(letters[a]), table.code(letters[b]));
-        const double weight = shares[a] * shares[b] * std::exp(score);
-        match_sums_.push_back(match_weight_ += weight);
-        if (weight > 0) score_sum_ += weight * score;
-      }
-    }
+        extension_(std::exp(*scoring.gap_extend)),
+        letters_(background_.shares),
+        matches_(for_each_match(*scoring.table, background_,
+                                [](double weight, double /*score*/) { return weight; })) {
+    const auto scores =
+        for_each_match(*scoring.table, background_,
+                       [](double weight, double score) { return weight > 0 ? weight * score : 0; });
+    score_per_match_ = std::accumulate(scores.begin(), scores.end(), 0.0) / matches_.total();
   }
 
-  [[nodiscard]] double score_per_match() const { return score_sum_ / match_weight_; }
+  [[nodiscard]] double score_per_match() const { return score_per_match_; }
 
   /// The samples spread evenly over the square root of the count of matches, since the short
   /// alignments are those near the scores that matter.
@@ -84,14 +118,14 @@ class Planter {
         double odds = match > 0 ? opening_ : 0;
         while (random.uniform() < std::exchange(odds, extension_)) *side += letter(random);
       }
-      const std::size_t both = random.choose(match_sums_);
-      query += background_.letters[both / letter_sums_.size()];
-      target += background_.letters[both % letter_sums_.size()];
+      const std::size_t both = matches_.draw(random);
+      query += background_.letters[both / background_.letters.size()];
+      target += background_.letters[both % background_.letters.size()];
     }
     const auto places = [](std::int64_t length, const std::string& part) {
       return double(std::max<std::int64_t>(length + 1 - std::int64_t(part.size()), 0));
     };
-    const double share = match_weight_ * places(lengths.rows, query) *
+    const double share = matches_.total() * places(lengths.rows, query) *
                          places(lengths.columns, target) / probability / samples;
     if (share == 0) return {};
     return {with_flanks(query, lengths.rows, random), with_flanks(target, lengths.columns, random),
@@ -99,23 +133,22 @@ class Planter {
   }
 
  private:
-  char letter(Random& random) const { return background_.letters[random.choose(letter_sums_)]; }
+  char letter(Random& random) const { return background_.letters[letters_.draw(random)]; }
 
   io::Record with_flanks(const std::string& part, std::int64_t length, Random& random) const {
     std::string letters(length - part.size(), ' ');
     for (char& each : letters) each = letter(random);
     letters.insert(std::size_t(random.uniform() * double(letters.size() + 1)), part);
-    return {"random", letters, {}, length};
+    return {"random", std::move(letters), {}, length};
   }
 
   align::Background background_;
   /// Probabilities, of a gap between two matches and of its going on.
   double opening_;
   double extension_;
-  std::vector<double> letter_sums_;
-  std::vector<double> match_sums_;
-  double match_weight_ = 0;
-  double score_sum_ = 0;
+  Lottery letters_;
+  Lottery matches_;
+  double score_per_match_;
 };
 
 struct Scored {
@@ -124,8 +157,7 @@ struct Scored {
   double span;
 };
 
-std::vector<Scored> score_samples(const align::Aligner& aligner, const Planter& planter,
-                                  const PairLengths& lengths) {
+std::vector<Planter::Sample> draw_samples(const Planter& planter, const PairLengths& lengths) {
   Random random((lengths.rows << 16) + lengths.columns);
   // Short alignments seldom score high, even when they are planted.
   const int samples = lengths.rows <= 20 ? 4096 : 1024;
@@ -134,6 +166,11 @@ std::vector<Scored> score_samples(const align::Aligner& aligner, const Planter& 
     if (auto sample = planter.draw(nth, samples, lengths, random); sample.share > 0)
       drawn.push_back(std::move(sample));
   }
+  return drawn;
+}
+
+std::vector<Scored> score_samples(const align::Aligner& aligner,
+                                  const std::vector<Planter::Sample>& drawn) {
   std::vector<align::RecordPair> pairs;
   pairs.reserve(drawn.size());
   for (const auto& sample : drawn) pairs.push_back({&sample.query, &sample.target});
@@ -172,8 +209,10 @@ ChanceScores::Curve curve_of(std::vector<Scored> scored) {
   return curve;
 }
 
+}  // namespace
+
 /// A length's place in the grid.
-struct Place {
+struct ChanceScores::Place {
   int side;
   /// How far it lies toward the next side, from 0 to 1.
   double fraction;
@@ -185,9 +224,7 @@ struct Place {
   }
 };
 
-}  // namespace
-
-ChanceScores::ChanceScores(const align::Method& method, const PairLengths& longest) {
+ChanceScores::ChanceScores(const align::Method& method, const LengthSets& lengths) {
   const Planter planter(method.scoring);
   const double score_per_match = planter.score_per_match();
   if (!(score_per_match * double(length_of(most_sides - 1)) >= ample_score)) {
@@ -197,58 +234,102 @@ ChanceScores::ChanceScores(const align::Method& method, const PairLengths& longe
   }
   while (score_per_match * double(length_of(sides_ - 1)) < ample_score) ++sides_;
 
+  const auto sides_around = [this](const std::set<std::int64_t>& all) {
+    std::set<int> sides;
+    for (const std::int64_t length : all)
+      sides.insert({Place(length, sides_).side, Place(length, sides_).side + 1});
+    return sides;
+  };
+  std::set<std::pair<int, int>> needed;
+  for (const int columns : sides_around(lengths.targets)) {
+    for (const int rows : sides_around(lengths.queries)) needed.insert(std::minmax(rows, columns));
+  }
+  curves_.assign(sides_, std::vector<Curve>(sides_));
+  const std::vector<std::pair<int, int>> grid(needed.rbegin(), needed.rend());
   // On the host, so that a GPU has the same E-values.
   const align::Aligner aligner(
       {method.scoring, {method.options.model}, jobs::host_backend_for(method.backend), {}, 0});
-  const auto [shorter, longer] = std::minmax(longest.rows, longest.columns);
-  curves_.resize(Place(shorter, sides_).side + 2);
-  for (int rows = 0; rows < int(curves_.size()); ++rows) {
-    for (int columns = 0; columns < Place(longer, sides_).side + 2; ++columns) {
-      const PairLengths lengths{length_of(rows), length_of(columns)};
-      curves_[rows].push_back(columns < rows ? curves_[columns][rows]
-                                             : curve_of(score_samples(aligner, planter, lengths)));
+  const std::size_t at_once = jobs::backend_threads(aligner.method().backend);
+  for (std::size_t first = 0; first < grid.size(); first += at_once) {
+    std::vector<std::vector<Planter::Sample>> drawn(std::min(at_once, grid.size() - first));
+    jobs::each_on_host(method.backend, drawn.size(), [&](std::size_t nth) {
+      const auto [rows, columns] = grid[first + nth];
+      drawn[nth] = draw_samples(planter, {length_of(rows), length_of(columns)});
+    });
+    for (std::size_t nth = 0; nth < drawn.size(); ++nth) {
+      const auto [rows, columns] = grid[first + nth];
+      curves_[rows][columns] = curves_[columns][rows] =
+          curve_of(score_samples(aligner, drawn[nth]));
     }
   }
 }
 
-double ChanceScores::surprise(double score, const PairLengths& lengths, bool is_whole) const {
-  const auto [shorter, longer] = std::minmax(lengths.rows, lengths.columns);
-  const Place row(shorter, sides_);
-  const Place column(longer, sides_);
-  const auto between = [&](int level, double Level::*field) {
-    const auto along = [&](const std::vector<Curve>& curves) {
-      return (1 - column.fraction) * (curves[column.side][level].*field) +
-             column.fraction * (curves[column.side + 1][level].*field);
+/// The curve of one pair's lengths, between those of the grid.
+class ChanceScores::PairCurve {
+ public:
+  PairCurve(const ChanceScores& grid, const PairLengths& lengths, bool is_whole)
+      : curves_(grid.curves_),
+        row_(std::min(lengths.rows, lengths.columns), grid.sides_),
+        column_(std::max(lengths.rows, lengths.columns), grid.sides_),
+        is_whole_(is_whole) {
+    // A larger pair counts as so many of the grid's, which overlap by an alignment's length. One of
+    // them reaches the level, and each other adds its bulk.
+    const double overlap = between(usual_level, &Level::span);
+    const auto parts_of = [&](std::int64_t length) {
+      return std::max((double(length) - overlap) / (double(length_of(grid.sides_ - 1)) - overlap),
+                      1.0);
     };
-    return (1 - row.fraction) * along(curves_[row.side]) +
-           row.fraction * along(curves_[row.side + 1]);
-  };
+    parts_ = parts_of(lengths.rows) * parts_of(lengths.columns);
+  }
 
-  // A larger pair counts as so many of the grid's, which overlap by an alignment's length. One of
-  // them reaches the level, and each other adds its bulk.
-  const double overlap = between(usual_level, &Level::span);
-  const auto parts_of = [&](std::int64_t length) {
-    return std::max((double(length) - overlap) / (double(length_of(sides_ - 1)) - overlap), 1.0);
-  };
-  const double parts = parts_of(shorter) * parts_of(longer);
-  const auto score_at = [&](int level) {
+  [[nodiscard]] double log_parts() const { return std::log(parts_); }
+
+  [[nodiscard]] double score_at(int level) const {
     const double own = between(level, &Level::score);
-    if (parts == 1 || !is_whole) return own;
-    return own + std::log1p((parts - 1) * std::exp(between(level, &Level::bulk) - own));
-  };
+    if (parts_ == 1 || !is_whole_) return own;
+    return own + std::log1p((parts_ - 1) * std::exp(between(level, &Level::bulk) - own));
+  }
 
+ private:
+  [[nodiscard]] double between(int level, double Level::*field) const {
+    const auto along = [&](const std::vector<Curve>& curves) {
+      return (1 - column_.fraction) * (curves[column_.side][level].*field) +
+             column_.fraction * (curves[column_.side + 1][level].*field);
+    };
+    return (1 - row_.fraction) * along(curves_[row_.side]) +
+           row_.fraction * along(curves_[row_.side + 1]);
+  }
+
+  const std::vector<std::vector<Curve>>& curves_;
+  Place row_;
+  Place column_;
+  bool is_whole_;
+  double parts_;
+};
+
+double ChanceScores::surprise(double score, const PairLengths& lengths, bool is_whole) const {
+  const PairCurve curve(*this, lengths, is_whole);
   int low = 0;
   int high = levels - 1;
   while (high - low > 1) {
     const int middle = (low + high) / 2;
-    (score_at(middle) <= score ? low : high) = middle;
+    (curve.score_at(middle) <= score ? low : high) = middle;
   }
-  const double from = score_at(low);
-  const double to = score_at(high);
+  const double from = curve.score_at(low);
+  const double to = curve.score_at(high);
   const double level = score < from ? low + score - from
                        : score > to ? high + score - to
                                     : low + (score - from) / (to - from);
-  return level - std::log(parts);
+  return level - curve.log_parts();
+}
+
+double ChanceScores::score_for(double surprise, const PairLengths& lengths) const {
+  const PairCurve curve(*this, lengths, true);
+  const double level = surprise + curve.log_parts();
+  const double within = std::clamp(level, 0.0, levels - 1.0);
+  const int low = std::min(int(within), levels - 2);
+  const double from = curve.score_at(low);
+  return from + (within - low) * (curve.score_at(low + 1) - from) + (level - within);
 }
 
 }  // namespace softsw::search_detail

@@ -4,9 +4,15 @@
 
 #include <array>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 namespace softsw::search_detail {
+
+struct LengthSets {
+  const std::set<std::int64_t>& queries;
+  const std::set<std::int64_t>& targets;
+};
 
 /// How often two random sequences reach a smooth score, under balanced scoring.
 ///
@@ -15,8 +21,8 @@ namespace softsw::search_detail {
 /// chance. So a thousand such pairs show scores that chance reaches once in 10^10.
 class ChanceScores {
  public:
-  /// It measures what pairs up to these lengths need. The result depends on the method alone.
-  ChanceScores(const align::Method& method, const PairLengths& longest);
+  /// It measures what pairs of these lengths need. The result depends on the method alone.
+  ChanceScores(const align::Method& method, const LengthSets& lengths);
 
   /// -ln of the probability that chance reaches this score. It rises with the score throughout.
   [[nodiscard]] double surprise(double score, const PairLengths& lengths) const {
@@ -27,6 +33,9 @@ class ChanceScores {
   [[nodiscard]] double surprise_of_part(double score, const PairLengths& lengths) const {
     return surprise(score, lengths, false);
   }
+
+  /// The inverse of `surprise`.
+  [[nodiscard]] double score_for(double surprise, const PairLengths& lengths) const;
 
   /// The surprises that are measured are 0, 1, 2 and so on.
   static constexpr int levels = 25;
@@ -41,11 +50,14 @@ class ChanceScores {
   using Curve = std::array<Level, levels>;
 
  private:
+  struct Place;
+  class PairCurve;
+
   [[nodiscard]] double surprise(double score, const PairLengths& lengths, bool is_whole) const;
 
   /// The grid's lengths double from one to the next.
   int sides_ = 2;
-  /// For the shorter side, and then the longer.
+  /// By the two sides, in either order. Those that no pair needs are not measured.
   std::vector<std::vector<Curve>> curves_;
 };
 

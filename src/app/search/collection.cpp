@@ -5,8 +5,12 @@
 
 namespace softsw::search_detail {
 
-Collection::Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks)
-    : database_(database), sequences_(opened.sequences), proteins_(opened.proteins) {
+Collection::Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks,
+                       std::string backend)
+    : database_(database),
+      backend_(std::move(backend)),
+      sequences_(opened.sequences),
+      proteins_(opened.proteins) {
   std::uint64_t own_digest = 0;
   std::optional<io::InputFile> file;
   ranks.together([&] {
@@ -23,7 +27,7 @@ Collection::Collection(const Database& database, const io::RecordSet& opened, co
       refuse(*database.names, ": names are for embeddings, which need lengths too");
     if (!sequences_) file.emplace(database.path);
   });
-  if (ranks.size() > 1 && !ranks.any(!file)) sequences_ = open_together(*file, ranks);
+  if (!ranks.any(!file)) sequences_ = open_together(*file, ranks, backend_);
   can_be_shared_ = file && sequences_;
   ranks.together([&] {
     if (file && !sequences_) sequences_ = io::SequenceFile::open(*file);
@@ -58,7 +62,7 @@ std::string Collection::fingerprint() const {
 Collection::Reader::Reader(const Collection& collection, bool reads_together)
     : collection_(collection) {
   if (reads_together && collection.can_be_shared_) {
-    index_.emplace(*collection.sequences_);
+    index_.emplace(*collection.sequences_, collection.backend_);
   } else if (collection.sequences_) {
     sequences_ = collection.sequences_->reader();
   } else if (!collection.proteins_) {

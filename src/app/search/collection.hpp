@@ -15,8 +15,10 @@ namespace softsw::search_detail {
 /// The queries or the targets, checked from end to end.
 class Collection {
  public:
-  /// Collective. Unless `opened` has the records, it opens the database's files.
-  Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks);
+  /// Collective. Unless `opened` has the records, it opens the database's files, on the host's
+  /// threads for that back end.
+  Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks,
+             std::string backend);
 
   /// Null for embeddings.
   [[nodiscard]] const io::SequenceFile* sequences() const {
@@ -56,6 +58,7 @@ class Collection {
   std::uint64_t check_embeddings(const Ranks& ranks);
 
   const Database& database_;
+  std::string backend_;
   std::optional<io::SequenceFile> sequences_;
   std::shared_ptr<const io::EmbeddedProteins> proteins_;
   bool can_be_shared_ = false;

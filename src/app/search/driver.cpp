@@ -72,9 +72,9 @@ class Driver final : public Rounds {
       checkpoint_.emplace(checkpoint_path(request));
       stored = checkpoint_->load();
     });
-    queries_.emplace(request_.queries, opened.queries, ranks);
+    queries_.emplace(request_.queries, opened.queries, ranks, request.backend);
     if (ranks.any(opened.targets.proteins || !is_same(request.queries, request.targets))) {
-      targets_.emplace(request_.targets, opened.targets, ranks);
+      targets_.emplace(request_.targets, opened.targets, ranks, request.backend);
     } else {
       targets_.emplace(*queries_);
     }
@@ -136,7 +136,7 @@ class Driver final : public Rounds {
       check_fits(state_);
       if (request_.evalue) {
         evalues_.emplace(
-            *aligner_, PairLengths{queries_->census().longest(), targets_->census().longest()},
+            *aligner_, LengthSets{queries_->census().lengths, targets_->census().lengths},
             *request_.evalue, request_.database_size.value_or(targets_->census().records));
       }
       std::vector<std::string> notes =

@@ -59,13 +59,27 @@ struct Evalues::Candidate {
   }
 };
 
-Evalues::Evalues(const align::Aligner& aligner, const PairLengths& longest, double most,
+Evalues::Evalues(const align::Aligner& aligner, const LengthSets& lengths, double most,
                  std::int64_t records)
     : aligner_(aligner),
       windows_(aligner.method()),
-      chance_(aligner.method(), longest),
+      chance_(aligner.method(), lengths),
       log_trials_(std::log(double(records) * (aligner.method().strand == Strand::both ? 2 : 1))),
-      log_most_(std::log(most)) {}
+      log_most_(std::log(most)) {
+  const std::int64_t usual_query =
+      *std::next(lengths.queries.begin(), std::int64_t(lengths.queries.size()) / 2);
+  for (const std::int64_t length : lengths.targets)
+    target_floors_[length] = chance_.score_for(log_trials_ - log_most_, {usual_query, length});
+}
+
+double Evalues::query_floor(std::int64_t length) const {
+  const auto [entry, is_new] = query_floors_.emplace(length, HUGE_VAL);
+  if (!is_new) return entry->second;
+  for (const auto& [columns, floor] : target_floors_)
+    entry->second = std::min(entry->second,
+                             chance_.score_for(log_trials_ - log_most_, {length, columns}) - floor);
+  return entry->second;
+}
 
 std::optional<align::Significance> Evalues::significance(const Candidate& candidate,
                                                          double surprise) const {
@@ -77,8 +91,7 @@ std::optional<align::Significance> Evalues::significance(const Candidate& candid
 }
 
 std::vector<Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
-                                  Detail detail) const {
-  std::vector<Aligned> results = aligner_.run(pairs, Detail::score);
+                                  std::vector<Aligned> results, Detail detail) const {
   const Strand strand = aligner_.method().strand.value_or(Strand::forward);
   const bool is_protein = !align::has_strands(aligner_.method().scoring);
   std::unordered_map<const io::Record*, io::Record> complements;

@@ -4,6 +4,7 @@
 #include "app/search/chance_scores.hpp"
 #include "app/search/windows.hpp"
 
+#include <unordered_map>
 #include <vector>
 
 namespace softsw::search_detail {
@@ -16,11 +17,21 @@ namespace softsw::search_detail {
 class Evalues {
  public:
   /// `most` is the greatest E-value that is wanted, for a database of so many records.
-  Evalues(const align::Aligner& aligner, const PairLengths& longest, double most,
+  Evalues(const align::Aligner& aligner, const LengthSets& lengths, double most,
           std::int64_t records);
 
-  /// A pair gets a significance only if its E-value is wanted. With several hits, each has its own.
+  /// A pair whose score is under the sum of these two is no candidate.
+  [[nodiscard]] double query_floor(std::int64_t length) const;
+  [[nodiscard]] double target_floor(std::int64_t length) const { return target_floors_.at(length); }
+  /// Whether a pair with this score is one.
+  [[nodiscard]] bool could_be_wanted(double score, const PairLengths& lengths) const {
+    return is_wanted(chance_.surprise(score, lengths));
+  }
+
+  /// `results` has the pairs' scores. A pair gets a significance only if its E-value is wanted.
+  /// With several hits, each has its own.
   [[nodiscard]] std::vector<align::Aligned> run(const std::vector<align::RecordPair>& pairs,
+                                                std::vector<align::Aligned> results,
                                                 align::Detail detail) const;
 
  private:
@@ -47,6 +58,9 @@ class Evalues {
   /// ln of the pairs that a query is in, with each strand counted.
   double log_trials_;
   double log_most_;
+  /// By length.
+  std::unordered_map<std::int64_t, double> target_floors_;
+  mutable std::unordered_map<std::int64_t, double> query_floors_;
 };
 
 }  // namespace softsw::search_detail

@@ -39,6 +39,9 @@ class Ranking {
     for (const RankedPair& hit : hits) offer(hit);
   }
 
+  [[nodiscard]] std::int64_t top() const { return top_; }
+  [[nodiscard]] double floor(std::int64_t query) const { return floors_[query]; }
+
   void offer(const RankedPair& hit) {
     if (hit.score < floors_[hit.query]) return;
     hits_.push_back(hit);

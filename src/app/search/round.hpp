@@ -33,6 +33,10 @@ class Slots {
     return (sums_[end] - sums_[first]) * (double(target_length) + overhead_positions);
   }
 
+  [[nodiscard]] double positions(std::int64_t first, std::int64_t end) const {
+    return sums_[end] - sums_[first] - double(end - first) * overhead_positions;
+  }
+
  private:
   static constexpr double overhead_positions = 16;
   std::vector<double> sums_;
@@ -59,6 +63,7 @@ class Round {
 
   /// Largest first, each item goes to the rank that would be done first, at these speeds.
   [[nodiscard]] std::vector<Item> items_of(int rank, const std::vector<double>& speeds) const {
+    if (ranks_ == 1) return targets_;
     const double most = cost_ / ranks_ / items_per_rank;
     std::vector<Item> items = targets_;
     for (std::size_t nth = 0; nth < items.size(); ++nth) {

@@ -1,5 +1,6 @@
 #include "app/search/shared_reading.hpp"
 
+#include "app/call/session.hpp"
 #include "app/io/errors.hpp"
 
 #include <algorithm>
@@ -27,14 +28,32 @@ std::int64_t record_from(const io::InputFile& file, std::int64_t offset) {
   }
 }
 
-/// The records that start in this rank's part of the bytes [first, end).
-io::ByteRange share_of(const io::InputFile& file, std::int64_t first, std::int64_t end,
-                       const Ranks& ranks) {
-  const std::int64_t each = (end - first + ranks.size() - 1) / ranks.size();
-  const auto start_of = [&](int rank) {
-    return record_from(file, std::min(first + each * rank, end));
+/// Of some whole records, those that start in the nth of so many parts of their bytes.
+io::ByteRange part_of(const io::InputFile& file, const io::ByteRange& bytes, std::int64_t nth,
+                      std::int64_t parts) {
+  const std::int64_t each = (bytes.end - bytes.first + parts - 1) / parts;
+  const auto start_of = [&](std::int64_t part) {
+    if (part == 0) return bytes.first;
+    return bytes.first + each * part >= bytes.end ? bytes.end
+                                                  : record_from(file, bytes.first + each * part);
   };
-  return {start_of(ranks.rank()), start_of(ranks.rank() + 1)};
+  return {start_of(nth), start_of(nth + 1)};
+}
+
+/// Gives `read(reader)` for each thread's part of this rank's part of some bytes.
+template <class Read>
+auto read_parts(const io::InputFile& file, const io::ByteRange& bytes, const Ranks& ranks,
+                const std::string& backend, Read read) {
+  constexpr std::int64_t least_bytes = 1 << 18;
+  const io::ByteRange own = part_of(file, bytes, ranks.rank(), ranks.size());
+  const int threads = jobs::backend_threads(jobs::host_backend_for(backend));
+  const std::int64_t parts =
+      std::clamp<std::int64_t>((own.end - own.first) / least_bytes, 1, threads);
+  std::vector<std::invoke_result_t<Read, io::SequenceReader>> results(parts);
+  jobs::each_on_host(backend, parts, [&](std::size_t nth) {
+    results[nth] = read(io::SequenceReader(file, part_of(file, own, std::int64_t(nth), parts)));
+  });
+  return results;
 }
 
 /// Calls `visit` on each of a tally's numbers and texts, in one order for writing and reading.
@@ -80,14 +99,18 @@ io::Tally parse_tally(const std::string& given) {
 
 }  // namespace
 
-std::optional<io::SequenceFile> open_together(const io::InputFile& file, const Ranks& ranks) {
+std::optional<io::SequenceFile> open_together(const io::InputFile& file, const Ranks& ranks,
+                                              const std::string& backend) {
   if (ranks.any(ranks.from_all(file.size()).front() != file.size())) return {};
   std::string text;
   ranks.together([&] {
     try {
       const std::string start = file.read(0, 2);
       if (start.size() < 2 || start[0] != '>' || start[1] == '\0') return;
-      const auto own = io::Tally::of({file, share_of(file, 0, file.size(), ranks)});
+      io::Tally own;
+      for (const io::Tally& part :
+           read_parts(file, {0, file.size()}, ranks, backend, io::Tally::of))
+        own.append(part);
       // A record with no name is named by its number, which a rank does not know.
       if (own.findings.unnamed == 0) text = to_text(own);
     } catch (const Error&) {
@@ -111,16 +134,30 @@ std::optional<io::SequenceFile> open_together(const io::InputFile& file, const R
 void RecordIndex::look_ahead(std::int64_t bytes, const Ranks& ranks) {
   const io::InputFile& file = file_.file;
   while (listed_bytes_ < file.size() &&
-         (ahead_.empty() || listed_bytes_ - ahead_.front().first_byte < bytes)) {
-    const std::int64_t first =
-        std::exchange(listed_bytes_, std::min(listed_bytes_ + bytes, file.size()));
+         (ahead_.empty() || listed_bytes_ - ahead_.front().first_position < bytes)) {
+    std::int64_t end = 0;
+    ranks.on_first([&] {
+      end = std::min(record_from(file, std::min(listed_bytes_ + bytes, file.size())), file.size());
+    });
+    const std::int64_t first = std::exchange(listed_bytes_, ranks.from_all(end).front());
     std::vector<Entry> own;
     io::Census census;
     ranks.together([&] {
-      io::SequenceReader reader(file, share_of(file, first, listed_bytes_, ranks));
-      while (const auto record = reader.next()) {
-        own.push_back({record->first_position, record->length});
-        census.add(*record);
+      const auto read = [&](io::SequenceReader reader) {
+        std::pair<std::vector<io::Record>, io::RecordDigest> part;
+        while (auto record = reader.next())
+          part.second.add(part.first.emplace_back(std::move(*record)));
+        return part;
+      };
+      for (auto& [records, digest] :
+           read_parts(file, {first, listed_bytes_}, ranks, backend_, read)) {
+        digest.finish(census);
+        if (ranks.size() == 1) {
+          std::move(records.begin(), records.end(), std::back_inserter(ahead_));
+        } else {
+          for (const io::Record& record : records)
+            own.push_back({record.first_position, record.length});
+        }
       }
     });
     std::string all;
@@ -129,7 +166,8 @@ void RecordIndex::look_ahead(std::int64_t bytes, const Ranks& ranks) {
     const auto digests =
         ranks.from_all(std::array<std::int64_t, 2>{census.digest, census.digested_bytes});
     ranks.together([&] {
-      for (const Entry& entry : from_bytes<Entry>(all)) ahead_.push_back(entry);
+      for (const auto& [first_byte, length] : from_bytes<Entry>(all))
+        ahead_.push_back({{}, {}, {}, length, first_byte});
       for (const auto& [digest, size] : digests) listed_.append_digest(std::uint32_t(digest), size);
       if (listed_bytes_ == file.size() && listed_.digest != file_.census.digest)
         refuse_change(file);
@@ -139,9 +177,9 @@ void RecordIndex::look_ahead(std::int64_t bytes, const Ranks& ranks) {
 
 io::Record RecordIndex::next() {
   if (ahead_.empty()) refuse_change(file_.file);
-  const auto [first_byte, length] = ahead_.front();
+  io::Record record = std::move(ahead_.front());
   ahead_.pop_front();
-  return {{}, {}, {}, length, first_byte};
+  return record;
 }
 
 void RecordIndex::load(io::Record& record) const {

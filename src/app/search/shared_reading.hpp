@@ -1,7 +1,7 @@
 #pragma once
 
-// A plain FASTA file, parsed by all ranks together. Each takes a range of its bytes, from the start
-// of a record.
+// A plain FASTA file, parsed by all ranks and their threads together. Each takes a range of its
+// bytes, from the start of a record.
 
 #include "app/io/sequence_file.hpp"
 #include "app/search/ranks.hpp"
@@ -14,19 +14,22 @@ namespace softsw::search_detail {
 
 /// Collective. Nothing if one rank alone would read it otherwise, or if it has a fault: then every
 /// rank must read all of it.
-std::optional<io::SequenceFile> open_together(const io::InputFile& file, const Ranks& ranks);
+std::optional<io::SequenceFile> open_together(const io::InputFile& file, const Ranks& ranks,
+                                              const std::string& backend);
 
-/// Tells every rank where the records lie and how long they are, so that each loads only its own.
+/// Tells every rank where the records lie and how long they are, so that each loads only its own. A
+/// rank that is alone keeps them whole.
 class RecordIndex {
  public:
   /// The file must be one that `open_together` gave.
-  explicit RecordIndex(const io::SequenceFile& file) : file_(file) {}
+  RecordIndex(const io::SequenceFile& file, std::string backend)
+      : file_(file), backend_(std::move(backend)) {}
 
   /// Collective. Lists records until they have so many bytes, or the file ends.
   void look_ahead(std::int64_t bytes, const Ranks& ranks);
 
   [[nodiscard]] bool has_next() const { return !ahead_.empty(); }
-  /// Without its name and letters.
+  /// It may lack its name and letters.
   io::Record next();
   void load(io::Record& record) const;
 
@@ -37,7 +40,8 @@ class RecordIndex {
   };
 
   const io::SequenceFile& file_;
-  std::deque<Entry> ahead_;
+  std::string backend_;
+  std::deque<io::Record> ahead_;
   std::int64_t listed_bytes_ = 0;
   io::Census listed_;
 };

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <locale>
+#include <map>
 #include <numeric>
 #include <sstream>
 
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::size_t pairs_at_once = 1 << 14;
 /// What a round may hold, so that memory does not grow with the database.
-constexpr std::int64_t letter_bytes_per_thread = 1 << 20;
+constexpr std::int64_t letter_bytes_per_thread = 4 << 20;
 constexpr std::int64_t most_letter_bytes = 64 << 20;
 constexpr std::int64_t vector_bytes_per_rank = 64 << 20;
 
@@ -45,7 +46,17 @@ TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& qu
       slots_(slot_lengths()),
       reader_(context.targets, true),
       ranking_(ranking_of_state()),
-      merged_targets_(state.targets_done) {}
+      merged_targets_(state.targets_done) {
+  if (!has_every_pair() || !Screening::serves(context)) return;
+  std::vector<Screening::Query> in_slots;
+  for (const std::int64_t query : queries_by_length_)
+    in_slots.push_back({&queries[query], query, self_of(query)});
+  screening_.emplace(context, std::move(in_slots), ranking_);
+}
+
+std::int64_t TargetScan::self_of(std::int64_t query) const {
+  return context_.request.exclude_self ? state_.queries_done + query : -1;
+}
 
 Ranking TargetScan::ranking_of_state() const {
   const std::int64_t records = context_.targets.census().records;
@@ -101,51 +112,69 @@ std::int64_t TargetScan::letter_room() const {
                   most_letter_bytes);
 }
 
-std::vector<TargetScan::Target> TargetScan::read_targets(Round& round) {
+bool TargetScan::can_read() const {
+  return targets_read_ < context_.targets.census().records && reader_.has_next();
+}
+
+void TargetScan::read_round(const std::vector<double>& speeds) {
+  Round round(slots_, context_.ranks.size(), quota());
+  Work& work = ahead_.emplace_back();
   std::int64_t letters_left = letter_room();
   std::int64_t vector_room = vector_bytes_per_rank * context_.ranks.size();
-  std::vector<Target> targets;
-  const std::int64_t first_read = targets_read_;
-  while (!is_done() && !round.is_full() && letters_left > 0 && vector_room > 0 &&
-         (targets_read_ == first_read || reader_.has_next())) {
-    Target target{state_.targets_done++, reader_.next()};
-    ++targets_read_;
-    positions_done_ += target.record.length;
+  do {
+    Target target{targets_read_++, reader_.next()};
+    ++work.records;
+    work.positions += target.record.length;
     const auto [first, end] = slots_of(target.number);
     if (first == end) continue;
     round.add(target.record.length, first, end);
     letters_left -= std::max(target.record.bytes(), target.record.length);
     vector_room -= target.record.length * context_.targets.features() * std::int64_t{sizeof(float)};
-    targets.push_back(std::move(target));
-  }
-  return targets;
+    work.targets.push_back(std::move(target));
+  } while (can_read() && !round.is_full() && letters_left > 0 && vector_room > 0);
+  work.items = round.items_of(context_.ranks.rank(), speeds);
+  for (const Item& item : work.items) reader_.load(work.targets[item.target].record);
+  if (screening_) screen(work);
+}
+
+void TargetScan::screen(Work& work) {
+  std::map<std::pair<std::int64_t, std::int64_t>, std::vector<const Target*>> by_slots;
+  for (const Item& item : work.items)
+    by_slots[{item.first, item.end}].push_back(&work.targets[item.target]);
+  for (const auto& [slots, targets] : by_slots)
+    work.screened_blocks += screening_->add(slots.first, slots.second, targets);
 }
 
 Effort TargetScan::run_round(const std::vector<double>& speeds) {
-  Round round(slots_, context_.ranks.size(), quota());
-  std::vector<Target> targets = read_targets(round);
-  std::vector<align::RecordPair> pairs;
-  std::vector<Place> places;
-  const auto run_held = [&] {
-    run_pairs(pairs, places);
-    pairs.clear();
-    places.clear();
+  if (is_done()) return {};
+  if (ahead_.empty()) read_round(speeds);
+  if (screening_ && screening_->works_ahead() && can_read()) read_round(speeds);
+  const Work& work = ahead_.front();
+  std::vector<Screening::Pair> places;
+  const auto run_if_many = [&] {
+    if (places.size() >= pairs_at_once) run_pairs(std::exchange(places, {}));
   };
-  Effort effort;
-  for (const Item& item : round.items_of(context_.ranks.rank(), speeds)) {
-    auto& [number, target] = targets[item.target];
-    reader_.load(target);
-    effort.cost += item.cost;
-    for (std::int64_t slot = item.first; slot < item.end; ++slot) {
-      const std::int64_t query = query_in(slot);
-      if (has_every_pair()) effort.cells += double(queries_[query].length) * double(target.length);
-      if (context_.request.exclude_self && state_.queries_done + query == number) continue;
-      pairs.push_back({&queries_[query], &target});
-      places.push_back({slot, number});
-      if (pairs.size() == pairs_at_once) run_held();
+  for (int block = 0; block < work.screened_blocks; ++block) {
+    for (const Screening::Pair& candidate : screening_->take()) {
+      places.push_back(candidate);
+      run_if_many();
     }
   }
-  run_held();
+  Effort effort;
+  for (const Item& item : work.items) {
+    const Target& target = work.targets[item.target];
+    effort.cost += item.cost;
+    if (has_every_pair())
+      effort.cells += slots_.positions(item.first, item.end) * double(target.record.length);
+    for (std::int64_t slot = item.first; !screening_ && slot < item.end; ++slot) {
+      if (self_of(query_in(slot)) != target.number) places.emplace_back(slot, &target);
+    }
+    run_if_many();
+  }
+  run_pairs(places);
+  state_.targets_done += work.records;
+  positions_done_ += work.positions;
+  ahead_.pop_front();
   return effort;
 }
 
@@ -153,13 +182,16 @@ std::vector<align::Aligned> TargetScan::results_of(
     const std::vector<align::RecordPair>& pairs) const {
   using align::Detail;
   const bool aligns = state_.scan != Scan::select && context_.request.columns != HitColumns::score;
-  if (context_.evalues != nullptr)
-    return context_.evalues->run(pairs, aligns ? Detail::alignment : Detail::score);
   const align::Aligner& aligner = context_.aligner;
-  if (has_every_pair()) return aligner.run(pairs, aligns ? Detail::alignment : Detail::score);
+  const auto scores = [&] {
+    return screening_ ? screening_->rescore(pairs) : aligner.run(pairs, Detail::score);
+  };
+  if (context_.evalues != nullptr)
+    return context_.evalues->run(pairs, scores(), aligns ? Detail::alignment : Detail::score);
+  if (aligns) return aligner.run(pairs, has_every_pair() ? Detail::alignment : Detail::path);
   // The hits have their scores, but not their strands.
-  if (!aligns && !aligner.method().strand) return std::vector<align::Aligned>(pairs.size());
-  return aligner.run(pairs, aligns ? Detail::path : Detail::score);
+  return has_every_pair() || aligner.method().strand ? scores()
+                                                     : std::vector<align::Aligned>(pairs.size());
 }
 
 double TargetScan::ranked_by(const align::Aligned& result) const {
@@ -167,8 +199,12 @@ double TargetScan::ranked_by(const align::Aligned& result) const {
   return result.significance ? -result.significance->log_evalue : -HUGE_VAL;
 }
 
-void TargetScan::run_pairs(const std::vector<align::RecordPair>& pairs,
-                           const std::vector<Place>& places) {
+void TargetScan::run_pairs(const std::vector<Screening::Pair>& places) {
+  if (places.empty()) return;
+  std::vector<align::RecordPair> pairs;
+  pairs.reserve(places.size());
+  for (const auto& [slot, target] : places)
+    pairs.push_back({&queries_[query_in(slot)], &target->record});
   std::vector<align::Aligned> results = results_of(pairs);
   std::ostringstream out;
   out.imbue(std::locale::classic());
@@ -177,7 +213,7 @@ void TargetScan::run_pairs(const std::vector<align::RecordPair>& pairs,
     align::Aligned& result = results[nth];
     if (!has_every_pair() && context_.evalues == nullptr)
       result.score = float(state_.hits[hits_by_target_[slot]].score);
-    const RankedPair hit{query_in(slot), target, ranked_by(result)};
+    const RankedPair hit{query_in(slot), target->number, ranked_by(result)};
     if (state_.scan == Scan::select) ranking_.offer(hit);
     if (state_.scan == Scan::select || hit.score == -HUGE_VAL) continue;
     touches_band_ |= result.touches_band();

@@ -1,32 +1,16 @@
 #pragma once
 
-#include "app/align/aligner.hpp"
-#include "app/search/collection.hpp"
-#include "app/search/evalues.hpp"
-#include "app/search/ranks.hpp"
 #include "app/search/round.hpp"
+#include "app/search/screening.hpp"
 #include "app/search/state.hpp"
 
-#include <softsw/search.hpp>
-
+#include <deque>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace softsw::search_detail {
-
-/// What all blocks of a search share.
-struct Context {
-  const Search& request;
-  const Ranks& ranks;
-  const Collection& targets;
-  const align::Aligner& aligner;
-  /// Null unless the search has them.
-  const Evalues* evalues;
-  /// The threads of a rank, as all ranks assume them.
-  int threads;
-};
 
 /// One rank's part in one scan over the targets, for one block of queries.
 class TargetScan {
@@ -55,14 +39,14 @@ class TargetScan {
   void merge_hits();
 
  private:
-  struct Target {
-    std::int64_t number;
-    io::Record record;
-  };
-
-  struct Place {
-    std::int64_t slot;
-    std::int64_t target;
+  /// This rank's part in a round.
+  struct Work {
+    std::vector<Target> targets;
+    std::vector<Item> items;
+    /// Of all ranks, with the targets that meet no query.
+    std::int64_t records = 0;
+    std::int64_t positions = 0;
+    int screened_blocks = 0;
   };
 
   /// The slots of the queries that a target meets.
@@ -71,14 +55,18 @@ class TargetScan {
   [[nodiscard]] std::vector<std::int64_t> slot_lengths() const;
   [[nodiscard]] double quota() const;
   [[nodiscard]] std::int64_t letter_room() const;
-  std::vector<Target> read_targets(Round& round);
+  [[nodiscard]] bool can_read() const;
+  void read_round(const std::vector<double>& speeds);
+  void screen(Work& work);
+  [[nodiscard]] std::int64_t self_of(std::int64_t query) const;
   [[nodiscard]] bool has_every_pair() const { return state_.scan != Scan::align; }
   [[nodiscard]] Ranking ranking_of_state() const;
   /// A pair that is no hit gets -inf.
   [[nodiscard]] double ranked_by(const align::Aligned& result) const;
   [[nodiscard]] std::vector<align::Aligned> results_of(
       const std::vector<align::RecordPair>& pairs) const;
-  void run_pairs(const std::vector<align::RecordPair>& pairs, const std::vector<Place>& places);
+  /// Each as a slot and a target.
+  void run_pairs(const std::vector<Screening::Pair>& places);
 
   const Context& context_;
   const std::vector<io::Record>& queries_;
@@ -93,7 +81,11 @@ class TargetScan {
   std::int64_t targets_read_ = 0;
   std::int64_t positions_done_ = 0;
 
+  /// The rounds that have been read. A GPU's screen has begun the second.
+  std::deque<Work> ahead_;
+
   Ranking ranking_;
+  std::optional<Screening> screening_;
   /// Rank 0 has every hit before this target.
   std::int64_t merged_targets_;
   std::string found_;

@@ -6,10 +6,12 @@ Its operands are five inputs, the lengths, the weights, and a direction for each
     matrices    pairs x n x m   None
     embeddings  pairs x n x d   pairs x m x d
     sequences   1 x k x k       pairs x 2 x longest: the two sequences' codes, as uint8
+    or          1 x k x k       1 x sequences x longest: codes that the pairs share
 
 and then the gap score or its opening, its extension or None, and the temperature. An input other
-than matrices or codes may have one entry for all pairs. A direction has its input's shape. The
-lengths are pairs x 1 x 2, and the weights pairs x 1 x 1.
+than matrices may have one entry for all pairs. A direction has its input's shape. The weights are
+pairs x 1 x 1. The lengths are pairs x 1 x 2, or with shared codes pairs x 1 x 4: the last two are
+the numbers of the pair's sequences.
 
 Its results are each pair's score, and the gradient by each input of the scores' weighted sum. If
 there is a direction, they are the derivatives of these along it.
@@ -43,8 +45,12 @@ def has_any(slots: Slots) -> bool:
     return any(each is not None for each in slots)
 
 
+def shares_codes(operands: Slots) -> bool:
+    return operands[LENGTHS] is not None and operands[LENGTHS].shape[-1] == 4
+
+
 def count_pairs(operands: Slots) -> int:
-    first, second = operands[:2]
+    first, second = (operands[LENGTHS], None) if shares_codes(operands) else operands[:2]
     pairs: int = (first if second is None or second.shape[0] == 1 else second).shape[0]
     return pairs
 
@@ -131,7 +137,12 @@ def _along_embeddings(
 
 def _along_table(xp: Framework, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
     table, step = operands[FIRST], operands[DIRECTION]
-    codes = [xp.integers(operands[SECOND][:, side, :, None]) for side in (0, 1)]
+    sides = operands[SECOND]
+    if shares_codes(operands):
+        lengths = operands[LENGTHS]
+        sides = xp.take(sides, xp.beside(xp.integers(lengths[:, 0, 2:, None]), sides), 1)
+        operands = [*operands[:LENGTHS], lengths[..., :2], *operands[WEIGHTS:]]
+    codes = [xp.integers(sides[:, side, :, None]) for side in (0, 1)]
     step = None if step is None else looked_up(xp, step, *codes)
     results = _on_matrices(xp, options, wanted, operands, looked_up(xp, table, *codes), step)
     if wanted[1]:

@@ -11,6 +11,8 @@ from softsw._sources import cleared, looked_up, within
 
 # A byte must be left for the codes that a table lacks.
 MOST_LETTERS = 255
+# In one call that shares its sequences. Each takes about 200 bytes while it runs.
+MOST_PAIRS = 1 << 21
 
 
 class Problem(NamedTuple):
@@ -106,6 +108,10 @@ def _would_copy(problem: Problem) -> bool:
     return any([not _is_shared(each) and tuple(each.shape[:-2]) != batch for each in sides])
 
 
+def _can_share_codes(problem: Problem) -> bool:
+    return problem.scores is not None and _is_shared(problem.scores)
+
+
 def _operands(xp: Framework, problem: Problem) -> list[Array]:
     shape = shape_of(problem)
     batch, pairs = shape[:-2], math.prod(shape[:-2])
@@ -121,19 +127,30 @@ def _operands(xp: Framework, problem: Problem) -> list[Array]:
     def letters(codes: Array) -> Array:
         row = xp.cast(within(xp, codes, problem.scores.shape[-1]), xp.lib.uint8).swapaxes(-1, -2)
         padding = xp.zeros((*row.shape[:-1], max(shape[-2:]) - row.shape[-1]), row) + MOST_LETTERS
-        return flat(xp.lib.concatenate([row, padding], -1), False)
+        return xp.lib.concatenate([row, padding], -1)
 
+    def numbers(codes: Array, first: int) -> Array:
+        own = first + xp.arange(math.prod(codes.shape[:-2]), problem.lengths)
+        return flat(xp.cast(own, problem.lengths.dtype).reshape(*codes.shape[:-2], 1, 1), False)
+
+    lengths = flat(problem.lengths, False)
     if problem.queries is None:
         first, second = flat(problem.scores), None
     elif problem.scores is None:
         first, second = flat(problem.queries), flat(problem.targets)
     else:
         first = flat(problem.scores)
-        second = xp.lib.concatenate([letters(problem.queries), letters(problem.targets)], 1)
+        sides = [letters(problem.queries), letters(problem.targets)]
+        if _would_copy(problem):
+            second = xp.lib.concatenate([each.reshape(1, -1, each.shape[-1]) for each in sides], 1)
+            places = numbers(sides[0], 0), numbers(sides[1], math.prod(sides[0].shape[:-2]))
+            lengths = xp.lib.concatenate([lengths, *places], 2)
+        else:
+            second = xp.lib.concatenate([flat(each, False) for each in sides], 1)
     parameters = [
         flat(each) for each in (problem.gap_open, problem.gap_extend, problem.temperature)
     ]
-    return [first, second, *parameters, flat(problem.lengths, False), None, *NOTHING]
+    return [first, second, *parameters, lengths, None, *NOTHING]
 
 
 def _along(xp: Framework, problem: Problem, axis: int) -> tuple[dict[int, Array], list[Array]]:
@@ -167,7 +184,10 @@ def requests(xp: Framework, problem: Problem) -> Iterator[tuple[int, Slots]]:
 def score(xp: Framework, options: str, problem: Problem) -> Array:
     problem = _as_library_takes(xp, packed(xp, problem))
     batch = shape_of(problem)[:-2]
-    if not _would_copy(problem):
+    shares = _would_copy(problem) and _can_share_codes(problem)
+    if shares and math.prod(batch) > MOST_PAIRS:
+        return _score_in_parts(xp, options, problem)
+    if shares or not _would_copy(problem):
         wanted = [True, False, False, False, False, False]
         return xp.apply(options, wanted, _operands(xp, problem))[0].reshape(batch)
     axis = batch.index(min([extent for extent in batch if extent > 1]))
@@ -177,6 +197,19 @@ def score(xp: Framework, options: str, problem: Problem) -> Array:
         list(varying.values()),
     )
     return xp.lib.moveaxis(looped[0], 0, axis)
+
+
+def _score_in_parts(xp: Framework, options: str, problem: Problem) -> Array:
+    batch = shape_of(problem)[:-2]
+    axis = batch.index(max(batch))
+    step = max(MOST_PAIRS * batch[axis] // math.prod(batch), 1)
+
+    def part(first: int) -> Problem:
+        where = (*[slice(None)] * axis, slice(first, first + step))
+        return Problem(*[e if e is None or e.shape[axis] == 1 else e[where] for e in problem])
+
+    parts = [score(xp, options, part(first)) for first in range(0, batch[axis], step)]
+    return xp.lib.concatenate(parts, axis)
 
 
 def solve(

@@ -15,6 +15,7 @@ from softsw._operation import (
     count_pairs,
     has_any,
     has_codes,
+    shares_codes,
 )
 
 THIRD_ORDER = (
@@ -131,6 +132,8 @@ def batched(
     shapes: list[Shape] = [() if each is None else each.shape[-3:] for each in arrays]
     size = arrays[mapped[0]].shape[0]
     pairs = shapes[FIRST if arrays[SECOND] is None or shapes[SECOND][0] == 1 else SECOND][0]
+    if shares_codes(arrays):
+        pairs = shapes[LENGTHS][0]
     # The operation counts its pairs by one of the first two.
     counter = SECOND if has_codes(xp, arrays) or SECOND in mapped else FIRST
 

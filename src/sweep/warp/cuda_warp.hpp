@@ -4,7 +4,7 @@
 
 namespace softsw::detail {
 
-/// A warp of an NVIDIA GPU, which is a whole team.
+/// A warp of an NVIDIA GPU.
 template <>
 struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
   /// Read anew each time, or all that follows from it would take registers for the whole kernel.
@@ -16,6 +16,7 @@ struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
     return index;
   }
   SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncwarp(), ); }
+  SOFTSW_INLINE static void sync_lanes() { sync(); }
   SOFTSW_INLINE static void keep_branch() { SOFTSW_ON_GPU(asm volatile(""), ); }
   SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any_sync(~0U, holds), holds); }
 

@@ -11,6 +11,7 @@ struct GpuSweep {
   void launch_on(const Diagonal& diagonal, const std::string& label) const {
     DiagonalLaunches<Data> launches{instance, data, warps, diagonal, label};
     for (const Kernel& kernel : warps.kernels) {
+      if (kernel.executor != Executor::warp) continue;
       // Only a kernel can read a temperature that is on the device.
       if (data.how.temperature.has_data() ? !kernel.could_suit(Data::pass, data.how)
                                           : !kernel.suits(Data::pass, data.how))

@@ -10,11 +10,15 @@
 
 namespace softsw::detail {
 
-/// A wavefront of an AMD GPU, which is a whole team.
+/// A wavefront of an AMD GPU.
 template <>
 struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
   SOFTSW_INLINE static int thread() { return SOFTSW_ON_GPU(int(__lane_id()), 0); }
   SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncthreads(), ); }
+  SOFTSW_INLINE static void sync_lanes() {
+    SOFTSW_ON_GPU(__builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
+                  __builtin_amdgcn_wave_barrier(), );
+  }
   SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any(holds) != 0, holds); }
 
   template <int By, class T>

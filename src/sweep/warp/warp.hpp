@@ -63,8 +63,9 @@ struct Warp {
 template <>
 struct Warp<1>;
 
-/// What is the same for any maker's threads. `Own` adds `thread`, `sync`, `any`, `shifted` and
-/// `on_chip`, and may replace the hints to the compiler.
+/// What is the same for any maker's threads. `Own` adds `thread`, `any`, `shifted`, `on_chip`,
+/// `sync` for a warp that is a whole team, and `sync_lanes` for one of several. It may replace the
+/// hints to the compiler.
 template <class Own, int Width>
 struct WarpOfThreads {
   static constexpr int width = Width;

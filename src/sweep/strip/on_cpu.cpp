@@ -1,0 +1,248 @@
+#include "sweep/strip/on_cpu.hpp"
+
+#include "base/blocks.hpp"
+#include "base/subnormals.hpp"
+#include "base/transpose.hpp"
+#include "sweep/strip/strip.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <new>
+
+namespace softsw::detail {
+namespace {
+
+constexpr int vector_lanes = register_lanes<float>;
+/// A position takes two registers, and AVX2 has sixteen.
+constexpr int strip_size = vector_lanes == 8 ? 4 : 8;
+constexpr int letters_at_once = vector_lanes == 8 ? 2 : 3;
+constexpr int block_width = sum_block_columns<float>;
+constexpr int word_positions = 4 * vector_lanes;
+constexpr int row_vectors = row_letters / vector_lanes;
+
+using InLanes = StripNumber<vector_lanes>;
+using LaneFloats = InLanes::Values;
+using LaneIntegers = Lanes<std::int32_t, vector_lanes>;
+using LaneDoubles = Totals<InLanes>;
+using LargestStrip = Strip<PlainForm<InLanes, 3, Ending::any>, strip_size, true>;
+
+}  // namespace
+
+class VectorSweep::State {
+ public:
+  State(const StripData& data, bool holds_queries, const Scratch& scratch)
+      : data_(data), holds_queries_(holds_queries), spare_(scratch) {
+    for (int row = 0; row < row_letters; ++row) {
+      for (int letter = 0; letter < row_letters; ++letter)
+        rows_[row][letter / vector_lanes][letter % vector_lanes] = data.weight(row, letter);
+    }
+  }
+
+  void score(const Group& group) {
+    group_ = group;
+    with_form<InLanes>(data_, [&](auto* form) {
+      using Form = std::remove_pointer_t<decltype(form)>;
+      // A pair has the same total either way round, though not the same rounding.
+      holds_queries_ ? sweep<Form, Form::sums_by_row>() : sweep<Form, false>();
+    });
+  }
+
+ private:
+  template <class Form, bool HoldsQuery>
+  void sweep() {
+    const FlushToZero in_padding(true);
+    std::fill_n(totals_, group_.passing_count, LaneDoubles{});
+    const std::int64_t length = group_.passing->length;
+    LaneDoubles of_earlier_chunks{};
+    for (std::int64_t first = 0;; first += chunk_letters) {
+      read_chunk(first);
+      const bool goes_on = first + chunk_letters < length;
+      sweep_chunk<Form, Strip<Form, strip_size, HoldsQuery>>(first > 0, goes_on);
+      if (!goes_on) break;
+      of_earlier_chunks.add(totals_[0]);
+      totals_[0] = LaneDoubles{};
+    }
+    totals_[0].add(of_earlier_chunks);
+    write_scores(Form::start_exponent);
+  }
+
+  template <class Form, class Held>
+  SOFTSW_OUTLINE void sweep_chunk(bool resumes, bool goes_on) {
+    using Link = typename Held::Flow;
+    Form form(data_);
+    const int steps = ends_[group_.passing_count - 1];
+    std::fill_n(reinterpret_cast<Link*>(links_), steps, Link{});
+    if (Held::passes_sums) std::fill_n(row_sums_, steps, InLanes::zero());
+    const std::int64_t longest = group_.held->length;
+    Held* saved =
+        Scratch(spare_).take<Held>(resumes || goes_on ? divide_up(longest, strip_size) : 0);
+    for (std::int64_t first = 0; first < longest; first += strip_size) {
+      const LaneIntegers inside = make_profile(first);
+      for (int nth = 0, step = 0; nth < group_.passing_count; ++nth) {
+        Held strip = resumes ? saved[first / strip_size] : Held{};
+        while (step < ends_[nth]) {
+          const int end = smaller(step + block_width, ends_[nth]);
+          for (; step + letters_at_once <= end; step += letters_at_once)
+            advance<letters_at_once>(form, strip, step, inside);
+          for (; step < end; ++step) advance<1>(form, strip, step, inside);
+          if (!Held::passes_sums) strip.move_sums_to(totals_[nth]);
+        }
+        if (goes_on) saved[first / strip_size] = strip;
+      }
+      const std::int64_t end = first + strip_size;
+      if (Held::passes_sums && (end % block_width == 0 || end >= longest)) take_row_sums();
+    }
+  }
+
+  template <int Count, class Form, class Held>
+  SOFTSW_INLINE void advance(Form& form, Held& strip, int step, LaneIntegers inside) {
+    auto* links = reinterpret_cast<typename Held::Flow*>(links_) + step;
+    typename Held::Letter letters[Count];
+    SOFTSW_UNROLL
+    for (int nth = 0; nth < Count; ++nth) {
+      letters[nth].weights = weights_[step + nth];
+      assign(letters[nth].link, links[nth]);
+      if (Held::passes_sums) letters[nth].sum = row_sums_[step + nth];
+    }
+    strip.advance(form, letters, [&](int k) SOFTSW_LAMBDA { return inside > k; });
+    SOFTSW_UNROLL
+    for (int nth = 0; nth < Count; ++nth) {
+      assign(links[nth], letters[nth].link);
+      if (Held::passes_sums) row_sums_[step + nth] = letters[nth].sum;
+    }
+  }
+
+  void take_row_sums() {
+    for (int nth = 0, step = 0; nth < group_.passing_count; ++nth) {
+      LaneDoubles total{};
+      for (; step < ends_[nth]; ++step) {
+        total.add(row_sums_[step]);
+        row_sums_[step] = InLanes::zero();
+      }
+      totals_[nth].add(total);
+    }
+  }
+
+  /// Lays the passing sequences end to end, from this position of each.
+  void read_chunk(std::int64_t first) {
+    int step = 0;
+    std::uint32_t used = 0;
+    for (int nth = 0; nth < group_.passing_count; ++nth) {
+      const Span& passing = group_.passing[nth];
+      for (std::int64_t at = first; at < smaller(passing.length, first + chunk_letters); ++at) {
+        const int own = holds_queries_ ? data_.letter_at(passing, at) : data_.row_at(passing, at);
+        used |= 1U << own;
+        weights_[step++] = profile_[own];
+      }
+      ends_[nth] = step;
+    }
+    used_ = used;
+  }
+
+  /// For the strip from this position on. Returns how many positions each lane has left.
+  SOFTSW_OUTLINE LaneIntegers make_profile(std::int64_t first) {
+    if (first % word_positions == 0) read_held(first);
+    const LaneIntegers inside = inside_ - int(first % word_positions);
+    holds_queries_ ? transpose_rows(first) : look_up_letters(first, inside);
+    return inside;
+  }
+
+  SOFTSW_INLINE void transpose_rows(std::int64_t first) {
+    for (int k = 0; k < strip_size; ++k) {
+      std::array<int, vector_lanes> own;
+      for (int lane = 0; lane < vector_lanes; ++lane)
+        own[lane] =
+            lane < group_.held_count ? data_.row_at(group_.held[lane], first + k) : blank_code;
+      for (int part = 0; part < row_vectors && used_ >> (part * vector_lanes) != 0; ++part) {
+        LaneFloats square[vector_lanes];
+        SOFTSW_UNROLL
+        for (int lane = 0; lane < vector_lanes; ++lane) square[lane] = rows_[own[lane]][part];
+        transpose<vector_lanes>(square);
+        SOFTSW_UNROLL
+        for (int nth = 0; nth < vector_lanes; ++nth)
+          profile_[part * vector_lanes + nth][k] = {square[nth]};
+      }
+    }
+  }
+
+  /// A word has the codes of four positions, so a square of words is turned as one.
+  void read_held(std::int64_t first) {
+    static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    for (int lane = 0; lane < vector_lanes; ++lane) {
+      const std::int64_t left = lane < group_.held_count ? group_.held[lane].length - first : 0;
+      inside_[lane] = int(std::clamp<std::int64_t>(left, 0, word_positions));
+      if (holds_queries_ || left <= 0) continue;
+      const std::uint8_t* codes = data_.matches.letters.targets + group_.held[lane].start + first;
+      left >= word_positions ? std::memcpy(&words_[lane], codes, word_positions)
+                             : std::memcpy(&words_[lane], codes, left);
+      __builtin_prefetch(codes + smaller<std::int64_t>(left, 2 * word_positions) - 1);
+    }
+    transpose<vector_lanes>(words_);
+  }
+
+  SOFTSW_INLINE void look_up_letters(std::int64_t first, LaneIntegers inside) {
+    const LaneIntegers* words = words_ + first % word_positions / 4;
+    const auto beyond = splat<LaneIntegers>(data_.matches.letters.count);
+    LaneIntegers letters[strip_size];
+    SOFTSW_UNROLL
+    for (int k = 0; k < strip_size; ++k) {
+      letters[k] = select(inside > k, smaller(words[k / 4] >> (k % 4 * 8) & 255, beyond),
+                          splat<LaneIntegers>(blank_code));
+    }
+    for (std::uint32_t left = used_; left != 0; left &= left - 1) {
+      const int row = __builtin_ctz(left);
+      LaneFloats own[row_vectors];
+      std::copy_n(rows_[row], row_vectors, own);
+      SOFTSW_UNROLL
+      for (int k = 0; k < strip_size; ++k) profile_[row][k] = {look_up_32(own, letters[k])};
+    }
+  }
+
+  void write_scores(int start_exponent) const {
+    for (int nth = 0; nth < group_.passing_count; ++nth) {
+      const Span& passing = group_.passing[nth];
+      for (int lane = 0; lane < group_.held_count; ++lane) {
+        const Span& held = group_.held[lane];
+        const PairLengths lengths = holds_queries_ ? PairLengths{held.length, passing.length}
+                                                   : PairLengths{passing.length, held.length};
+        data_.scores[held.place + passing.place] =
+            data_.score(totals_[nth].of_lane[lane], start_exponent, lengths);
+      }
+    }
+  }
+
+  const StripData& data_;
+  bool holds_queries_;
+  Scratch spare_;
+  Group group_;
+  LaneFloats rows_[row_letters][row_vectors];
+  /// The strip's weights against each letter or row that passes, and a bit for each that does.
+  InLanes profile_[row_letters][strip_size];
+  std::uint32_t used_ = 0;
+  /// The next codes of the held targets, and how many of those positions each lane has.
+  LaneIntegers words_[vector_lanes] = {};
+  LaneIntegers inside_{};
+  /// Of each step.
+  const InLanes* weights_[chunk_letters];
+  InLanes links_[2 * chunk_letters];
+  InLanes row_sums_[chunk_letters];
+  /// Of each passing sequence: the step after its last, and the weight of its pairs' alignments.
+  int ends_[most_passing];
+  LaneDoubles totals_[most_passing];
+};
+
+std::int64_t VectorSweep::scratch_bytes(std::int64_t longest) {
+  const std::int64_t saved =
+      longest > chunk_letters ? smaller(longest, longest_held) / strip_size + 2 : 1;
+  return std::int64_t(sizeof(State) + alignof(State) + saved * sizeof(LargestStrip));
+}
+
+VectorSweep::VectorSweep(const StripData& data, bool holds_queries, Scratch scratch)
+    : state_(scratch.take<State>(1)) {
+  new (state_) State(data, holds_queries, scratch);
+}
+
+void VectorSweep::score(const Group& group) { state_->score(group); }
+
+}  // namespace softsw::detail
