@@ -85,7 +85,7 @@ TEST_F(Screened, TakesTheSameLaunchesForAnyLengthsAndReturnsOnlyCandidates) {
 TEST_F(Screened, ReadsAFileInPartsAsItReadsItWhole) {
   std::string text;
   for (int nth = 0; nth < 9000; ++nth)
-    text += ">r" + std::to_string(nth) + " a b\n" + std::string(30 + nth % 50, "ACDE"[nth % 4]) +
+    text += ">r" + std::to_string(nth) + " a b\n" + std::string(30 + nth % 50, "ACDG"[nth % 4]) +
             "\nKK\n";
   folder_.write("t.fa",
                 text + ">odd\nAAAAAAAAAAAAAAAAAAAAAWCH\nWWCHWWCHAAAAAAAAAAAAAAAO\nwc1h\n>r7\n");
@@ -95,9 +95,10 @@ TEST_F(Screened, ReadsAFileInPartsAsItReadsItWhole) {
   const Outcome whole =
       run("(mkdir a; gzip < t.fa > a/t.fa; cd a; softsw search ../q.fa t.fa" + flags + ")");
   EXPECT_THAT(whole.err,
-              testing::AllOf(testing::HasSubstr("line 27003"), testing::HasSubstr("line 27004"),
-                             testing::HasSubstr("name r7")));
+              testing::AllOf(testing::HasSubstr("line 27004"), testing::HasSubstr("name r7")));
   const Outcome parts = run("OMP_NUM_THREADS=2 softsw search q.fa t.fa" + flags);
+  refuses(1, "line 27003: O is not a letter of DNA",
+          "softsw search q.fa t.fa --alphabet dna" + flags);
   EXPECT_EQ(std::pair(parts.out, parts.err), std::pair(whole.out, whole.err));
 }
 

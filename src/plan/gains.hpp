@@ -107,7 +107,7 @@ struct PosteriorToGains {
     const double boost = gains.boost(pair);
     // A thread keeps to its own columns.
     const std::int64_t own = range.first + (first - range.first % step + step) % step;
-    if (!may_have_masks(pair, row, masks)) {
+    if (!may_have_masks(pair, row, masks) || (step == 1 && !has_zero(values, range))) {
       for (auto j = own; j < range.end; j += step) values[j] = values[j] * boost - cost;
       return;
     }
@@ -118,6 +118,13 @@ struct PosteriorToGains {
   }
 
  private:
+  /// Only such a posterior can be a masked cell's. This loop is vectorised.
+  SOFTSW_INLINE static bool has_zero(const double* values, const RowRange& range) {
+    std::int64_t zeros = 0;
+    for (std::int64_t j = range.first; j < range.end; ++j) zeros += values[j] == 0 ? 1 : 0;
+    return zeros > 0;
+  }
+
   [[nodiscard]] SOFTSW_INLINE bool may_have_masks(std::int64_t pair, std::int64_t row,
                                                   const Temperature<double>& masks) const {
     const Letters& letters = scores.letters;

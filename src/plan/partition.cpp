@@ -16,6 +16,8 @@ constexpr TileSize traced_tile{64, 128};
 /// As measured, a tile's edges cost as much as so many more rows and columns.
 constexpr int rows_for_edges = 4;
 constexpr int columns_for_edges = 32;
+/// Likewise, a node in a warp over one in full lanes.
+constexpr double warp_node_cost = 1.5;
 
 /// For warps, from the largest. Shorter tiles lose more to the first and last steps of a panel.
 constexpr std::array<TileSize, 5> warp_tiles{
@@ -135,7 +137,13 @@ struct TileChooser {
     for (const TileSize tile : smaller_tiles) {
       if (cost_of(tile, lanes) < cost_of(best, lanes)) best = tile;
     }
-    return best;
+    // Large tiles are too few for the lanes, so each gets a warp.
+    const Arithmetic arithmetic = outline.nominal(demand).arithmetic();
+    const TileSize large =
+        square(arithmetic == Arithmetic::single_precision ? usual_tile_side : max_tile_side);
+    const double in_warps =
+        cost_of(large, threads) * double(threads) / double(lanes) * warp_node_cost;
+    return demand.is_local && in_warps < cost_of(best, lanes) ? large : best;
   }
 };
 
