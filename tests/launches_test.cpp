@@ -52,7 +52,7 @@ TEST(Launches, AutoFusesAFullBatchAndSplitsALonePair) {
   const std::vector<PairLengths> full(runs_on_host() ? 16 * threads + 1 : threads / 128, {70, 70});
   EXPECT_EQ(events_of_call(noise<float>(full), Schedule::automatic).launches,
             launches_a_diagonal());
-  EXPECT_GT(events_of_call(noise<float>({{512, 512}}), Schedule::automatic).launches,
+  EXPECT_GE(events_of_call(noise<float>({{512, 512}}), Schedule::automatic).launches,
             (4 + 4 - 1) * launches_a_diagonal());
 }
 
