@@ -22,7 +22,8 @@ class Splitter {
   explicit Splitter(const Operation& operation) : operation_(operation), call_(operation.call) {
     const Array codes = call_.query_codes;
     if (codes.given()) {
-      call_.shape = {call_.stored_lengths.extents.pairs, codes.extents.columns, codes.extents.columns};
+      call_.shape = {call_.stored_lengths.extents.pairs, codes.extents.columns,
+                     codes.extents.columns};
       call_.shape.letters = call_.inputs.table.extents.rows;
     } else {
       call_.shape = detail::shape_of(call_);
@@ -64,7 +65,8 @@ class Splitter {
     const auto bytes =
         fetch(given.data, given.size() * given.element_bytes(), operation_.lengths_are_on_gpu);
     const std::int64_t width = given.extents.columns;
-    const detail::StoredLengths copy{bytes.data(), width, 1, given.element == detail::Element::int64};
+    const detail::StoredLengths copy{bytes.data(), width, 1,
+                                     given.element == detail::Element::int64};
     for (std::int64_t pair = 0; pair < given.extents.pairs; ++pair) {
       lengths_.push_back({copy.at(pair, 0), copy.at(pair, 1)});
       if (width == 4) pairs_.push_back({copy.at(pair, 2), copy.at(pair, 3)});
@@ -96,8 +98,9 @@ class Splitter {
     std::int64_t next = 0;
     const auto name = [&](std::int64_t length, std::int64_t earlier) {
       const std::int64_t start = next++ * codes.extents.columns;
-      const bool repeats = earlier >= 0 && std::equal(letters + start, letters + start + length,
-                                      letters + offsets_[earlier], letters + offsets_[earlier + 1]);
+      const bool repeats =
+          earlier >= 0 && std::equal(letters + start, letters + start + length,
+                                     letters + offsets_[earlier], letters + offsets_[earlier + 1]);
       return repeats ? earlier : add_sequence(start, length);
     };
     PairIndex last{-1, -1};
@@ -115,7 +118,8 @@ class Splitter {
       return last;
     };
     for (std::size_t pair = 0; pair < pairs_.size(); ++pair) {
-      pairs_[pair] = {name(pairs_[pair].query, lengths_[pair].rows), name(pairs_[pair].target, lengths_[pair].columns)};
+      pairs_[pair] = {name(pairs_[pair].query, lengths_[pair].rows),
+                      name(pairs_[pair].target, lengths_[pair].columns)};
     }
   }
 
