@@ -13,6 +13,7 @@ add_library(softsw_ptx SHARED
   memory.cpp
   parser.cpp
   program.cpp
+  runtime_captures.cpp
   runtime_devices.cpp
   runtime_lacking.cpp
   runtime_launches.cpp

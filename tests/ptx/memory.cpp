@@ -66,6 +66,12 @@ void release(std::uint64_t address) {
   if (regions().erase(address) == 0) fault("a pointer that is freed is not that of an allocation");
 }
 
+std::uint64_t allocated_bytes() {
+  std::uint64_t bytes = 0;
+  for (const auto& [address, region] : regions()) bytes += region.bytes;
+  return bytes;
+}
+
 const Region* find_region(std::uint64_t address, std::uint64_t bytes) {
   auto after = regions().upper_bound(address);
   if (after == regions().begin()) return nullptr;

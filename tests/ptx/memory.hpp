@@ -62,6 +62,7 @@ class SharedMemory : public Region {
 /// Returns 0 past the K80's memory.
 std::uint64_t allocate(std::uint64_t bytes, int device);
 void release(std::uint64_t address);
+std::uint64_t allocated_bytes();
 
 /// The allocation with all of these bytes, or null.
 const Region* find_region(std::uint64_t address, std::uint64_t bytes);

@@ -211,6 +211,35 @@ TEST(Interpreter, HoldsWorkBackUntilItIsWaitedFor) {
   EXPECT_EQ(on_host(values, 1), Values{16}) << "the default stream follows a blocking one";
 }
 
+TEST(Interpreter, CapturesStreamsThatJoinAndFindsWhatACaptureForbids) {
+  int* values = on_device(4);
+  cudaStream_t stream = nullptr;
+  cudaStream_t other = nullptr;
+  cudaEvent_t event = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaStreamCreate(&stream);
+  cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
+  cudaEventCreate(&event);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  twice<<<1, 4, 0, stream>>>(values);
+  cudaEventRecord(event, stream);
+  cudaStreamWaitEvent(other, event);
+  twice<<<1, 2, 0, other>>>(values);
+  EXPECT_FAULT("an allocation or a release", on_device(1));
+  EXPECT_FAULT("a wait for a stream", cudaStreamSynchronize(other));
+  EXPECT_FAULT("a wait for the device", cudaDeviceSynchronize());
+  EXPECT_FAULT("the default stream", twice<<<1, 1>>>(values));
+  EXPECT_FAULT("has not joined", cudaStreamEndCapture(stream, &graph));
+  cudaEventRecord(event, other);
+  cudaStreamWaitEvent(stream, event);
+  cudaStreamEndCapture(stream, &graph);
+  EXPECT_EQ(on_host(values, 4), (Values{0, 1, 2, 3}));
+  cudaGraphExec_t replay = nullptr;
+  cudaGraphInstantiate(&replay, graph, nullptr, nullptr, 0);
+  cudaGraphLaunch(replay, stream);
+  EXPECT_EQ(on_host(values, 4), (Values{0, 4, 4, 6}));
+}
+
 __global__ void counted(double* values) {
   double* own = values + 2 * threadIdx.x;
   const double square = __dmul_rn(*own, *own);

@@ -9,6 +9,7 @@
 #include <cuda_runtime_api.h>
 
 #include <mutex>
+#include <optional>
 
 namespace ptx {
 
@@ -23,6 +24,18 @@ cudaError_t in_turn(Work work) {
   work();
   return cudaSuccess;
 }
+
+/// Stops the program at an allocation or a release that a capture forbids.
+void check_may_allocate();
+
+struct Event {
+  std::optional<Stream::Mark> mark;
+  /// If it was recorded in one.
+  std::shared_ptr<Capture> capture;
+  std::vector<const Graph::Node*> tails;
+};
+
+inline Event& event_of(cudaEvent_t handle) { return *reinterpret_cast<Event*>(handle); }
 
 inline Stream& stream_of(cudaStream_t handle) {
   return handle == nullptr ? Stream::default_of(current_device)

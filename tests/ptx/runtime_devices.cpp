@@ -1,11 +1,13 @@
 // libcudart: devices, errors, streams and events.
 
+#include "fault.hpp"
 #include "k80.hpp"
 #include "program.hpp"
 #include "runtime.hpp"
 
-#include <optional>
+#include <cstdlib>
 
+using ptx::event_of;
 using ptx::in_turn;
 using ptx::Stream;
 using ptx::stream_of;
@@ -13,9 +15,7 @@ namespace k80 = ptx::k80;
 
 namespace {
 
-using Event = std::optional<Stream::Mark>;
-
-Event& event_of(cudaEvent_t handle) { return *reinterpret_cast<Event*>(handle); }
+cudaFuncCache cache_preference = cudaFuncCachePreferNone;
 
 }  // namespace
 
@@ -36,8 +36,10 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int /*device*/) {
   return in_turn([&card = *prop] {
     card = {};
     std::strcpy(card.name, "PTX interpreter");  // NOLINT(clang-analyzer-security.*)
-    card.major = ptx::architecture() / 10;
-    card.minor = ptx::architecture() % 10;
+    const char* shown = std::getenv("SOFTSW_PTX_CARD");
+    const int capability = shown != nullptr ? std::atoi(shown) : ptx::architecture();
+    card.major = capability / 10;
+    card.minor = capability % 10;
     card.warpSize = ptx::warp_size;
     card.multiProcessorCount = k80::multiprocessors;
     card.totalGlobalMem = k80::memory_bytes;
@@ -55,7 +57,13 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int /*device*/) {
   });
 }
 
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) { return cudaSuccess; }
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig) {
+  return in_turn([&] { cache_preference = cacheConfig; });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* pCacheConfig) {
+  return in_turn([&] { *pCacheConfig = cache_preference; });
+}
 
 cudaError_t cudaFuncSetCacheConfig(const void* /*func*/, cudaFuncCache /*preference*/) {
   return cudaSuccess;
@@ -91,6 +99,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t /*stream*/) { return cudaSuccess; }
 /// For the default stream, that includes the blocking ones.
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return in_turn([&] {
+    if (stream_of(stream).capture) ptx::fault("a wait for a stream during its capture");
     stream_of(stream).queue([] {});
     stream_of(stream).mark().wait();
   });
@@ -100,24 +109,12 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userD
   return in_turn([&] { stream_of(stream).queue([=] { fn(userData); }); });
 }
 
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
-  return in_turn([&] { stream_of(stream).is_capturing = true; });
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* pGraph) {
-  in_turn([&] { stream_of(stream).is_capturing = false; });
-  return cudaGraphCreate(pGraph, 0);
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* pCaptureStatus) {
-  return in_turn([&] {
-    *pCaptureStatus = stream_of(stream).is_capturing ? cudaStreamCaptureStatusActive
-                                                     : cudaStreamCaptureStatusNone;
-  });
-}
-
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  return in_turn([&] { *event = reinterpret_cast<cudaEvent_t>(new Event); });
+  return in_turn([&] { *event = reinterpret_cast<cudaEvent_t>(new ptx::Event); });
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
+  return cudaEventCreate(event);
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -125,11 +122,27 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return in_turn([&] { event_of(event) = stream_of(stream).mark(); });
+  return in_turn([&] {
+    Stream& own = stream_of(stream);
+    event_of(event) = {own.mark(), own.capture, own.tails};
+  });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return in_turn([&] {
-    if (event_of(event)) event_of(event)->wait();
+    if (event_of(event).capture) ptx::fault("a wait for an event of a capture");
+    if (const auto& mark = event_of(event).mark) mark->wait();
+  });
+}
+
+/// An event of a capture draws the stream into that.
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+  return in_turn([&] {
+    Stream& own = stream_of(stream);
+    const auto& [mark, capture, tails] = event_of(event);
+    if (own.capture && own.capture != capture) ptx::fault("a capture waits for work outside it");
+    own.capture = capture;
+    own.tails.insert(own.tails.end(), tails.begin(), tails.end());
+    if (!capture && mark) own.queue([] {}, {*mark});
   });
 }

@@ -1,14 +1,14 @@
 // libcudart: what nvcc's own host code calls, launches, and graphs of them.
 
+#include "fault.hpp"
 #include "k80.hpp"
 #include "program.hpp"
 #include "runtime.hpp"
 
-#include <list>
-#include <optional>
-#include <set>
 #include <tuple>
 
+using ptx::Graph;
+using ptx::graph_of;
 using ptx::in_turn;
 using ptx::Launch;
 using ptx::stream_of;
@@ -35,26 +35,7 @@ Launch launch_of(const void* stub, dim3 grid, dim3 block, void** arguments,
 /// What stands between <<< and >>>.
 thread_local std::tuple<dim3, dim3, std::size_t, cudaStream_t> configuration;
 
-struct Node {
-  std::optional<Launch> launch;
-  std::vector<const Node*> after;
-};
-
-/// An instantiated graph shares the nodes, and so does its queued work.
-using Graph = std::shared_ptr<std::list<Node>>;
-
-template <class Handle>
-Graph& graph_of(Handle handle) {
-  return *reinterpret_cast<Graph*>(handle);
-}
-
-Node& node_of(cudaGraphNode_t handle) { return *reinterpret_cast<Node*>(handle); }
-
-void run_node(const Node& node, std::set<const Node*>& done) {  // NOLINT(misc-no-recursion)
-  if (!done.insert(&node).second) return;
-  for (const Node* earlier : node.after) run_node(*earlier, done);
-  if (node.launch) ptx::execute(*node.launch);
-}
+Graph::Node& node_of(cudaGraphNode_t handle) { return *reinterpret_cast<Graph::Node*>(handle); }
 
 /// A stream of another GPU refuses the work, as on a card.
 cudaError_t queue_launches(cudaStream_t stream, std::function<void()> work) {
@@ -119,7 +100,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
 }
 
 cudaError_t cudaGraphCreate(cudaGraph_t* pGraph, unsigned /*flags*/) {
-  return in_turn([&] { *pGraph = reinterpret_cast<cudaGraph_t>(new Graph(new std::list<Node>)); });
+  return in_turn([&] { *pGraph = reinterpret_cast<cudaGraph_t>(new ptx::SharedGraph(new Graph)); });
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
@@ -130,7 +111,7 @@ cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph
                                   const cudaGraphNode_t* pDependencies,
                                   std::size_t numDependencies) {
   return in_turn([&] {
-    Node& node = graph_of(graph)->emplace_front();
+    Graph::Node& node = graph_of(graph)->nodes.emplace_front();
     while (numDependencies > 0) node.after.push_back(&node_of(pDependencies[--numDependencies]));
     *pGraphNode = reinterpret_cast<cudaGraphNode_t>(&node);
   });
@@ -142,8 +123,10 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t grap
                                    const cudaKernelNodeParams* pNodeParams) {
   return in_turn([&, &given = *pNodeParams] {
     cudaGraphAddEmptyNode(pGraphNode, graph, pDependencies, numDependencies);
-    node_of(*pGraphNode).launch = launch_of(given.func, given.gridDim, given.blockDim,
-                                            given.kernelParams, given.sharedMemBytes);
+    node_of(*pGraphNode).work = [launch = launch_of(given.func, given.gridDim, given.blockDim,
+                                                    given.kernelParams, given.sharedMemBytes)] {
+      ptx::execute(launch);
+    };
   });
 }
 
@@ -159,8 +142,9 @@ cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* pGraphExec, cudaGraph_t graph,
                                  cudaGraphNode_t* /*culprit*/, char* /*log*/,
                                  std::size_t /*room*/) {
-  return in_turn(
-      [&] { *pGraphExec = reinterpret_cast<cudaGraphExec_t>(new Graph(graph_of(graph))); });
+  return in_turn([&] {
+    *pGraphExec = reinterpret_cast<cudaGraphExec_t>(new ptx::SharedGraph(graph_of(graph)));
+  });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
@@ -169,8 +153,13 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
 
 /// The newest node goes first, so that a missing dependency shows.
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
+  if (stream_of(stream).capture) ptx::fault("the launch of a graph during a capture");
   return queue_launches(stream, [graph = graph_of(graphExec)] {
-    std::set<const Node*> done;
-    for (const Node& node : *graph) run_node(node, done);
+    std::set<const Graph::Node*> done;
+    for (const Graph::Node& node : graph->nodes) {
+      Graph::visit_up_to(node, done, [](const Graph::Node& each) {
+        if (each.work) each.work();
+      });
+    }
   });
 }

@@ -1,5 +1,6 @@
 // libcudart: allocations and copies.
 
+#include "k80.hpp"
 #include "program.hpp"
 #include "runtime.hpp"
 
@@ -15,7 +16,10 @@ void* pointer_to(std::uint64_t address) {
 }
 
 cudaError_t allocate(void** pointer, std::size_t bytes, int device) {
-  in_turn([&] { *pointer = pointer_to(ptx::allocate(bytes, device)); });
+  in_turn([&] {
+    ptx::check_may_allocate();
+    *pointer = pointer_to(ptx::allocate(bytes, device));
+  });
   return *pointer != nullptr ? cudaSuccess : ptx::last_error = cudaErrorMemoryAllocation;
 }
 
@@ -35,12 +39,18 @@ cudaError_t cudaHostAlloc(void** pHost, std::size_t size, unsigned /*flags*/) {
 
 cudaError_t cudaFree(void* devPtr) {
   return in_turn([&] {
-    cudaDeviceSynchronize();
+    ptx::check_may_allocate();
+    for (ptx::Stream& stream : ptx::Stream::all()) stream.mark().wait();
     if (devPtr != nullptr) ptx::release(reinterpret_cast<std::uintptr_t>(devPtr));
   });
 }
 
 cudaError_t cudaFreeHost(void* ptr) { return cudaFree(ptr); }
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *total = ptx::k80::memory_bytes;
+  return in_turn([&] { *free = *total - ptx::allocated_bytes(); });
+}
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
   return in_turn([&] {

@@ -20,16 +20,20 @@ Stream& Stream::default_of(int device) {
 
 void Stream::wait_for_all(int device) {
   for (Stream& stream : all()) {
+    if (stream.capture) fault("a wait for the device during a capture");
     if (stream.device == device) stream.mark().wait();
   }
 }
 
-void Stream::queue(std::function<void()> work) {
-  if (is_capturing) fault("it lacks the capture of work into a graph");
-  std::vector<Mark> after;
+void Stream::queue(std::function<void()> work, std::vector<Mark> after) {
+  if (capture) {
+    tails = {&(*capture->graph)->nodes.emplace_front(Graph::Node{std::move(work), tails})};
+    return;
+  }
   for (Stream& other : all()) {
     const bool takes_turns =
         other.kind_ != kind_ && other.kind_ != Kind::non_blocking && kind_ != Kind::non_blocking;
+    if (takes_turns && other.capture) fault("work on the default stream during a capture");
     if (takes_turns && other.device == device && !other.held_.empty())
       after.push_back(other.mark());
   }
