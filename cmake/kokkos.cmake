@@ -2,7 +2,15 @@
 # else those of the running Debian or Ubuntu release, built from its source.
 
 option(SOFTSW_FIND_KOKKOS "Use an installed Kokkos and Kokkos Kernels where there is one" ON)
-set(SOFTSW_CUDA_ARCH 37 CACHE STRING "With the CUDA 11.8 toolchain, the GPU's compute capability")
+if(SOFTSW_CUDA_ROOT AND NOT SOFTSW_CUDA_ARCH)
+  execute_process(COMMAND "${SOFTSW_CUDA_ROOT}/bin/__nvcc_device_query" OUTPUT_VARIABLE cards ERROR_QUIET)
+  string(REGEX MATCH "^[0-9]+" card "${cards}")
+  if(NOT card)
+    set(card 37)
+    message(NOTICE "softsw: this machine shows no GPU, so the build is for the K80. Set SOFTSW_CUDA_ARCH for another.")
+  endif()
+  set(SOFTSW_CUDA_ARCH ${card} CACHE STRING "With the CUDA 11.8 toolchain, the GPU's compute capability" FORCE)
+endif()
 
 function(softsw_kokkos_cuda_flags result)
   set(architectures KEPLER35 KEPLER37 MAXWELL50 MAXWELL52 PASCAL60 PASCAL61 VOLTA70 TURING75

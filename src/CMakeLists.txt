@@ -3,8 +3,8 @@ set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp sweep/strip/on_c
                  sweep/warp/cpu_fast.cpp sweep/warp/cpu_block.cpp sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
                  plan/call.cpp plan/checks.cpp plan/choice.cpp plan/hit_list.cpp plan/partition.cpp
-                 plan/plan_size.cpp plan/workspace.cpp sweep/fallback.cpp sweep/strip/bundles.cpp
-                 sweep/strip/groups.cpp sources/pairing.cpp sources/substitution.cpp)
+                 plan/plan_size.cpp plan/transposing.cpp plan/workspace.cpp sweep/fallback.cpp
+                 sweep/strip/bundles.cpp sweep/strip/groups.cpp sources/pairing.cpp sources/substitution.cpp)
 include(${PROJECT_SOURCE_DIR}/cmake/built-in-tables.cmake)
 softsw_embed_tables(${PROJECT_BINARY_DIR}/generated)
 
@@ -61,7 +61,8 @@ else()
   target_sources(softsw PRIVATE $<TARGET_OBJECTS:softsw_host>)
 endif()
 if(softsw_has_gpu)
-  set(gpu_sources sweep/warp/gpu_general.cpp sweep/warp/gpu_special.cpp sweep/strip/on_gpu.cpp)
+  set(gpu_sources sweep/warp/gpu_general.cpp sweep/warp/gpu_special.cpp sweep/warp/gpu_teams.cpp
+                  sweep/strip/on_gpu.cpp)
   target_sources(softsw PRIVATE ${gpu_sources})
   set_property(SOURCE ${gpu_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

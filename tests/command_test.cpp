@@ -43,7 +43,8 @@ TEST_F(Command, PrintsTheLibrarysScoresToTheLastBit) {
   EXPECT_EQ(scores<double>("softsw matrix d.npy"), library_(doubles_, 0, 1));
   EXPECT_EQ(scores<double>("softsw matrix d.npy --gap=-2"), library_(doubles_, -2, 1));
   EXPECT_EQ(scores<double>("softsw matrix d.npy --gap -inf"), library_(doubles_, -infinity, 1));
-  EXPECT_EQ(scores<float>("softsw matrix f.npy --lengths l.npy --gap -1 --temperature 0.6"),
+  EXPECT_EQ(scores<float>(
+                "softsw matrix f.npy --lengths l.npy --gap -1 --temperature 0.6 --precision exact"),
             library_(floats_, -1, 0.6));
 }
 
@@ -89,7 +90,8 @@ TEST_F(Command, WritesDerivativesAndTheirSlopesInTheShapesOfItsInputs) {
   folder_.write("c.npy", npy("<f4", "(4, 6)", bytes_of(direction.scores.values)));
   folder_.write("w.npy", npy("<f4", "(3,)", bytes_of(inputs.weights)));
   auto columns = table(
-      "softsw matrix f.npy --lengths l.npy --mode global --gap-open o.npy --gap-extend -1 "
+      "softsw matrix f.npy --precision exact --lengths l.npy --mode global --gap-open o.npy "
+      "--gap-extend -1 "
       "--weights w.npy --gradients --posterior p.npy --gap-open-gradient do.npy "
       "--gap-extend-gradient de.npy --cotangent c.npy --gap-extend-cotangent 2 "
       "--temperature-cotangent 0.5 --vjp r.npy --gap-open-vjp ro.npy");
@@ -144,7 +146,8 @@ TEST_F(Command, TakesEmbeddingsAndWritesTheirGradients) {
   folder_.write("a.npy", npy("<f4", "(3, 4, 5)", bytes_of(queries.values)));
   folder_.write("b.npy", npy("<f4", "(6, 5)", bytes_of(targets.values)));
   auto columns = table(
-      "softsw embeddings a.npy b.npy --lengths l.npy --gap -1 --posterior p.npy --query-gradient "
+      "softsw embeddings a.npy b.npy --precision exact --lengths l.npy --gap -1 --posterior p.npy "
+      "--query-gradient "
       "da.npy --target-gradient db.npy --cotangent 1 --query-vjp ra.npy --target-vjp rb.npy");
 
   const jobs::Inputs<float> inputs{batch, jobs::GapArrays<float>::linear(-1)};
@@ -173,6 +176,26 @@ TEST_F(Command, ReadsAPipe) {
 TEST_F(Command, ScoresTheReferenceWorkload) {
   EXPECT_TRUE(are_close(scores<float>("softsw reference"), published_batch, 2e-4, 0));
   EXPECT_THAT(folder_.read("err"), AllOf(HasSubstr("617450 cells"), HasSubstr("GCUPS")));
+}
+
+TEST_F(Command, IsFastForMatricesAndExactForSequencesUnlessTold) {
+  folder_.write("s.fa", ">s\nMKWCHFDEYRMKWCHFDEYR\n");
+  folder_.write("w.npy", npy("<f4", "(1, 70, 140)", bytes_of(noise<float>({{70, 140}}).values)));
+  const auto is_fast = [&](const std::string& line) {
+    return run("softsw " + line + " --verbose").err.find("fast float") != std::string::npos;
+  };
+  EXPECT_TRUE(is_fast("matrix w.npy"));
+  EXPECT_FALSE(is_fast("matrix w.npy --precision exact"));
+  EXPECT_FALSE(is_fast("align s.fa s.fa --score-only"));
+  EXPECT_TRUE(is_fast("align s.fa s.fa --score-only --precision fast"));
+}
+
+TEST_F(Command, PrintsTheScoreBesideAVjpInBothPrecisions) {
+  const std::string line =
+      "softsw matrix f.npy --lengths l.npy --cotangent 1 --gap -1 --vjp v.npy | cut -f 1,2";
+  EXPECT_TRUE(are_close(
+      scores<float>(line),
+      scores<float>("softsw matrix f.npy --lengths l.npy --gap -1 --precision exact"), 1e-4, 3e-6));
 }
 
 TEST_F(Command, NeedsNoGpuForAHostBackEnd) {

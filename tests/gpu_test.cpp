@@ -7,7 +7,6 @@
 
 #include <softsw/softsw.hpp>
 
-#include <KokkosKernels_config.h>
 #include <gmock/gmock.h>
 
 #include <chrono>
@@ -56,6 +55,22 @@ class Gpu : public testing::Test {
     return gate.was_waited_for;
   }
 
+  /// What replays the calls.
+  std::function<void()> captured(const std::function<void()>& calls) const {
+    cudaStreamBeginCapture(instance_.cuda_stream(), cudaStreamCaptureModeGlobal);
+    calls();
+    cudaGraph_t graph = nullptr;
+    EXPECT_EQ(cudaStreamEndCapture(instance_.cuda_stream(), &graph), cudaSuccess);
+    cudaGraphExec_t replay = nullptr;
+    cudaGraphInstantiate(&replay, graph, nullptr, nullptr, 0);
+    cudaGraphDestroy(graph);
+    return [this, held = std::shared_ptr<CUgraphExec_st>(replay, cudaGraphExecDestroy)] {
+      Kokkos::fence();
+      cudaGraphLaunch(held.get(), instance_.cuda_stream());
+      instance_.fence();
+    };
+  }
+
   static bool has_two_gpus() {
     int count = 0;
     return cudaGetDeviceCount(&count) == cudaSuccess && count > 1;
@@ -82,7 +97,7 @@ TEST_F(Gpu, CallsWaitForNothingAndEachKeepsItsOwnLengths) {
   const Floats first("first", 300);
   const Floats second("second", 300);
   for (const auto& [name, schedule] : detail::schedule_names) {
-    Plan<float> plan(instance_, many.shape, {{}, schedule}, Operations::gradients);
+    Plan<float> plan(instance_, many.shape, exactly({}, schedule), Operations::gradients);
     plan.run({scores}, {-1}, {first, posteriors});  // Kokkos and CUDA set up at a first launch.
     Kokkos::fence();
 
@@ -96,7 +111,7 @@ TEST_F(Gpu, CallsWaitForNothingAndEachKeepsItsOwnLengths) {
   }
 }
 
-TEST_F(Gpu, NoOtherCallOfAPlanWaitsOnAnySource) {
+TEST_F(Gpu, NoOtherCallOfAPlanWaitsOnAnySourceAndAllCanBeCaptured) {
   const Floats gaps("gaps", 2);
   const Kokkos::View<Path**> paths("paths", 2, 1);
   const Kokkos::View<std::uint8_t*> codes("codes", 9);
@@ -104,11 +119,9 @@ TEST_F(Gpu, NoOtherCallOfAPlanWaitsOnAnySource) {
   const Kokkos::View<float**> table("table", 4, 4);
   const Kokkos::View<float***, Kokkos::LayoutRight> vectors("vectors", 2, 5, 8);
   const Plan<float>::Source sources[] = {
-    {scores_, batch_.lengths},
-    Sequences<float>{{codes, offsets}, {codes, offsets}, table},
-#if KOKKOS_VERSION >= 30600 || !defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS)
-    Embeddings<float>{vectors, vectors},
-#endif
+      {scores_, batch_.lengths},
+      Sequences<float>{{codes, offsets}, {codes, offsets}, table},
+      Embeddings<float>{vectors, vectors},
   };
   for (const auto& source : sources) {
     Plan<float> plan(instance_, source.capacity(), {},
@@ -123,20 +136,76 @@ TEST_F(Gpu, NoOtherCallOfAPlanWaitsOnAnySource) {
     call_each();
     Kokkos::fence();
     EXPECT_FALSE(waits(call_each)) << source.kind.index();
+    const std::vector<float> expected = to_vector(gaps);
+    const auto replay = captured(call_each);
+    Kokkos::deep_copy(gaps, -1);
+    replay();
+    EXPECT_EQ(to_vector(gaps), expected) << source.kind.index();
   }
 }
 
-TEST_F(Gpu, ACaptureIsRefusedAndLeavesThePlanWhole) {
-  Plan<float> plan(instance_, batch_.shape);
-  const auto call = [&] { plan.run({scores_, batch_.lengths}, {-1}, {results_}); };
-  cudaStreamBeginCapture(instance_.cuda_stream(), cudaStreamCaptureModeGlobal);
-  expect_error("captured into a CUDA graph", call);
-  expect_error("captured into a CUDA graph", [&] { Plan<float>(instance_, batch_.shape); });
-  cudaGraph_t graph = nullptr;
-  EXPECT_EQ(cudaStreamEndCapture(instance_.cuda_stream(), &graph), cudaSuccess);
-  cudaGraphDestroy(graph);
+TEST_F(Gpu, AReplayReadsNewScoresLengthsAndParameters) {
+  auto inputs = noisy_inputs<float>({{40, 300}, {40, 300}}, scalar, {});
+  const auto scores = view_of(inputs.batch);
+  const auto posterior = view_of(inputs.batch);
+  const Kokkos::View<int* [2], Kokkos::LayoutRight> lengths("lengths", 2);
+  const Kokkos::View<float> gap("gap");
+  const Kokkos::View<float> temperature("temperature");
+  const Floats d_gap("d_gap", 2);
+  Plan<float> plan(instance_, inputs.batch.shape, {}, Operations::gradients);
+  const auto call = [&] {
+    plan.run(Matrices<float>{scores, {}, lengths}, {gap, temperature},
+             {results_, posterior, {per_pair(d_gap)}});
+  };
   call();
-  EXPECT_EQ(to_vector(results_), expected_);
+  const auto replay = captured(call);
+
+  for (const auto& [t, rows, columns] :
+       {std::tuple(1.0F, 40, 300), std::tuple(0.0F, 35, 290), std::tuple(0.5F, 0, 7)}) {
+    inputs.batch.lengths = {{rows, columns}, {33, 70}};
+    inputs.temperature = t;
+    inputs.gap = jobs::GapArrays<float>::linear(-1 - t);
+    for (float& score : inputs.batch.values) score = std::sin(3 * score) - 0.5F;
+    int on_host[] = {rows, columns, 33, 70};
+    Kokkos::deep_copy(lengths, Kokkos::View<int* [2], Kokkos::HostSpace>(on_host, 2));
+    Kokkos::deep_copy(scores, view_of(inputs.batch));
+    Kokkos::deep_copy(gap, -1 - t);
+    Kokkos::deep_copy(temperature, t);
+    replay();
+    jobs::Job<float> job{
+        &inputs, exactly(), jobs::backend_names().back(), {inputs.batch.shape, Shape{2, 1, 1}}};
+    const auto expected = jobs::run(job);
+    EXPECT_TRUE(are_close(to_vector(results_), expected.score, 1e-4, 3e-6)) << t;
+    EXPECT_TRUE(are_close(to_vector(posterior), expected.posterior.values, 2e-5, 0)) << t;
+    EXPECT_TRUE(are_close(to_vector(d_gap), expected.d_open.values, 2e-5, 2e-5)) << t;
+  }
+}
+
+TEST_F(Gpu, ReplaysAndOtherCallsOfAPlanEachKeepTheirLengthsFromTheHost) {
+  auto shorter = batch_;
+  shorter.lengths = {{4, 14}, {2, 2}};
+  for (const auto& [name, schedule] : detail::schedule_names) {
+    Plan<float> plan(instance_, batch_.shape, exactly({}, schedule));
+    const auto call_with = [&](const io::HostBatch<float>& batch) {
+      plan.run({scores_, batch.lengths}, {-1}, {results_});
+    };
+    call_with(batch_);
+    const auto replay = captured([&] { call_with(batch_); });
+    for (int turn = 0; turn < 2; ++turn) {
+      call_with(shorter);
+      EXPECT_EQ(to_vector(results_), all_scorers().front()(shorter, -1, 1)) << name;
+      replay();
+      EXPECT_EQ(to_vector(results_), expected_) << name;
+    }
+  }
+}
+
+TEST_F(Gpu, WhatAllocatesOrWaitsIsRefusedInACapture) {
+  captured([&] {
+    expect_error("make the plan outside the capture", [&] { score(instance_, scores_); });
+    expect_error("find hits outside the capture",
+                 [&] { hits(instance_, Matrices<float>{scores_}); });
+  });
 }
 
 TEST_F(Gpu, PlansRunFromSeveralThreads) {
@@ -145,7 +214,7 @@ TEST_F(Gpu, PlansRunFromSeveralThreads) {
   for (const auto& named : detail::schedule_names) {
     const auto work = [&, instance = Kokkos::Cuda(new_stream()), schedule = named.second,
                        output = results.emplace_back("results", 2)] {
-      Plan<float> plan(instance, batch_.shape, {{}, schedule});
+      Plan<float> plan(instance, batch_.shape, exactly({}, schedule));
       for (int call = 0; call < 5; ++call) plan.run({scores_, batch_.lengths}, {-1}, {output});
     };
     workers.push_back(std::async(std::launch::async, work));
@@ -157,7 +226,8 @@ TEST_F(Gpu, PlansRunFromSeveralThreads) {
 TEST_F(Gpu, ACallGoesToItsInstancesGpuAndLeavesTheThreadsAlone) {
   if (!has_two_gpus()) GTEST_SKIP() << "it needs two GPUs";
   const int afterwards = on_another_gpu([&] {
-    Plan<float>(Kokkos::Cuda(), batch_.shape).run({scores_, batch_.lengths}, {-1}, {results_});
+    Plan<float>(Kokkos::Cuda(), batch_.shape, exactly())
+        .run({scores_, batch_.lengths}, {-1}, {results_});
     int current = 0;
     cudaGetDevice(&current);
     return current;

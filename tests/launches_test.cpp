@@ -24,7 +24,7 @@ profiling::ToolEvents events_of_call(const jobs::Job<float>& job) {
 
 profiling::ToolEvents events_of_call(const io::HostBatch<float>& batch, Schedule schedule) {
   const jobs::Inputs<float> inputs{batch};
-  return events_of_call({&inputs, {{}, schedule}});
+  return events_of_call({&inputs, exactly({}, schedule)});
 }
 
 TEST(Launches, DiagonalTakesOneForEachDiagonalAndOneForItsArguments) {
@@ -56,32 +56,40 @@ TEST(Launches, AutoFusesAFullBatchAndSplitsALonePair) {
             (4 + 4 - 1) * launches_a_diagonal());
 }
 
-TEST(Launches, APosteriorTakesTwoPassesAndOneToClearItsPadding) {
+TEST(Launches, APosteriorTakesItsPassesAndOneToClearItsPadding) {
   const jobs::Inputs<float> inputs{workloads::reference()};
-  EXPECT_EQ(events_of_call({&inputs, {{}, Schedule::tiled}, {}, {inputs.batch.shape}}).launches,
-            2 * launches_a_diagonal() + 1);
+  EXPECT_EQ(
+      events_of_call({&inputs, exactly({}, Schedule::tiled), {}, {inputs.batch.shape}}).launches,
+      (runs_on_host() ? 2 : 1) * launches_a_diagonal() + 1);
 }
 
 TEST(Launches, OnACpuTheDerivativesOfLocalPairsUpTo256ASideAreOneTile) {
   const jobs::Inputs<float> inputs{noise<float>(std::vector<PairLengths>(8, {256, 130}))};
   const auto launches = [&](Mode mode) {
-    return events_of_call({&inputs, {{mode}}, jobs::backend_names().back(), {inputs.batch.shape}})
+    return events_of_call(
+               {&inputs, exactly({mode}), jobs::backend_names().back(), {inputs.batch.shape}})
         .launches;
   };
-  EXPECT_EQ(launches(Mode::local), 3);
-  EXPECT_GT(launches(Mode::global), 3);
+  EXPECT_EQ(launches(Mode::local), 2);
+  EXPECT_GT(launches(Mode::global), 2);
 }
 
 TEST(Launches, OnACpuAFastPosteriorIsOneTileWhileItsNodesStayInCache) {
   const auto launches = [](std::int64_t side) {
     const jobs::Inputs<float> inputs{noise<float>({{side, side}})};
     jobs::Job<float> job{&inputs, {}, jobs::backend_names().back()};
-    job.options.precision = Precision::fast;
     job.wanted.posterior = inputs.batch.shape;
     return events_of_call(job).launches;
   };
-  EXPECT_EQ(launches(600), 3);
-  EXPECT_GT(launches(1024), 3);
+  EXPECT_EQ(launches(600), 2);
+  EXPECT_GT(launches(1024), 2);
+}
+
+TEST(Launches, OnAGpuASmallBatchTakesOneForEachNumber) {
+  if (runs_on_host()) GTEST_SKIP() << "it needs a GPU";
+  const jobs::Inputs<float> inputs{noise<float>({{200, 200}, {190, 130}})};
+  EXPECT_EQ(events_of_call({&inputs}).launches, 3);
+  EXPECT_EQ(events_of_call({&inputs, {}, {}, {inputs.batch.shape}}).launches, 3 + 1);
 }
 
 TEST(Allocations, NoCallMakesOne) {

@@ -96,7 +96,7 @@ TEST(Indexing, ReachesPairsBeyondTwoToThe32Cells) {
 
   const auto expected = Scorer{"", "serial"}.derivatives(inputs, {}).posterior.values;
   for (const auto& [name, schedule] : detail::schedule_names) {
-    Plan<float, Kokkos::Serial>({}, {3, 9, 20}, {{}, schedule}, Operations::gradients)
+    Plan<float, Kokkos::Serial>({}, {3, 9, 20}, exactly({}, schedule), Operations::gradients)
         .run({scores}, {}, {{}, posteriors});
     for (int cell = 0; cell < 540; ++cell) {
       EXPECT_EQ(std::exchange(at(posteriors, cell), 0.0F), expected[cell]) << name;

@@ -30,7 +30,7 @@ Kokkos::View<float, Memory> device_scalar(float value) {
 
 class PlanOf : public testing::TestWithParam<std::pair<std::string, Schedule>> {
  protected:
-  const Options options_{{}, GetParam().second};
+  const Options options_ = exactly({}, GetParam().second);
   const io::HostBatch<float> batch_ = noise<float>({{40, 140}, {17, 131}, {33, 5}});
   const Results results_{"results", 3};
   Plan<float> plan_{Space(), batch_.shape, options_};
@@ -259,7 +259,7 @@ TEST(Calls, GiveWhatAPlanDoes) {
                                    jobs::GapArrays<float>::affine(-2, -1)};
   const auto scores = view_of(inputs.batch);
   const auto& lengths = inputs.batch.lengths;
-  const Options options{preset("dedal")};
+  const Options options = exactly(preset("dedal"));
   const Scorer scorer = all_scorers().front();
   EXPECT_EQ(to_vector(score(Space(), scores, lengths, {{-2, -1}}, options)),
             scorer.scores(inputs, options.model));

@@ -1,22 +1,23 @@
 // The fast precision against the exact one, which the other tests hold to the definition.
 
+#include "app/call/kernel_log.hpp"
 #include "app/call/session.hpp"
 #include "support/batches.hpp"
 #include "support/definition.hpp"
 
 #include "plan/choice.hpp"
 
+#include <gmock/gmock.h>
+
 namespace softsw::test {
 namespace {
 
 using FloatInputs = jobs::Inputs<float>;
 
-/// The default back end's, so a GPU's where there is one.
+/// The default precision and back end, so a GPU where there is one.
 jobs::Job<float> fast_job(const FloatInputs& inputs, const Model& model,
                           Schedule schedule = Schedule::automatic) {
-  jobs::Job<float> job{&inputs, {model, schedule}};
-  job.options.precision = Precision::fast;
-  return job;
+  return {&inputs, {model, schedule}};
 }
 
 jobs::Results<float> run_exactly(jobs::Job<float> job) {
@@ -46,6 +47,7 @@ void expect_as_exact(const jobs::Job<float>& job) {
     EXPECT_TRUE(are_close(fast.d_temperature.values, exact.d_temperature.values, 1e-5, 1e-5));
     return;
   }
+  EXPECT_TRUE(are_close(fast.plain_score, exact.plain_score, 1e-4, 3e-6));
   const double noise = 2e-5 * largest_of(job.direction->scores.values) / job.inputs->temperature;
   EXPECT_TRUE(are_close(fast.posterior.values, exact.posterior.values,
                         std::max(2e-4 * largest_of(exact.posterior.values), noise), 0));
@@ -60,7 +62,9 @@ void expect_as_exact(const FloatInputs& inputs, const Model& model,
   expect_as_exact(job);
   const jobs::Direction<float> direction{noise_array<float>(inputs.batch.shape, 0.25, 4)};
   job.direction = &direction;
+  job.wanted.plain_score = true;
   expect_as_exact(job);
+  job.wanted.plain_score = false;
   job.direction = nullptr;
   job.wanted.d_open = inputs.gap.open.shape;
   if (inputs.gap.extend) job.wanted.d_extend = inputs.gap.extend->shape;
@@ -179,6 +183,76 @@ TEST(FastPrecision, ServesEveryWidthOfPanel) {
   for (const Model& model : {Model{}, Model{Mode::overlap}}) {
     expect_as_exact(noisy_inputs<float>(lengths, scalar, scalar), model);
   }
+}
+
+TEST(FastPrecision, ACpuTurnsTallPairsOnTheirSideIfTheModelIsSymmetric) {
+  if (jobs::is_gpu({})) GTEST_SKIP() << "a GPU leaves them as they are";
+  const std::vector<PairLengths> lengths{{1500, 20}, {700, 13}};
+  const Shape shapes[] = {scalar, {2, 1500, 1}, {1, 1, 20}, {2, 1500, 20}};
+  int nth = 0;
+  for (const Model& model : all_models()) {
+    SCOPED_TRACE(describe(model));
+    const Shape& gaps = shapes[nth++ % std::size(shapes)];
+    const auto inputs = noisy_inputs<float>(lengths, gaps, scalar);
+    const jobs::KernelLog log;
+    jobs::run(fast_job(inputs, model));
+    const bool is_symmetric = model.turns != Turns::one && model.mode != Mode::fit;
+    EXPECT_THAT(log.lines().front(), testing::HasSubstr(is_symmetric ? "48 x 1024" : "1024 x 48"));
+    expect_as_exact(inputs, model);
+  }
+}
+
+TEST(FastPrecision, AVjpGivesTheScoreToo) {
+  auto inputs = noisy_inputs<float>({{40, 70}, {0, 3}, {9, 2}}, scalar, scalar);
+  const auto direction = noisy_direction(inputs);
+  for (const double temperature : {0.0, 0.7, 9.0}) {
+    inputs.temperature = temperature;
+    auto job = fast_job(inputs, {});
+    const auto expected = run_exactly(job).score;
+    job.direction = &direction;
+    job.wanted.plain_score = true;
+    EXPECT_TRUE(are_close(jobs::run(job).plain_score, expected, 1e-4, 3e-6)) << temperature;
+  }
+}
+
+/// On a GPU, with warps that have nothing to do, and one whose numbers fail.
+TEST(FastPrecision, TeamsOfWarpsShareEachPairOfASmallBatch) {
+  const std::vector<PairLengths> lengths{{70, 300}, {1, 129}, {33, 64}, {0, 9}, {49, 193}};
+  for (const double outlier : {0.0, 40.0}) {
+    FloatInputs inputs = noisy_inputs<float>(lengths, scalar, scalar);
+    inputs.batch.values[20 * 300 + 150] = float(outlier);
+    const jobs::KernelLog log;
+    auto job = fast_job(inputs, {});
+    job.wanted.posterior = inputs.batch.shape;
+    jobs::run(job);
+    if (jobs::is_gpu({})) {
+      EXPECT_THAT(log.lines().front(), testing::HasSubstr("warp fast float in teams"));
+      EXPECT_EQ(log.tiles(detail::Executor::warp, detail::NumberType::fast_float),
+                outlier > 0 ? 3 : 4);
+    }
+    expect_as_exact(inputs, {outlier > 0 ? Mode::local : Mode::global});
+    if (outlier > 0) continue;
+    inputs.gap.extend.reset();
+    expect_as_exact(inputs, preset("smurf"));
+  }
+}
+
+TEST(FastPrecision, TeamsPassOnChangesOfScaleAndCountGapsInAVjp) {
+  const auto score = [](int /*pair*/, int i, int j) {
+    return std::sin(i * j) + (j == 2 * i ? 6 : 0);
+  };
+  const FloatInputs inputs{make_batch<float>({{100, 200}}, score),
+                           jobs::GapArrays<float>::affine(-1, -0.5), 1};
+  expect_as_exact(inputs, {});
+  const jobs::Direction<float> direction{noise_array<float>(inputs.batch.shape, 0.25, 4)};
+  auto job = fast_job(inputs, {});
+  job.direction = &direction;
+  job.wanted = {inputs.batch.shape, scalar, scalar, scalar};
+  expect_as_exact(job);
+  const auto fast = jobs::run(job);
+  const auto exact = run_exactly(job);
+  EXPECT_TRUE(are_close(fast.d_open.values, exact.d_open.values, 1e-3, 1e-3));
+  EXPECT_TRUE(are_close(fast.d_extend.values, exact.d_extend.values, 1e-3, 1e-3));
 }
 
 TEST(FastPrecision, KeepsItsBoundsWhereALargePairIsOneTile) {

@@ -32,9 +32,9 @@ enum class Precision {
 struct Options {
   Model model = {};
   Schedule schedule = Schedule::automatic;
-  /// The most bytes of workspace. A batch that needs more is done in pieces, with the same results.
+  /// The most bytes of workspace. A batch that needs more is done in pieces.
   std::size_t memory_limit = std::numeric_limits<std::size_t>::max();
-  Precision precision = Precision::exact;
+  Precision precision = Precision::fast;
 };
 
 /// What a plan must have room for, beside scores. Combine them with `|`.

@@ -81,7 +81,8 @@ struct Search {
   std::optional<std::int64_t> top = {};
 
   ScoringChoices scoring = {};
-  Options options = {preset("dedal")};
+  Options options = {preset("dedal"), Schedule::automatic, Options().memory_limit,
+                     Precision::exact};
   /// "cuda", "hip", "openmp" or "serial". By default, the first that the build has.
   std::string backend = {};
   HitColumns columns = HitColumns::alignment;

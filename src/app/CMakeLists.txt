@@ -1,6 +1,6 @@
 # From a back end's name to an Engine, and Kokkos's start.
-add_library(softsw_calls OBJECT EXCLUDE_FROM_ALL call/caller.cpp call/screen.cpp call/session.cpp
-                                                 io/allowance.cpp)
+add_library(softsw_calls OBJECT EXCLUDE_FROM_ALL call/caller.cpp call/capture.cpp call/screen.cpp
+                                                 call/session.cpp io/allowance.cpp)
 target_link_libraries(softsw_calls PRIVATE softsw softsw_internal)
 target_compile_options(softsw_calls PRIVATE ${softsw_light_optimisation})
 set_target_properties(softsw_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -21,6 +21,19 @@ struct OnGpuOf {
 template <class ExecutionSpace>
 void check_ready(const ExecutionSpace& /*instance*/) {}
 
+/// Whether its stream is being captured into a graph, so that its work is recorded and not done.
+template <class ExecutionSpace>
+bool is_captured(const ExecutionSpace& /*instance*/) {
+  return false;
+}
+
+/// For what allocates or waits.
+template <class ExecutionSpace>
+void check_not_captured(const ExecutionSpace& instance, const char* what) {
+  if (is_captured(instance))
+    refuse("the stream is being captured into a graph: ", what, " outside the capture");
+}
+
 /// Kokkos does not look at whether CUDA has accepted a launch.
 template <class ExecutionSpace>
 void check_launched(const std::string& /*label*/) {}
@@ -70,20 +83,22 @@ class OnGpuOf<Gpu> {
   int earlier_;
 };
 
-/// A call sends only the lengths that have changed, so a replay of it could get a later call's.
-inline void check_not_captured(Stream stream) {
-  if (stream == nullptr) return;  // The default one never is.
+template <>
+inline bool is_captured(const Stream& instance) {
+  if (instance == nullptr) return false;  // The default one never is.
   auto status = SOFTSW_GPU(StreamCaptureStatusNone);
-  (void)SOFTSW_GPU(StreamIsCapturing)(stream, &status);
-  if (status == SOFTSW_GPU(StreamCaptureStatusNone)) return;
-  refuse("the stream is being captured into a " SOFTSW_GPU_RUNTIME
-         " graph: call softsw outside the capture");
+  (void)SOFTSW_GPU(StreamIsCapturing)(instance, &status);
+  return status != SOFTSW_GPU(StreamCaptureStatusNone);
 }
 
 template <>
-inline void check_ready(const Gpu& instance) {
+inline bool is_captured(const Gpu& instance) {
+  return is_captured(SOFTSW_OF_GPU(instance, stream));
+}
+
+template <>
+inline void check_ready(const Gpu& /*instance*/) {
   check_gpu(SOFTSW_GPU(GetLastError)(), SOFTSW_GPU_RUNTIME " has an error from before this call");
-  check_not_captured(SOFTSW_OF_GPU(instance, stream));
 }
 
 template <>

@@ -33,6 +33,8 @@
 #else
 #define SOFTSW_UNROLL
 #endif
+// What a step fetches for the next then needs no move between registers.
+#define SOFTSW_UNROLL_TWICE SOFTSW_ON_GPU(_Pragma("unroll 2"), )
 #define SOFTSW_INLINE SOFTSW_FUNCTION inline SOFTSW_LAMBDA
 
 // A function of its own.

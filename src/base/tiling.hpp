@@ -9,7 +9,7 @@
 namespace softsw::detail {
 
 inline constexpr int max_tile_side = 256;
-/// On a CPU, the fast precision's tiles may be larger where there is no band.
+/// The fast precision's tiles may be larger where there is no band.
 inline constexpr int max_fast_tile_side = 1024;
 /// No tile that touches a band has a cell further outside it than this, nor has a GPU's block of
 /// products that touches such a tile.
@@ -118,7 +118,7 @@ class Tiling {
   [[nodiscard]] std::int64_t tiles() const {
     return down_ * smaller(across_, (band_.width() + size_.rows) / size_.columns + 1);
   }
-  [[nodiscard]] bool is_one_tile() const { return down_ * across_ == 1; }
+  [[nodiscard]] SOFTSW_INLINE bool is_one_tile() const { return down_ * across_ == 1; }
   [[nodiscard]] SOFTSW_INLINE std::int64_t diagonals() const { return down_ + across_ - 1; }
   [[nodiscard]] std::int64_t longest_diagonal() const {
     return smaller(smaller(down_, across_), band_.width() / (size_.rows + size_.columns) + 2);

@@ -88,10 +88,15 @@ struct Call {
   /// On the host; or as pairs x 1 x 2 integers, which only the kernels read.
   Lengths lengths = {};
   Array stored_lengths = {};
-  /// For sequences, in place of lengths. The codes are dense, and 1 x 1 x their number.
+  /// A copy of the host's where the kernels can read it, which spares a GPU a launch.
+  Array copied_lengths = {};
+  /// For sequences. The codes are dense, and 1 x 1 x their number. Stored lengths shorten those of
+  /// the pairing, whose sequences must then all be as long.
   Array query_codes = {};
   Array target_codes = {};
   Pairing pairing = {};
+  /// Beside stored lengths, and like them: which of those sequences each pair has.
+  Array stored_pairs = {};
   /// Pairs x 1 x 1: a factor for each pair's gradients.
   Array weights = {};
   /// If it has any array, each output is the derivative along it of what it would else be.
@@ -99,6 +104,8 @@ struct Call {
 
   /// Pairs x 1 x 1.
   Array score = {};
+  /// The same, beside a direction and its outputs: the score itself.
+  Array plain_score = {};
   Variables gradients = {};
   /// Both are pairs x rows x 1: a column for each row, and the posterior there. A decoding writes
   /// the columns, which are those of each pair's first path.
@@ -180,12 +187,15 @@ void for_each_array(AnyCall& call, Visit visit) {
     visit(call.gradients.*array, ArrayRole{gradient, true, real});
   }
   const bool is_short = call.stored_lengths.element == Element::int32;
-  visit(call.stored_lengths,
-        ArrayRole{"lengths", false, is_short ? Element::int32 : Element::int64});
+  const Element integer = is_short ? Element::int32 : Element::int64;
+  visit(call.stored_lengths, ArrayRole{"lengths", false, integer});
+  visit(call.stored_pairs, ArrayRole{"pairs", false, integer});
+  visit(call.copied_lengths, ArrayRole{"copied_lengths", false, Element::int64});
   visit(call.query_codes, ArrayRole{"query_codes", false, Element::uint8});
   visit(call.target_codes, ArrayRole{"target_codes", false, Element::uint8});
   visit(call.weights, ArrayRole{"weights", false, real});
   visit(call.score, ArrayRole{"score", true, real});
+  visit(call.plain_score, ArrayRole{"plain_score", true, real});
   visit(call.probed_columns, ArrayRole{"columns", call.decoding.has_value(), Element::int64});
   visit(call.probed, ArrayRole{"probed", true, real});
   visit(call.paths, ArrayRole{"paths", true, Element::path});

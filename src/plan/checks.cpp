@@ -83,8 +83,9 @@ std::optional<Extents> extents_for(const Call& call, const Array* array) {
   if (is(out.table)) return Extents{{1, call.shape.letters, call.shape.letters}};
   if (is(out.queries)) return Extents{{vectors, rows, call.shape.features}};
   if (is(out.targets)) return Extents{{vectors, columns, call.shape.features}};
-  if (is(call.stored_lengths)) return Extents{{pairs, 1, 2}};
-  if (is(call.weights, call.score)) return Extents{{pairs, 1, 1}};
+  if (is(call.stored_lengths, call.copied_lengths, call.stored_pairs))
+    return Extents{{pairs, 1, 2}};
+  if (is(call.weights, call.score, call.plain_score)) return Extents{{pairs, 1, 1}};
   if (is(call.probed_columns, call.probed)) return Extents{{pairs, rows, 1}};
   if (is(call.paths)) return Extents{{pairs, paths, 1}};
   if (is(call.steps))

@@ -109,6 +109,7 @@ Demand demand_of(const Call& call, const Rules& rules, const Capacity& capacity)
   demand.forward = forward_variant(call, rules);
   demand.backward = writes_whole_rows(call) ? demand.forward : Variant::general;
   demand.suits_strips = demand.how.goal == Goal::score && !call.is_double && call.shape.pairs > 1 &&
+                        !call.stored_lengths.given() &&
                         takes_strips(call.options, call.shape.letters) &&
                         call.inputs.gap_open.size() <= 1 && call.inputs.gap_extend.size() <= 1;
   return demand;
@@ -159,13 +160,35 @@ std::optional<Choice> fast_outline(const Demand& demand, Choice exact) {
   return exact;
 }
 
+std::optional<Choice> team_outline(const Demand& demand, Choice fast) {
+  const bool is_score = demand.how.goal == Goal::score;
+  Computation how = hides_temperature(fast.backend, demand) ? fast.nominal(demand) : demand.how;
+  how.is_fast = true;
+  const auto [rows, columns] = demand.longest;
+  // A team's later warps start late, which a score of one warp's width does not make up for.
+  const std::int64_t least_columns = team_panel_width * (is_score ? 2 : 1) + 1;
+  const bool suits = fast.backend.is_gpu && demand.options.schedule == Schedule::automatic &&
+                     demand.forward == Variant::matrices && demand.backward == Variant::matrices &&
+                     how.starts_fast() && !demand.shares_embedding_gradient &&
+                     columns >= least_columns && rows >= gpu_warp_width &&
+                     demand.tiling(largest_team_tile).is_one_tile();
+  if (!suits ||
+      demand.max_pairs * divide_up(columns, team_panel_width) > warps_at_once(demand, fast))
+    return {};
+  fast.has_teams = true;
+  fast.has_windows = false;
+  return fast;
+}
+
 Kernels kernels_for(const Demand& demand, const Choice& choice, bool at_any_temperature) {
   Kernels kernels;
   Computation how = demand.how;
   how.is_fast = choice.is_fast;
   const auto add_pass = [&](Pass pass, Work work, Variant variant) {
     for (int nth = 0; nth < number_type_count; ++nth) {
-      const Kernel wanted{choice.executor, NumberType(nth), work, variant};
+      const bool in_teams = choice.has_teams && is_fast_type(NumberType(nth));
+      const Kernel wanted{choice.executor, NumberType(nth), work,
+                          in_teams ? Variant::team : variant};
       if (at_any_temperature ? wanted.could_suit(pass, how) : wanted.suits(pass, how))
         add_kernels(kernels, demand, choice, wanted);
     }
@@ -186,11 +209,16 @@ Kernels kernels_for(const Demand& demand, const Choice& choice, bool at_any_temp
   return kernels;
 }
 
-Choice choose(const Backend& backend, const Demand& demand, const Lengths& nodes,
+Choice choose(const Backend& backend, const Demand& demand, const PairNodes& nodes,
               std::size_t bytes) {
   const Choice exact = exact_outline(backend, demand, bytes);
   std::optional<Choice> fast = fast_outline(demand, exact);
-  if (fast && gains_from_warps(demand, exact)) fast = partitioned(demand, *fast, nodes, bytes);
+  if (fast && gains_from_warps(demand, exact)) {
+    std::optional<Choice> teams = team_outline(demand, *fast);
+    if (teams) teams = partitioned(demand, *teams, nodes, bytes);
+    fast = teams && bytes_of(demand, *teams) <= bytes ? teams
+                                                      : partitioned(demand, *fast, nodes, bytes);
+  }
   const bool is_fast = fast && fast->pairs > 0 && bytes_of(demand, *fast) <= bytes;
   Choice choice = is_fast ? *fast : partitioned(demand, exact, nodes, bytes);
 
@@ -211,7 +239,7 @@ std::string text_of(Executor executor, NumberType number) {
 
 std::string text_of(const Choice& choice) {
   constexpr std::array works{"forward", "posterior", "counts", "trace"};
-  constexpr std::array variants{" for matrices", " for sequences", ""};
+  constexpr std::array variants{" for matrices", " for sequences", " in teams", ""};
   std::string text = joined("tiles of ", choice.tile.rows, " x ", choice.tile.columns);
   std::optional<Work> last;
   for (const Kernel& kernel : choice.kernels) {

@@ -21,6 +21,9 @@ struct Backend {
   bool is_gpu;
   /// That it runs at once.
   std::int64_t threads;
+  /// On a GPU, likewise.
+  std::int64_t registers = 0;
+  std::int64_t blocks = 0;
 };
 
 /// All that the choice and the workspace depend on. A plan is sized by the worst that may come.
@@ -66,10 +69,12 @@ struct Choice {
   bool is_fast = false;
   /// Whether the products of embeddings are made only as the wavefront reaches them.
   bool has_windows = false;
+  /// Whether each pair is one tile, which a team of a GPU's warps shares in fast numbers.
+  bool has_teams = false;
   TileSize tile = {};
   /// In one piece.
   std::int64_t pairs = 0;
-  /// The threads or warps that have scratch of their own.
+  /// The threads, warps or teams that have scratch of their own.
   std::int64_t workers = 0;
   Kernels kernels = {};
 
@@ -84,7 +89,7 @@ struct Choice {
 };
 
 /// For pairs with these nodes. Its workspace exceeds `bytes` only if that of every choice does.
-Choice choose(const Backend& backend, const Demand& demand, const Lengths& nodes,
+Choice choose(const Backend& backend, const Demand& demand, const PairNodes& nodes,
               std::size_t bytes);
 
 /// As a line for people.
@@ -103,6 +108,8 @@ std::optional<Kernel> strip_kernel(const Backend& backend, const Demand& demand)
 /// The choice for the exact precision, and for the fast one if that can serve, without their tiles.
 Choice exact_outline(const Backend& backend, const Demand& demand, std::size_t bytes);
 std::optional<Choice> fast_outline(const Demand& demand, Choice exact);
+/// The fast one with teams, if they can serve and a warp for each pair would leave the GPU idle.
+std::optional<Choice> team_outline(const Demand& demand, Choice fast);
 
 /// Those for tiles. With `at_any_temperature`, a pass must skip the ones that do not suit its own.
 Kernels kernels_for(const Demand& demand, const Choice& choice, bool at_any_temperature);

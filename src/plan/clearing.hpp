@@ -7,22 +7,25 @@
 #include "sweep/warp/kernel_table.hpp"
 #include "tile/traceback.hpp"
 
+#include <algorithm>
+
 namespace softsw::detail {
 
-/// For lengths that only a kernel can read.
-struct CountNodes {
-  StoredLengths lengths;
-  Shape shape;
-  int border;
-  PairLengths* nodes;
+/// For pairs whose sequences only a kernel can know. Each sequence has `room` codes.
+struct ListStarts {
+  StoredLengths numbers;
+  std::int64_t pairs;
+  std::int64_t room;
+  PairIndex codes;
+  PairIndex* starts;
 
-  [[nodiscard]] std::int64_t items() const { return shape.pairs; }
+  [[nodiscard]] std::int64_t items() const { return pairs; }
 
-  /// A pair with bad lengths is swept whole, so that NaN reaches all of its outputs.
   SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
-    const bool is_bad = lengths.are_bad(pair, shape);
-    nodes[pair] = {(is_bad ? shape.rows : lengths.at(pair, 0)) + border,
-                   (is_bad ? shape.columns : lengths.at(pair, 1)) + border};
+    const auto start = [&](int side, std::int64_t end) {
+      return bigger<std::int64_t>(smaller(numbers.at(pair, side) * room, end - room), 0);
+    };
+    starts[pair] = {start(0, codes.query), start(1, codes.target)};
   }
 };
 
@@ -56,9 +59,12 @@ struct RowShare {
 /// Runs `RowWork::cells` on every row, and on one past the last.
 template <class RowWork, int Step>
 struct EachRow {
-  static constexpr int rows_at_once = 64;
-
   RowWork work;
+  /// On a GPU, a small batch is spread over more warps.
+  std::int64_t rows_at_once =
+      Step == 1
+          ? 64
+          : std::clamp<std::int64_t>(work.pairs.shape.pairs * work.pairs.shape.rows / 1024, 8, 64);
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t shares() const {
     return work.pairs.shape.rows / rows_at_once + 1;
@@ -94,6 +100,12 @@ struct ClearGradients {
   Pairs pairs;
   Gradients gradients;
   Slots totals;
+
+  /// For pairs that have no padding.
+  [[nodiscard]] bool has_nothing_else() const {
+    return !how.may_trace() && !pairs.rules.band.is_bounded() && !gradients.counts_gaps() &&
+           !gradients.matches.letters.given() && !gradients.matches.probes.given();
+  }
 
   SOFTSW_INLINE void cells(const RowShare& share) const {
     const std::int64_t pair = share.pair;

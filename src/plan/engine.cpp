@@ -6,6 +6,7 @@
 #include "plan/kernel_data.hpp"
 #include "plan/multiplier.hpp"
 #include "plan/reductions.hpp"
+#include "plan/transposing.hpp"
 #include "sweep/host_sweep.hpp"
 
 #include <exception>
@@ -25,15 +26,25 @@ void check_kokkos() {
 }
 
 template <class ExecutionSpace>
-auto allocate(const ExecutionSpace& instance, std::size_t bytes) {
+Memory<std::byte, ExecutionSpace> allocate(const ExecutionSpace& instance, std::size_t bytes) {
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
   check_ready(instance);
+  check_not_captured(instance, "make the plan");
   try {
-    return Kokkos::View<std::byte*, typename ExecutionSpace::memory_space>(
-        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("softsw::workspace")), bytes);
+    return Memory<std::byte, ExecutionSpace>("softsw::workspace", bytes);
   } catch (const std::exception&) {
     refuse("not enough memory for a workspace of ", bytes, " bytes");
   }
+}
+
+/// As far as the host can tell.
+bool has_padding(const Call& call) {
+  if (call.stored_lengths.given()) return true;
+  for (std::int64_t pair = 0; pair < call.shape.pairs; ++pair) {
+    const auto [rows, columns] = call.lengths_of(pair);
+    if (rows < call.shape.rows || columns < call.shape.columns) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -41,7 +52,18 @@ auto allocate(const ExecutionSpace& instance, std::size_t bytes) {
 template <class ExecutionSpace>
 Backend backend_of() {
   check_kokkos<ExecutionSpace>();
-  return {!runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency()};
+  Backend backend{!runs_on_host<ExecutionSpace>, ExecutionSpace().concurrency()};
+  // Where the device does not say: a quarter of its threads.
+  backend.registers = backend.threads * 32;
+  backend.blocks = backend.threads;
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (!runs_on_host<ExecutionSpace>) {
+    const cudaDeviceProp& card = ExecutionSpace().cuda_device_prop();
+    backend.registers = std::int64_t{card.multiProcessorCount} * card.regsPerMultiprocessor;
+    backend.blocks = std::int64_t{card.multiProcessorCount} * card.maxBlocksPerMultiProcessor;
+  }
+#endif
+  return backend;
 }
 
 template <class ExecutionSpace>
@@ -55,19 +77,22 @@ Call checked_on(const ExecutionSpace& instance, const Call& call, const PlanSett
 }
 
 template <class ExecutionSpace>
-Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const PlanSettings& settings)
+Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const PlanSettings& settings,
+                               std::byte* workspace)
     : instance_(instance),
       settings_(settings),
       backend_(backend_of<ExecutionSpace>()),
       size_(size_plan(backend_, settings)),
-      memory_(allocate(instance, size_.bytes())),
-      fixed_(memory_.data(), {{}, {}, settings.capacity, {}},
+      own_memory_(workspace != nullptr ? decltype(own_memory_)()
+                                       : allocate(instance, size_.bytes())),
+      memory_(workspace != nullptr ? workspace : own_memory_.data()),
+      fixed_(memory_, {{}, {}, settings.capacity, {}},
              {backend_, executor_for(backend_, settings.options.schedule)}),
       nodes_(fixed_.nodes, settings.capacity.pairs),
       starts_(fixed_.starts, settings.capacity.pairs),
       cells_(instance, fixed_.block) {
   const Capacity& capacity = settings.capacity;
-  if (size_.strip_bytes > 0) strips_.emplace(memory_.data() + size_.tile_bytes, backend_, capacity);
+  if (size_.strip_bytes > 0) strips_.emplace(memory_ + size_.tile_bytes, backend_, capacity);
   if (settings.options.schedule != Schedule::graph || capacity.pairs == 0) return;
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
   const Rules rules = Rules::of(settings.options.model, false);
@@ -78,6 +103,7 @@ Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const PlanSetting
 
 template <class ExecutionSpace>
 Engine<ExecutionSpace>::~Engine() {
+  if (memory_ != own_memory_.data()) return;
   const OnGpuOf<ExecutionSpace> on_gpu(instance_);
   instance_.fence();
 }
@@ -125,25 +151,59 @@ void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, D
     demand.band_width = bigger(own.width(), demand.band_width);
     return nodes;
   };
+  const std::int64_t pairs = call.shape.pairs;
   if (call.stored_lengths.given()) {
     admit({call.shape.rows, 0});
     admit({0, call.shape.columns});
-    return launch_items(
-        instance_, "softsw::count_nodes",
-        CountNodes{stored_lengths_of(call), call.shape, rules.border, nodes_.for_kernel_to_fill()});
+  } else if (lists_nodes(call)) {
+    nodes_.fill(instance_, pairs, [&](std::int64_t pair) { return admit(call.lengths_of(pair)); });
+  } else {
+    for (std::int64_t pair = 0; pair < pairs; ++pair) admit(call.lengths_of(pair));
   }
-  nodes_.fill(instance_, call.shape.pairs,
-              [&](std::int64_t pair) { return admit(call.lengths_of(pair)); });
-  if (call.shape.letters > 0) {
-    starts_.fill(instance_, call.shape.pairs,
-                 [&](std::int64_t pair) { return call.pairing.starts(pair); });
+  if (call.stored_pairs.given()) {
+    launch_items(instance_, "softsw::list_starts",
+                 ListStarts{integers_of(call.stored_pairs),
+                            pairs,
+                            call.shape.rows,
+                            {call.query_codes.size(), call.target_codes.size()},
+                            starts_.for_kernel_to_fill(instance_)});
+  } else if (call.shape.letters > 0) {
+    starts_.fill(instance_, pairs, [&](std::int64_t pair) { return call.pairing.starts(pair); });
   }
+}
+
+template <class ExecutionSpace>
+bool Engine<ExecutionSpace>::lists_nodes(const Call& call) {
+  if (call.stored_lengths.given() || call.copied_lengths.given()) return false;
+  return call.shape.letters > 0 || call.lengths.given();
+}
+
+template <class ExecutionSpace>
+PairNodes Engine<ExecutionSpace>::nodes_on_host(const Call& piece, std::int64_t first) const {
+  return {lists_nodes(piece) ? nodes_.for_host() + first : nullptr,
+          integers_of(array_of_lengths(piece.lengths)),
+          {piece.shape.rows, piece.shape.columns},
+          rules_of(piece).border};
+}
+
+template <class ExecutionSpace>
+PairNodes Engine<ExecutionSpace>::nodes_for_kernels(const Call& piece, std::int64_t first) const {
+  return {lists_nodes(piece) ? fixed_.nodes + first : nullptr,
+          integers_of(piece.stored_lengths.given() ? piece.stored_lengths : piece.copied_lengths),
+          {piece.shape.rows, piece.shape.columns},
+          rules_of(piece).border};
 }
 
 template <class ExecutionSpace>
 void Engine<ExecutionSpace>::queue(const Call& call, const ForHits& for_hits) {
   if (call.shape.pairs == 0) return clear_sums(call);
-  const Prepared prepared = prepare(call, for_hits, strips_.has_value());
+  const bool may_turn = runs_on_host<ExecutionSpace> && !for_hits.band && !for_hits.taken.given();
+  if (const auto turned = may_turn ? transposed_if_tall(call) : std::nullopt) {
+    const Prepared prepared = prepare(*turned, {}, false);
+    if (prepared.choice.is_fast && fits(prepared))
+      return run_tiles(*turned, accepted(call, prepared), {});
+  }
+  const Prepared prepared = accepted(call, prepare(call, for_hits, strips_.has_value()));
   if (prepared.choice.kernels.begin()->executor == Executor::strip)
     return score_in_strips(call, prepared);
   run_tiles(call, prepared, for_hits);
@@ -163,11 +223,9 @@ auto Engine<ExecutionSpace>::prepare(const Call& call, const ForHits& for_hits, 
   const bool has_strips = strip_kernel(backend_, demand).has_value();
   has_strips ? void(demand.longest = {call.shape.rows, call.shape.columns})
              : store_pairs(call, rules, demand);
-  const Lengths nodes = has_strips ? Lengths() : Lengths(nodes_.for_host(), call.shape.pairs);
+  const PairNodes nodes = has_strips ? PairNodes() : nodes_on_host(call, 0);
   const Choice choice = choose(backend_, demand, nodes, size_.tile_bytes);
-  if (call.choices != nullptr) call.choices->push_back(choice);
-  const Workspace workspace(memory_.data(), demand, choice);
-  if (workspace.bytes() > size_.tile_bytes) refuse("the call does not fit the plan's workspace");
+  const Workspace workspace(memory_, demand, choice);
 
   BackwardData data = workspace.data;
   data.how = demand.how;
@@ -180,6 +238,19 @@ auto Engine<ExecutionSpace>::prepare(const Call& call, const ForHits& for_hits, 
 }
 
 template <class ExecutionSpace>
+bool Engine<ExecutionSpace>::fits(const Prepared& prepared) const {
+  return prepared.workspace.bytes() <= size_.tile_bytes;
+}
+
+template <class ExecutionSpace>
+auto Engine<ExecutionSpace>::accepted(const Call& call, const Prepared& prepared) const
+    -> Prepared {
+  if (!fits(prepared)) refuse("the call does not fit the plan's workspace");
+  if (call.choices != nullptr) call.choices->push_back(prepared.choice);
+  return prepared;
+}
+
+template <class ExecutionSpace>
 void Engine<ExecutionSpace>::run_tiles(const Call& call, Prepared prepared,
                                        const ForHits& for_hits) const {
   auto& [demand, choice, workspace, data] = prepared;
@@ -187,13 +258,14 @@ void Engine<ExecutionSpace>::run_tiles(const Call& call, Prepared prepared,
   for (std::int64_t first = 0; first < pairs; first += choice.pairs) {
     const Call piece = call.piece(first, smaller(choice.pairs, pairs - first));
     data.pairs.is_first_piece = first == 0;
-    data.pairs.nodes = workspace.nodes + first;
+    data.pairs.nodes = nodes_for_kernels(piece, first);
     if (call.shape.letters > 0) data.inputs.matches.letters.starts = workspace.starts + first;
     add_arrays(data, piece);
     if (demand.has_embeddings()) data.inputs.matches.array = workspace.products;
     if (demand.holds_posterior) data.gradients.matches.posterior = workspace.posterior;
-    run_piece({piece, data, choice, workspace,
-               call.stored_lengths.given() ? nullptr : nodes_.for_host() + first, for_hits});
+    const PairNodes known = nodes_on_host(piece, first);
+    run_piece(
+        {piece, data, choice, workspace, call.stored_lengths.given() ? nullptr : &known, for_hits});
   }
 }
 
@@ -201,11 +273,12 @@ template <class ExecutionSpace>
 void Engine<ExecutionSpace>::score_in_strips(const Call& call, [[maybe_unused]] Prepared prepared) {
   const Kernel kernel = *prepared.choice.kernels.begin();
   if constexpr (runs_on_host<ExecutionSpace>) {
-    strips_->run(instance_, call, kernel,
-                 [this](const Call& rest) { run_tiles(rest, prepare(rest, {}, false), {}); });
+    strips_->run(instance_, call, kernel, [this](const Call& rest) {
+      run_tiles(rest, accepted(rest, prepare(rest, {}, false)), {});
+    });
   } else {
-    strips_->queue(instance_, call, kernel, nodes_.for_kernel_to_fill(),
-                   starts_.for_kernel_to_fill(), [&] { run_tiles(call, prepared, {}); });
+    strips_->queue(instance_, call, kernel, nodes_.for_kernel_to_fill(instance_),
+                   starts_.for_kernel_to_fill(instance_), [&] { run_tiles(call, prepared, {}); });
   }
 }
 
@@ -244,8 +317,9 @@ void Engine<ExecutionSpace>::differentiate(const Piece& piece, const BackwardDat
   ClearGradients clearing{data.how, data.pairs, data.gradients, data.forward.totals};
   // A window's rows overlap, so it is cleared tile by tile.
   if (piece.workspace.has_windowed_posterior()) clearing.gradients.matches.posterior = {};
-  launch_rows(instance_, "softsw::clear_outputs", clearing);
-  if (data.how.temperature.has_data() || data.how.traces()) {
+  if (has_padding(piece.call) || !clearing.has_nothing_else())
+    launch_rows(instance_, "softsw::clear_outputs", clearing);
+  if (data.how.may_trace()) {
     launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, data.tracebacks});
   }
   sweep(piece, data, backward);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memory.hpp"
 #include "plan/mirrored_list.hpp"
 #include "plan/plan_size.hpp"
 #include "plan/strip_scores.hpp"
@@ -29,7 +30,9 @@ struct ForHits {
 template <class ExecutionSpace>
 class Engine {
  public:
-  Engine(const ExecutionSpace& instance, const PlanSettings& settings);
+  /// A `workspace` that is lent must outlive the work, which the engine then does not wait for.
+  Engine(const ExecutionSpace& instance, const PlanSettings& settings,
+         std::byte* workspace = nullptr);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -46,10 +49,14 @@ class Engine {
   void queue(const Call& call, const ForHits& for_hits = {});
 
  private:
-  using MemorySpace = typename ExecutionSpace::memory_space;
-
-  /// Puts each pair's nodes and starts in the workspace, and their greatest extents in the demand.
+  /// Lists the pairs' nodes and starts, where kernels need that, and puts their greatest extents in
+  /// the demand.
   void store_pairs(const Call& call, const Rules& rules, Demand& demand);
+
+  static bool lists_nodes(const Call& call);
+  /// Those of a piece that begins with that pair. Without lengths on the host, they are the padded.
+  [[nodiscard]] PairNodes nodes_on_host(const Call& piece, std::int64_t first) const;
+  [[nodiscard]] PairNodes nodes_for_kernels(const Call& piece, std::int64_t first) const;
 
   /// A call that is ready for its kernels.
   struct Prepared {
@@ -60,8 +67,11 @@ class Engine {
     BackwardData data;
   };
 
-  /// If strips come first, it leaves the pairs' nodes unstored.
+  /// If strips come first, it leaves the pairs' nodes unstored. The result may not fit.
   Prepared prepare(const Call& call, const ForHits& for_hits, bool may_use_strips);
+  [[nodiscard]] bool fits(const Prepared& prepared) const;
+  /// Refuses one that does not fit, and else notes the choice for those who ask.
+  [[nodiscard]] Prepared accepted(const Call& call, const Prepared& prepared) const;
   void score_in_strips(const Call& call, Prepared prepared);
   void run_tiles(const Call& call, Prepared prepared, const ForHits& for_hits) const;
 
@@ -71,7 +81,7 @@ class Engine {
     const BackwardData& data;
     const Choice& choice;
     const Workspace& workspace;
-    const PairLengths* nodes_on_host;
+    const PairNodes* nodes_on_host;
     const ForHits& for_hits;
   };
 
@@ -91,7 +101,8 @@ class Engine {
   PlanSettings settings_;
   Backend backend_;
   PlanSize size_;
-  Kokkos::View<std::byte*, MemorySpace> memory_;
+  Memory<std::byte, ExecutionSpace> own_memory_;
+  std::byte* memory_;
   /// Only the arrays that come first.
   Workspace fixed_;
   MirroredList<PairLengths, ExecutionSpace> nodes_;

@@ -52,6 +52,14 @@ class KernelList {
   Bytes bytes_;
 };
 
+struct ListLengths {
+  Pairs pairs;
+  PairLengths* lengths;
+
+  [[nodiscard]] std::int64_t items() const { return pairs.shape.pairs; }
+  SOFTSW_FUNCTION void operator()(std::int64_t pair) const { lengths[pair] = pairs.lengths(pair); }
+};
+
 template <class ExecutionSpace>
 class HitFinder {
   template <class T>
@@ -76,8 +84,8 @@ class HitFinder {
                                   {call_.shape, call_.options, Operations::paths, call_.is_double});
     const std::int64_t pairs = call_.shape.pairs;
     const std::int64_t room = call_.shape.rows + call_.shape.columns;
-    const auto paths = new_result<Path*, ExecutionSpace>("softsw::paths", pairs);
-    const auto steps = new_result<char*, ExecutionSpace>("softsw::steps", pairs * room);
+    const Memory<Path, ExecutionSpace> paths("softsw::paths", pairs);
+    const Memory<char, ExecutionSpace> steps("softsw::steps", pairs * room);
     Call call = call_;
     call.decoding = Decoding{Decoder::best};
     call.paths = Array::dense(paths.data(), {pairs, 1, 1});
@@ -122,12 +130,14 @@ class HitFinder {
     if (!limits_.least_score)
       launch_items(instance_, "softsw::find_chance_scores",
                    FindChanceScores{piece.pairs, piece.inputs.matches, chance});
+    List<PairLengths> listed;
+    PairLengths* lengths = listed.send(std::vector<PairLengths>(pairs));
+    launch_items(instance_, "softsw::list_lengths", ListLengths{piece.pairs, lengths});
     instance_.fence();
     least_ = List<double>::fetch(chance, pairs);
-    const int border = piece.pairs.rules.border;
     std::int64_t pair = piece.tracebacks.first_pair;
-    for (const auto& [rows, columns] : List<PairLengths>::fetch(piece.pairs.nodes, pairs))
-      lists_[pair++].lengths = {rows - border, columns - border};
+    for (const PairLengths& own : List<PairLengths>::fetch(lengths, pairs))
+      lists_[pair++].lengths = own;
   }
 
   TakenCells send_taken(std::int64_t first, std::int64_t pairs) {
@@ -245,7 +255,7 @@ class HitFinder {
     call.shape.rows = rows;
     call.shape.columns = columns;
     call.lengths = {};
-    call.stored_lengths = {};
+    call.stored_lengths = call.copied_lengths = {};
     Variables& inputs = call.inputs;
     for (Array* cells : {&inputs.scores, &inputs.gap_open, &inputs.gap_extend}) {
       cells->narrow(&Shape::rows, row, rows);
@@ -286,6 +296,7 @@ std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call,
   const PlanSettings settings{shape_of(inputs), call.options, Operations::score, call.is_double};
   check_settings(backend_of<ExecutionSpace>(), settings);
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
+  check_not_captured(instance, "find hits");
   inputs = checked_on(instance, inputs, settings);
   return HitFinder<ExecutionSpace>(instance, inputs, limits).run();
 }

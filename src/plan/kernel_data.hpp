@@ -34,10 +34,13 @@ inline Computation computation_of(const Call& call) {
           goal == Goal::gradients && call.gradients.temperature.given()};
 }
 
-inline StoredLengths stored_lengths_of(const Call& call) {
-  const Array& lengths = call.stored_lengths;
-  return {lengths.data, lengths.strides.pairs, lengths.strides.columns,
-          lengths.element == Element::int64};
+inline StoredLengths integers_of(const Array& array) {
+  return {array.data, array.strides.pairs, array.strides.columns, array.element == Element::int64};
+}
+
+inline Array array_of_lengths(const Lengths& lengths) {
+  static_assert(sizeof(PairLengths) == 2 * sizeof(std::int64_t));
+  return lengths.size() > 0 ? Array::dense(&lengths[0].rows, {lengths.size(), 1, 2}) : Array();
 }
 
 inline TileCounts counts_of(const Call& call) {
@@ -50,7 +53,6 @@ inline void add_arrays(BackwardData& data, const Call& call) {
     return reals_of(of.gap_extend.given() ? of.gap_extend : of.gap_open);
   };
   data.pairs.shape = call.shape;
-  data.pairs.stored_lengths = stored_lengths_of(call);
 
   KernelInputs& in = data.inputs;
   in.matches.array = reals_of(call.shape.letters > 0 ? call.inputs.table : call.inputs.scores);
@@ -64,6 +66,7 @@ inline void add_arrays(BackwardData& data, const Call& call) {
   in.temperature_direction = reals_of(call.direction.temperature);
 
   data.forward.score = reals_of(call.score);
+  if (call.has_direction()) data.forward.plain_score = reals_of(call.plain_score);
   Gradients& out = data.gradients;
   out.weights = reals_of(call.weights, 1);
   out.matches.posterior = reals_of(call.gradients.scores);

@@ -26,7 +26,8 @@ struct StoreEntries {
   KOKKOS_FUNCTION void operator()(std::int64_t nth) const { list[nth] = entries[nth]; }
 };
 
-/// A list in the workspace that the host fills. To a device, only the parts that change are sent.
+/// A list in the workspace that the host fills. To a device, only the parts that change are sent,
+/// until a graph has been captured that may overwrite them at any time.
 template <class T, class ExecutionSpace>
 class MirroredList {
   static constexpr bool on_host = runs_on_host<ExecutionSpace>;
@@ -39,7 +40,8 @@ class MirroredList {
 
   [[nodiscard]] const T* for_host() const { return on_host ? list_ : sent_.data(); }
 
-  T* for_kernel_to_fill() {
+  T* for_kernel_to_fill(const ExecutionSpace& instance) {
+    is_in_graph_ = is_in_graph_ || is_captured(instance);
     std::fill(sent_.begin(), sent_.end(), unknown);
     return list_;
   }
@@ -49,10 +51,12 @@ class MirroredList {
     if constexpr (on_host) {
       for (std::int64_t nth = 0; nth < count; ++nth) list_[nth] = entry_of(nth);
     } else {
+      is_in_graph_ = is_in_graph_ || is_captured(instance);
       for (std::int64_t first = 0; first < count; first += StoreEntries<T>::room) {
         StoreEntries<T> part{list_ + first, smaller(count - first, StoreEntries<T>::room), {}};
         for (int nth = 0; nth < part.count; ++nth) part.entries[nth] = entry_of(first + nth);
-        if (std::memcmp(part.entries, &sent_[first], part.count * sizeof(T)) == 0) continue;
+        if (!is_in_graph_ && std::memcmp(part.entries, &sent_[first], part.count * sizeof(T)) == 0)
+          continue;
         launch_items(instance, "softsw::store_list", part);
         std::copy_n(part.entries, part.count, &sent_[first]);
       }
@@ -62,6 +66,7 @@ class MirroredList {
  private:
   T* list_;
   std::vector<T> sent_;
+  bool is_in_graph_ = false;
 };
 
 }  // namespace softsw::detail

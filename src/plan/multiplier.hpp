@@ -38,7 +38,7 @@ template <class ExecutionSpace>
 class Multiplier {
  public:
   Multiplier(const ExecutionSpace& instance, const Call& piece, const BackwardData& data,
-             const PairLengths* nodes_on_host, const Workspace& workspace)
+             const PairNodes* nodes_on_host, const Workspace& workspace)
       : instance_(instance),
         call_(piece),
         data_(data),
@@ -95,7 +95,7 @@ class Multiplier {
   }
 
   void clear_window(std::int64_t diagonal) const {
-    if (!data_.how.temperature.has_data() && !data_.how.traces()) return;
+    if (!data_.how.may_trace()) return;
     launch_rows(instance_, "softsw::clear_window",
                 ClearWindow{data_.how, data_.pairs, data_.gradients.matches.posterior,
                             data_.forward.totals, diagonal});
@@ -105,14 +105,14 @@ class Multiplier {
     if (call_.shape.features == 0 || !products.result.has_data()) return;
     const Pairs& pairs = data_.pairs;
     multiply(instance_, products,
-             {pairs.shape, call_.shape.features, pairs.nodes, nodes_on_host_, pairs.rules.border,
-              pairs.rules.band, pairs.is_first_piece, due});
+             {pairs.shape, call_.shape.features, pairs.nodes, nodes_on_host_, pairs.rules.band,
+              pairs.is_first_piece, due});
   }
 
   const ExecutionSpace& instance_;
   const Call& call_;
   const BackwardData& data_;
-  const PairLengths* nodes_on_host_;
+  const PairNodes* nodes_on_host_;
   bool has_windows_;
   bool windows_posterior_;
 };

@@ -22,21 +22,13 @@ constexpr double warp_node_cost = 1.5;
 /// For warps, from the largest. Shorter tiles lose more to the first and last steps of a panel.
 constexpr std::array<TileSize, 5> warp_tiles{
     {{256, 256}, {256, 128}, {128, 128}, {64, 128}, {32, 128}}};
-/// For pairs of few rows or columns.
-constexpr int thin_side = 48;
 /// Of a warp's scratch. Only part of it needs to stay in cache, as the last panel is seldom full.
 constexpr std::int64_t max_whole_pair_bytes = 5000 << 10;
-/// So many of a GPU's threads make room for one warp of ours, with its registers.
-constexpr int gpu_threads_a_warp = 4 * gpu_warp_width;
 
 /// A pair whose checkpoints would take more gets the largest tiles.
 constexpr std::int64_t many_tiles = 2048;
 
 constexpr TileSize square(int side) { return {side, side}; }
-
-std::int64_t warps_at_once(const Backend& backend) {
-  return backend.is_gpu ? backend.threads / gpu_threads_a_warp : backend.threads;
-}
 
 /// The outline for such pieces, with as many workers as they can keep busy.
 Choice sized(const Demand& demand, Choice choice, TileSize tile, std::int64_t pairs) {
@@ -44,7 +36,7 @@ Choice sized(const Demand& demand, Choice choice, TileSize tile, std::int64_t pa
   choice.tile = tile;
   choice.pairs = pairs;
   choice.workers =
-      choice.executor == Executor::cell ? 0 : smaller(tiles, warps_at_once(choice.backend));
+      choice.executor == Executor::cell ? 0 : smaller(tiles, warps_at_once(demand, choice));
   if (choice.executor == Executor::simd && !is_worth_a_thread(demand.tiling(tile).largest()))
     choice.workers = smaller(choice.workers, divide_up(tiles, register_lanes<double>));
   return choice;
@@ -54,7 +46,7 @@ Choice sized(const Demand& demand, Choice choice, TileSize tile, std::int64_t pa
 struct TileChooser {
   const Demand& demand;
   const Choice& outline;
-  const Lengths& nodes;
+  const PairNodes& nodes;
   std::size_t bytes;
   Goal goal = demand.how.goal;
   std::int64_t threads = outline.backend.threads;
@@ -64,7 +56,7 @@ struct TileChooser {
     const Tiling tiling = demand.tiling(tile);
     double tiles = 0;
     for (std::int64_t pair = 0; pair < demand.max_pairs; ++pair) {
-      tiles += double((nodes.given() ? Tiling(tile, nodes[pair], demand.band) : tiling).tiles());
+      tiles += double((nodes.vary() ? Tiling(tile, nodes[pair], demand.band) : tiling).tiles());
     }
     const auto diagonals = double(tiling.diagonals());
     const int more_rows = outline.executor == Executor::warp ? gpu_warp_width : rows_for_edges;
@@ -106,7 +98,7 @@ struct TileChooser {
       return TileSize{tile.rows + border, tile.columns + (is_alone ? border : 0)};
     };
 
-    const std::int64_t warps = warps_at_once(outline.backend);
+    const std::int64_t warps = warps_at_once(demand, outline);
     TileSize best = fitted(warp_tiles[is_narrow ? 1 : 0]);
     if (demand.max_pairs >= warps) return best;
     // The derivatives of a single tile take one sweep less.
@@ -148,7 +140,7 @@ struct TileChooser {
 };
 
 /// The preferred tile if one pair then fits, and otherwise the one that takes the least memory.
-TileSize choose_tile(const Demand& demand, const Choice& outline, const Lengths& nodes,
+TileSize choose_tile(const Demand& demand, const Choice& outline, const PairNodes& nodes,
                      std::size_t bytes) {
   const auto least_bytes = [&](TileSize tile) {
     Choice least = sized(demand, outline, tile, 1);
@@ -167,6 +159,15 @@ TileSize choose_tile(const Demand& demand, const Choice& outline, const Lengths&
 
 }  // namespace
 
+std::int64_t warps_at_once(const Demand& demand, const Choice& choice) {
+  const Backend& backend = choice.backend;
+  if (!backend.is_gpu) return backend.threads;
+  const Goal goal = demand.how.goal;
+  const bool is_light = goal == Goal::score || (choice.is_fast && goal == Goal::gradients);
+  const std::int64_t registers = std::int64_t{gpu_warp_width} * (is_light ? 128 : 256);
+  return bigger<std::int64_t>(smaller(backend.registers / registers, backend.blocks), 1);
+}
+
 std::size_t bytes_of(const Demand& demand, const Choice& choice) {
   return Workspace(nullptr, demand, choice).bytes();
 }
@@ -175,9 +176,10 @@ std::size_t bytes_for_one_pair(const Demand& demand, const Choice& outline, Tile
   return bytes_of(demand, sized(demand, outline, tile, 1));
 }
 
-TileSize preferred_tile(const Demand& demand, const Choice& outline, const Lengths& nodes,
+TileSize preferred_tile(const Demand& demand, const Choice& outline, const PairNodes& nodes,
                         std::size_t bytes) {
   if (outline.executor == Executor::cell) return square(1);
+  if (outline.has_teams) return largest_team_tile;
   const TileSize usual = square(usual_tile_side);
   if (demand.how.goal != Goal::score && demand.tiling(usual).tiles() > many_tiles)
     return square(max_tile_side);
@@ -186,10 +188,12 @@ TileSize preferred_tile(const Demand& demand, const Choice& outline, const Lengt
   return outline.executor == Executor::warp ? chooser.for_warps() : chooser.for_lanes();
 }
 
-Choice partitioned(const Demand& demand, Choice outline, const Lengths& nodes, std::size_t bytes) {
+Choice partitioned(const Demand& demand, Choice outline, const PairNodes& nodes,
+                   std::size_t bytes) {
   // Pairs that add to the same gradient take turns, so that the sum has one order.
   Demand own = demand;
   if (outline.has_windows && demand.shares_embedding_gradient) own.max_pairs = 1;
+  if (outline.has_teams) return sized(own, outline, largest_team_tile, own.max_pairs);
   Choice choice = sized(own, outline, choose_tile(own, outline, nodes, bytes), own.max_pairs);
   const auto fits_with = [&](std::int64_t pairs) {
     outline = choice;

@@ -13,6 +13,10 @@
 namespace softsw::detail {
 namespace {
 
+/// Larger pieces than these gain no speed.
+constexpr std::size_t ample_on_cpu = 256 << 20;
+constexpr std::size_t ample_on_gpu = 1024 << 20;
+
 std::string size_text(std::size_t bytes) {
   const bool is_large = bytes > std::size_t{10} << 20;
   return std::to_string(bytes) + " bytes (" +
@@ -79,15 +83,29 @@ Demand worst_demand(const PlanSettings& plan, Goal goal) {
 void make_room(PlanSize& size, const Demand& demand, const Choice& outline) {
   std::size_t bytes = demand.options.memory_limit;
   if (bytes == std::numeric_limits<std::size_t>::max()) {
-    // Larger pieces than this gain no speed.
     const bool has_gpu_warps = outline.backend.is_gpu && outline.executor == Executor::warp;
-    const std::size_t ample = std::size_t{has_gpu_warps ? 1024U : 256U} << 20;
+    const std::size_t ample = has_gpu_warps ? ample_on_gpu : ample_on_cpu;
     const TileSize tile = preferred_tile(demand, outline, {}, ample);
     bytes = bigger(ample, bytes_for_one_pair(demand, outline, tile));
   }
   const Choice choice = partitioned(demand, outline, {}, bytes);
   if (choice.is_fast && bytes_of(demand, choice) > bytes) return;
   size = {bigger(size.tile_bytes, bytes_of(demand, choice)), smaller(size.pairs, choice.pairs)};
+}
+
+/// They are for the plan's own shape, and never decide its pieces.
+void make_room_for_teams(PlanSize& size, Demand demand, const Choice& fast) {
+  if (demand.shape.letters > 0 || demand.band.is_bounded()) return;
+  demand.forward = demand.backward = Variant::matrices;
+  const auto teams = team_outline(demand, fast);
+  if (!teams) return;
+  const std::size_t limit = smaller(demand.options.memory_limit, ample_on_gpu);
+  // A posterior alone keeps less of each node.
+  for (const bool counts_gaps : {false, demand.counts_gaps}) {
+    demand.counts_gaps = counts_gaps;
+    const std::size_t bytes = bytes_of(demand, partitioned(demand, *teams, {}, limit));
+    if (bytes <= limit) size.tile_bytes = bigger(size.tile_bytes, bytes);
+  }
 }
 
 }  // namespace
@@ -125,6 +143,7 @@ PlanSize size_plan(const Backend& backend, const PlanSettings& plan) {
     make_room(size, demand, exact);
     if (const auto fast = fast_outline(demand, exact)) {
       make_room(size, demand, *fast);
+      make_room_for_teams(size, demand, *fast);
       // A posterior alone keeps less of each node, and so may take larger tiles.
       if (std::exchange(demand.counts_gaps, false)) make_room(size, demand, *fast);
     }

@@ -19,7 +19,8 @@ struct SumGapCounts {
 
   SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
     GapCounts<double> sum{};
-    for (std::int64_t nth = 0; nth < pairs.nodes[pair].rows; ++nth) {
+    const std::int64_t rows = pairs.nodes[pair].rows;
+    for (std::int64_t nth = 0; nth < rows; ++nth) {
       const auto& row = row_counts.at<GapCounts<double>>(pair, nth);
       sum = {sum.opens + row.opens, sum.extensions + row.extensions, sum.earned + row.earned};
     }
@@ -114,7 +115,8 @@ struct SumRowLetters {
     const std::int64_t pair = item / letters;
     const std::int64_t target = item % letters;
     for (int query = 0; query < letters; ++query) pair_letters.at<double>(pair, target, query) = 0;
-    for (std::int64_t row = 0; row < pairs.lengths(pair).rows; ++row) {
+    const std::int64_t rows = pairs.lengths(pair).rows;
+    for (std::int64_t row = 0; row < rows; ++row) {
       const int query = smaller(from.letters.of_row(pair, row), letters - 1);
       pair_letters.at<double>(pair, target, query) +=
           from.row_letters.at<double>(pair, target, row);

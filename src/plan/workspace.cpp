@@ -92,6 +92,8 @@ void Workspace::take_scratch(const Demand& demand, const Choice& choice, TileSiz
   } else if (const auto [least, usual] = warp_scratch(demand, choice, tile);
              !choice.backend.is_gpu) {
     each = bigger(least, usual) + alignment;
+  } else if (choice.has_teams) {
+    each = bigger(least, usual) + 4 * alignment;
   } else {
     // A long pair's checkpoints take enough.
     const bool is_long = demand.tiling(tile).longest_diagonal() > 8;

@@ -56,11 +56,11 @@ jobs::Array borrow(const Given& given) {
 
 Operation operation_of(const GivenArrays& arrays, const std::string& options,
                        std::uintptr_t stream) {
-  Operation operation{{false, parse_options(options)}, gpu_of(arrays.at("temperature")), stream};
+  Operation operation{{false, parse_options(options)}, {gpu_of(arrays.at("temperature")), stream}};
   for (const auto& [name, given] : arrays) {
     operation.set(name, borrow(given));
     if (name == "lengths") operation.lengths_are_on_gpu = gpu_of(given) >= 0;
-    if (gpu_of(given) != operation.gpu && (name != "lengths" || operation.lengths_are_on_gpu))
+    if (gpu_of(given) != operation.place.gpu && (name != "lengths" || operation.lengths_are_on_gpu))
       refuse("every array must have the device of the scores");
   }
   return operation;
@@ -115,8 +115,12 @@ NB_MODULE(_core, module) {
   module.attr("has_cuda") = python::has_cuda();
   module.attr("option_names") = python::option_names();
   module.attr("presets") = python::preset_options();
-  module.attr("xla_cpu_handler") = nb::capsule(python::xla_handler(false));
-  module.attr("xla_cuda_handler") = nb::capsule(python::xla_handler(true));
+  const python::XlaHandlers xla = python::xla_handlers();
+  module.attr("xla_cpu_handler") = nb::capsule(xla.on_cpu);
+  module.attr("xla_cuda_handler") = nb::capsule(xla.on_gpu);
+  module.attr("xla_capturable_handler") = nb::capsule(xla.capturable);
+  module.attr("xla_starting_handler") = nb::capsule(xla.start);
+  module.def("plans_made", python::plans_made, nb::call_guard<nb::gil_scoped_release>());
   module.def("evaluate", python::evaluate_given, arg("arrays"), arg("options"), arg("stream"));
   module.def("decode", python::decode_given, arg("arrays"), arg("options"), arg("stream"),
              arg("decoder"), arg("count"), arg("seed"), arg("first_pair"), arg("span_cost"),

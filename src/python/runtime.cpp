@@ -1,14 +1,15 @@
 #include "python/runtime.hpp"
 
+#include "app/call/capture.hpp"
 #include "app/call/session.hpp"
 #include "base/text.hpp"
 #include "python/owner_thread.hpp"
+#include "python/plan_cache.hpp"
 
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include <algorithm>
-#include <list>
+#include <cfenv>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,34 +19,15 @@ namespace {
 
 using jobs::Call;
 
-/// Enough for the forward and backward calls of two layers.
-constexpr std::size_t most_callers = 6;
-
 /// What one process has. A forked child leaves its parent's alone, and makes its own.
 struct Runtime {
   OwnerThread thread;
   std::optional<jobs::Session> session;
-  struct Kept {
-    jobs::Device device;
-    jobs::PlanSettings settings;
-    std::unique_ptr<jobs::Caller> caller;
-  };
-  /// The last used first.
-  std::list<Kept> callers;
-
-  jobs::Caller& caller_for(const jobs::Device& device, const jobs::PlanSettings& settings) {
-    const auto found = std::find_if(callers.begin(), callers.end(), [&](const Kept& kept) {
-      return kept.device == device && kept.settings.resembles(settings);
-    });
-    if (found != callers.end()) {
-      callers.splice(callers.begin(), callers, found);
-      if (found->settings.covers(settings)) return *found->caller;
-      callers.pop_front();
-    }
-    if (callers.size() == most_callers) callers.pop_back();
-    callers.push_front({device, settings, jobs::Caller::make(device, settings)});
-    return *callers.front().caller;
-  }
+  PlanCache plans;
+  /// For brief work, and whether the present work is that.
+  PlanCache serial_plans;
+  bool is_brief = false;
+  std::unique_ptr<jobs::Captures> captures;
 };
 
 std::mutex turn;
@@ -90,43 +72,94 @@ void ask_for_huge_pages([[maybe_unused]] void* first, [[maybe_unused]] std::size
 /// Whether Kokkos was started by the parent, whose threads and GPU a child does not have.
 bool is_inherited() { return has_started && (runtime == nullptr || !runtime->session); }
 
+/// On Kokkos's thread.
+void start_gpu(const Place& place) {
+  if (jobs::is_captured(place.stream))
+    refuse("the first call on a GPU cannot be captured into a graph: make one before");
+  runtime->session->start_gpu(place.gpu);
+  own_gpu = place.gpu;
+  runtime->captures = jobs::Captures::make();
+}
+
 /// The caller has the turn.
-void run_with_kokkos(bool needs_gpu, int threads, const std::function<void()>& work) {
+void run_with_kokkos(const Place& place, int threads, const std::function<void()>& work) {
   if (has_ended) refuse("softsw has shut down, since Python is exiting");
-  if (needs_gpu && is_inherited()) refuse("a forked process cannot use a GPU");
+  if (place.gpu >= 0 && is_inherited()) refuse("a forked process cannot use a GPU");
   if (runtime == nullptr) runtime = new Runtime;
   runtime->thread.run([&] {
     if (!std::exchange(has_started, true)) runtime->session.emplace(host_backend(), threads);
-    work();
+    if (place.gpu < 0) return work();
+    if (!own_gpu) jobs::select_gpu(place.gpu);
+    jobs::as_guest([&] {
+      if (!own_gpu) start_gpu(place);
+      work();
+    });
   });
 }
 
-/// On Kokkos's thread. Only the first call starts one.
-void start_gpu(int gpu) {
-  if (own_gpu) return;
-  runtime->session->start_gpu(gpu);
-  own_gpu = gpu;
+jobs::Device device_of(const Place& place) {
+  if (runtime->is_brief) return {"serial"};
+  return place.gpu >= 0 ? jobs::Device{"cuda", place.stream} : jobs::Device{host_backend()};
 }
+
+/// While it lives, work runs on the caller's thread. XLA's flush small numbers to zero.
+class BriefWork {
+ public:
+  BriefWork() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+    runtime->is_brief = true;
+  }
+  BriefWork(const BriefWork&) = delete;
+  BriefWork& operator=(const BriefWork&) = delete;
+  ~BriefWork() {
+    runtime->is_brief = false;
+    std::fesetenv(&callers_);
+  }
+
+ private:
+  std::fenv_t callers_{};
+};
 
 }  // namespace
 
 bool has_cuda() { return jobs::backend_names().front() == "cuda"; }
 
-void with_caller(const Call& call, int gpu, std::uintptr_t stream,
-                 const std::function<void(jobs::Caller&)>& use) {
+void at_place(const Place& place, bool is_brief, const std::function<void()>& work) {
   const std::lock_guard lock(turn);
-  const jobs::Array& posterior = call.gradients.scores;
-  gpu >= 0 ? check_gpu(gpu)
-           : ask_for_huge_pages(posterior.data, posterior.size() * posterior.element_bytes());
-  const auto device = gpu >= 0 ? jobs::Device{"cuda", stream} : jobs::Device{host_backend()};
-  const jobs::PlanSettings settings = jobs::settings_for(call, call.shape);
-  run_with_kokkos(gpu >= 0, 0, [&] {
-    if (gpu >= 0) jobs::check_not_captured(stream);
-    if (gpu >= 0) start_gpu(gpu);
-    // A decoding's workspace is large, and is seldom wanted again.
-    if (call.decoding) return use(*jobs::Caller::make(device, settings));
-    use(runtime->caller_for(device, settings));
-  });
+  if (place.gpu >= 0) check_gpu(place.gpu);
+  static const bool has_serial = jobs::backend_names().back() == "serial";
+  if (!is_brief || place.gpu >= 0 || !has_serial) return run_with_kokkos(place, 0, work);
+  if (runtime == nullptr || has_ended) run_with_kokkos(place, 0, [] {});
+  const BriefWork here;
+  work();
+}
+
+void queue(const Call& call, const Place& place) {
+  if (place.gpu < 0) {
+    const jobs::Array& posterior = call.gradients.scores;
+    ask_for_huge_pages(posterior.data, posterior.size() * posterior.element_bytes());
+  } else if (jobs::is_captured(place.stream)) {
+    if (!runtime->captures) refuse("the capture of a call into a graph needs CUDA 11.3 or later");
+    return runtime->captures->run(call, place.stream);
+  } else if (runtime->captures) {
+    runtime->captures->tidy();
+  }
+  PlanCache& plans = runtime->is_brief ? runtime->serial_plans : runtime->plans;
+  jobs::Caller& caller = plans.caller_for(device_of(place), jobs::settings_for(call, call.shape));
+  caller.take(call, 0);
+  caller.run();
+}
+
+std::unique_ptr<jobs::Caller> own_caller(const Call& call, const Place& place) {
+  if (place.gpu >= 0 && jobs::is_captured(place.stream))
+    refuse("alignments and hits go to the host, and so cannot be captured into a graph");
+  return jobs::Caller::make(device_of(place), jobs::settings_for(call, call.shape));
+}
+
+std::int64_t plans_made() {
+  const std::lock_guard lock(turn);
+  return runtime == nullptr ? 0 : runtime->plans.made() + runtime->serial_plans.made();
 }
 
 void with_backend(std::string backend, int threads,
@@ -137,10 +170,8 @@ void with_backend(std::string backend, int threads,
   if (backend.empty()) backend = is_inherited() ? host_backend() : names.front();
   if (backend == "openmp" && has_one_thread) backend = names.back();
   const bool needs_gpu = backend == names.front() && jobs::is_gpu(backend);
-  run_with_kokkos(needs_gpu, has_one_thread ? 0 : threads, [&] {
-    if (needs_gpu) start_gpu(0);
-    use(backend);
-  });
+  run_with_kokkos({needs_gpu ? own_gpu.value_or(0) : -1}, has_one_thread ? 0 : threads,
+                  [&] { use(backend); });
 }
 
 void shut_down() {
@@ -148,7 +179,9 @@ void shut_down() {
   has_ended = true;
   if (runtime == nullptr) return;
   runtime->thread.run([] {
-    runtime->callers.clear();
+    runtime->plans.clear();
+    runtime->serial_plans.clear();
+    runtime->captures.reset();
     runtime->session.reset();
   });
 }

@@ -12,10 +12,24 @@ namespace softsw::python {
 /// Only then may arrays be on a GPU.
 bool has_cuda();
 
-/// Calls `use` on Kokkos's thread, with a Caller that has room for the call's shape. `gpu` has the
-/// call's arrays, ready in that stream, or is -1 for the CPU.
-void with_caller(const jobs::Call& call, int gpu, std::uintptr_t stream,
-                 const std::function<void(jobs::Caller&)>& use);
+/// Where some arrays are: on a GPU and ready in a stream, or with -1 on the CPU.
+struct Place {
+  int gpu = -1;
+  std::uintptr_t stream = 0;
+};
+
+/// Calls `work` on Kokkos's thread, with that GPU started and current. Only from within it may the
+/// next two be called. Brief work on the CPU stays on the caller's thread, and has only that.
+void at_place(const Place& place, bool is_brief, const std::function<void()>& work);
+
+/// On a GPU it only queues the call, even into a capture. The call's shape must be set.
+void queue(const jobs::Call& call, const Place& place);
+
+/// A plan for this call alone, which may wait.
+std::unique_ptr<jobs::Caller> own_caller(const jobs::Call& call, const Place& place);
+
+/// By `queue`, in this process.
+std::int64_t plans_made();
 
 /// Calls `use` on Kokkos's thread, with the back end that serves for the one that was asked for.
 /// An empty name and 0 threads are the defaults. Only a process's first call can size its pool.

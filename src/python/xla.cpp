@@ -34,7 +34,7 @@ ffi::Error on_device(std::int32_t gpu, void* stream, ffi::RemainingArgs argument
                      ffi::RemainingRets results, std::string_view options, std::string_view names) {
   try {
     Operation operation{
-        {false, parse_options(options)}, gpu, reinterpret_cast<std::uintptr_t>(stream), gpu >= 0};
+        {false, parse_options(options)}, {gpu, reinterpret_cast<std::uintptr_t>(stream)}, gpu >= 0};
     std::istringstream words{std::string(names)};
     std::size_t nth = 0;
     for (std::string name; words >> name; ++nth) {
@@ -55,6 +55,16 @@ ffi::Error on_cpu(ffi::RemainingArgs arguments, ffi::RemainingRets results,
   return on_device(-1, nullptr, arguments, results, options, names);
 }
 
+ffi::Error start(std::int32_t gpu, ffi::RemainingArgs /*arguments*/, ffi::RemainingRets /*results*/,
+                 std::string_view /*options*/, std::string_view /*names*/) {
+  try {
+    at_place({gpu}, false, [] {});
+    return ffi::Error::Success();
+  } catch (const std::exception& error) {
+    return ffi::Error::Internal(std::string("softsw: ") + error.what());
+  }
+}
+
 template <class Binding>
 auto with_arrays(Binding binding) {
   return std::move(binding)
@@ -64,15 +74,22 @@ auto with_arrays(Binding binding) {
       .template Attr<std::string_view>("names");
 }
 
+auto on_gpu() {
+  return with_arrays(ffi::Ffi::Bind().Ctx<ffi::DeviceOrdinal>().Ctx<ffi::PlatformStream<void*>>());
+}
+
 XLA_FFI_DEFINE_HANDLER(cpu_handler, on_cpu, with_arrays(ffi::Ffi::Bind()));
-XLA_FFI_DEFINE_HANDLER(
-    gpu_handler, on_device,
-    with_arrays(ffi::Ffi::Bind().Ctx<ffi::DeviceOrdinal>().Ctx<ffi::PlatformStream<void*>>()));
+XLA_FFI_DEFINE_HANDLER(gpu_handler, on_device, on_gpu());
+XLA_FFI_DEFINE_HANDLER(capturable_handler, on_device, on_gpu(),
+                       {ffi::Traits::kCmdBufferCompatible});
+XLA_FFI_DEFINE_HANDLER(starting_handler, start,
+                       with_arrays(ffi::Ffi::BindInitialize().Ctx<ffi::DeviceOrdinal>()));
 
 }  // namespace
 
-void* xla_handler(bool for_gpu) {
-  return reinterpret_cast<void*>(for_gpu ? gpu_handler : cpu_handler);
+XlaHandlers xla_handlers() {
+  return {reinterpret_cast<void*>(cpu_handler), reinterpret_cast<void*>(gpu_handler),
+          reinterpret_cast<void*>(capturable_handler), reinterpret_cast<void*>(starting_handler)};
 }
 
 }  // namespace softsw::python

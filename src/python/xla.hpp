@@ -2,7 +2,16 @@
 
 namespace softsw::python {
 
-/// The function that XLA calls. Its arrays are those of a Request.
-void* xla_handler(bool for_gpu);
+/// For XLA's foreign function interface.
+struct XlaHandlers {
+  void* on_cpu;
+  void* on_gpu;
+  /// The same, marked as fit for a command buffer, which is XLA's name for a CUDA graph.
+  void* capturable;
+  /// It starts the GPU before XLA captures anything.
+  void* start;
+};
+
+XlaHandlers xla_handlers();
 
 }  // namespace softsw::python

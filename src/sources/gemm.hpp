@@ -26,7 +26,8 @@ inline constexpr bool has_blas = false;
 template <>
 inline constexpr bool has_blas<Kokkos::HostSpace> = true;
 #endif
-#ifdef KOKKOSKERNELS_ENABLE_TPL_CUBLAS
+// Before 3.6, cuBLAS would run on the default instance, and each call would wait for that.
+#if defined(KOKKOSKERNELS_ENABLE_TPL_CUBLAS) && KOKKOS_VERSION >= 30600
 template <>
 inline constexpr bool has_blas<Kokkos::CudaSpace> = true;
 #endif
@@ -39,7 +40,11 @@ struct Matrix {
   std::int64_t row_stride;
   std::int64_t column_stride;
 
-  [[nodiscard]] Matrix transposed() const {
+  [[nodiscard]] SOFTSW_INLINE Real& at(std::int64_t row, std::int64_t column) const {
+    return data[row * row_stride + column * column_stride];
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Matrix transposed() const {
     return {data, columns, rows, column_stride, row_stride};
   }
 

@@ -2,7 +2,7 @@
 
 #include "base/backends.hpp"
 #include "base/launch.hpp"
-#include "sources/gemm.hpp"
+#include "sources/team_gemm.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -28,12 +28,17 @@ struct EachBlock {
   }
 
   SOFTSW_FUNCTION void operator()(std::int64_t item) const {
-    if (is_gradient() && extents.due.is_last_diagonal) clear(place_of(item));
+    start(item, 0, 1);
     each_gemm(item, extents.nodes, multiply);
   }
 
+  /// For one of so many threads.
+  SOFTSW_INLINE void start(std::int64_t item, int thread, int threads) const {
+    if (is_gradient() && extents.due.is_last_diagonal) clear(place_of(item), thread, threads);
+  }
+
   template <class Visit>
-  SOFTSW_INLINE void each_gemm(std::int64_t item, const PairLengths* nodes, Visit visit) const {
+  SOFTSW_INLINE void each_gemm(std::int64_t item, const PairNodes& nodes, Visit visit) const {
     const Place place = place_of(item);
     const bool is_turned = products.rows == Axis::target;
     const DueBlocks due = is_turned ? extents.due.transposed() : extents.due;
@@ -60,7 +65,7 @@ struct EachBlock {
   [[nodiscard]] SOFTSW_INLINE bool is_shared() const { return products.result.strides.pairs == 0; }
 
   [[nodiscard]] SOFTSW_INLINE PairLengths lengths_of(const PairLengths& nodes) const {
-    return {nodes.rows - extents.border, nodes.columns - extents.border};
+    return {nodes.rows - extents.nodes.border, nodes.columns - extents.nodes.border};
   }
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t extent(Axis axis, const PairLengths& lengths) const {
@@ -122,22 +127,51 @@ struct EachBlock {
   }
 
   /// The rows of a gradient that no product will write, or all if pairs add to them.
-  SOFTSW_INLINE void clear(const Place& place) const {
+  SOFTSW_INLINE void clear(const Place& place, int thread, int threads) const {
     if (is_shared() && !extents.is_first_piece) return;
     const PairLengths lengths = lengths_of(extents.nodes[place.pair]);
     const bool is_written = !is_shared() && extent(products.depth, lengths) > 0;
     const std::int64_t first = bigger(place.row, is_written ? extent(products.rows, lengths) : 0);
-    products.result.fill(place.pair, PairLengths{first, place.column},
+    products.result.fill(place.pair, PairLengths{first, place.column + thread},
                          PairLengths{smaller(place.row + block.rows, padded(products.rows)),
                                      smaller(place.column + block.columns, extents.features)},
-                         1, 0);
+                         threads, 0);
   }
+};
+
+struct NotAtAll {
+  template <class Real>
+  SOFTSW_INLINE void operator()(const Gemm<Real>& /*gemm*/) const {}
 };
 
 struct Natively {
   template <class Real>
   SOFTSW_INLINE void operator()(const Gemm<Real>& gemm) const {
     gemm.run_natively();
+  }
+};
+
+/// On a GPU, a block has a team.
+template <class Real, class ExecutionSpace>
+struct EachBlockInTeam {
+  using Own = TeamGemm<Real>;
+  using Policy = Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<Own::threads, 2>>;
+
+  EachBlock<Real, NotAtAll> blocks;
+  std::int64_t items = blocks.items();
+
+  SOFTSW_FUNCTION void operator()(const typename Policy::member_type& team) const {
+    for (std::int64_t item = team.league_rank(); item < items; item += team.league_size()) {
+      blocks.start(item, team.team_rank(), Own::threads);
+      blocks.each_gemm(item, blocks.extents.nodes, Own(team.team_rank()));
+    }
+  }
+
+  void launch_on(const ExecutionSpace& instance) const {
+    static const std::string label = "softsw::products";
+    if (items == 0) return;
+    const int teams = int(smaller<std::int64_t>(items, 1 << 20));
+    launch(label, as_argument(Policy(instance, teams, Own::threads)), *this);
   }
 };
 
@@ -154,11 +188,6 @@ struct EachRowNatively {
     one.result.data += row * one.result.row_stride;
     one.run_natively();
   }
-};
-
-struct NotAtAll {
-  template <class Real>
-  SOFTSW_INLINE void operator()(const Gemm<Real>& /*gemm*/) const {}
 };
 
 template <class Real>
@@ -199,31 +228,28 @@ void launch_blocks(const ExecutionSpace& instance, const Kernel& kernel) {
   launch(label, Policy(instance, 0, kernel.items(), Kokkos::ChunkSize(1)), kernel);
 }
 
-/// Returns false, having done nothing, if a layout does not suit it, the host lacks the lengths, or
-/// there is a band.
+/// Returns false, having done nothing, if a layout does not suit it, the host lacks the lengths,
+/// there is a band, or a graph is being captured.
 template <class Real, class ExecutionSpace>
 bool multiply_in_device_blas(const ExecutionSpace& instance, const Products& products,
                              const ProductExtents& extents) {
-  if (extents.nodes_on_host == nullptr || extents.band.is_bounded()) return false;
+  if (extents.nodes_on_host == nullptr || extents.band.is_bounded() || is_captured(instance))
+    return false;
   const std::int64_t side = extents.due.given() ? product_block : INT_MAX;
   const EachBlock<Real, NotAtAll> blocks{products, extents, {side, side}, {}};
   const auto each_gemm = [&](const Work<Real>& work) {
     for (std::int64_t item = 0; item < blocks.items(); ++item)
-      blocks.each_gemm(item, extents.nodes_on_host, OnHost<Real>{&work});
+      blocks.each_gemm(item, *extents.nodes_on_host, OnHost<Real>{&work});
   };
   bool suits_blas = true;
   each_gemm([&](const Gemm<Real>& gemm) { suits_blas &= gemm.suits_blas(); });
   if (!suits_blas) return false;
-  launch_blocks(instance, EachBlock<Real, NotAtAll>{products, extents, {4, 4}, {}});
-  // Before 3.6, it runs on the default instance.
-  constexpr bool takes_instance = KOKKOS_VERSION >= 30600;
-  if (!takes_instance) instance.fence();
+  launch_items(instance, "softsw::clear_products",
+               EachBlock<Real, NotAtAll>{products, extents, {4, 4}, {}});
   each_gemm([&](const Gemm<Real>& gemm) {
     if (!gemm.gives_one_column()) return gemm.run_in_blas(instance);
-    launch_items(takes_instance ? instance : ExecutionSpace(), "softsw::thin_product",
-                 EachRowNatively<Real>{gemm});
+    launch_items(instance, "softsw::thin_product", EachRowNatively<Real>{gemm});
   });
-  if (!takes_instance) ExecutionSpace().fence();
   check_launched<ExecutionSpace>("cuBLAS");
   return true;
 }
@@ -233,7 +259,8 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
                  const ProductExtents& extents) {
   constexpr bool on_host = runs_on_host<ExecutionSpace>;
   constexpr bool in_blas = has_blas<typename ExecutionSpace::memory_space>;
-  const PairLengths block = on_host ? PairLengths{product_block, product_block} : PairLengths{4, 4};
+  constexpr std::int64_t side = on_host ? product_block : TeamGemm<Real>::side;
+  const PairLengths block{side, side};
   if constexpr (on_host && in_blas) {
     const Work<Real> work = [&instance](const Gemm<Real>& gemm) {
       multiply_in_host_blas(instance, gemm);
@@ -242,16 +269,18 @@ void multiply_as(const ExecutionSpace& instance, const Products& products,
     if (!Kokkos::Profiling::profileLibraryLoaded()) return launch_blocks(instance, blocks);
     // Each gemm reports to the profiler, which may fence: within a launch, that would deadlock.
     for (std::int64_t item = 0; item < blocks.items(); ++item) blocks(item);
+  } else if constexpr (on_host) {
+    launch_blocks(instance, EachBlock<Real, Natively>{products, extents, block, {}});
   } else {
     if constexpr (in_blas) {
       if (multiply_in_device_blas<Real>(instance, products, extents)) return;
     }
-    EachBlock<Real, Natively> blocks{products, extents, block, {}};
+    EachBlock<Real, NotAtAll> blocks{products, extents, block, {}};
     // A GPU's fast exponential is chosen by all that a tile reads, so none of that may be left
     // unset.
-    if (!on_host && products.depth == Axis::feature)
+    if (products.depth == Axis::feature)
       blocks.extents.band = extents.band.widened(band_margin - block.rows - block.columns);
-    launch_blocks(instance, blocks);
+    EachBlockInTeam<Real, ExecutionSpace>{blocks}.launch_on(instance);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/array_ref.hpp"
 #include "sources/due_blocks.hpp"
+#include "sources/pair_nodes.hpp"
 
 #include <cstdint>
 
@@ -27,11 +28,9 @@ struct Products {
 struct ProductExtents {
   Shape shape;
   std::int64_t features;
-  /// Each pair's lengths and the border, where kernels and where the host, if at all, can read
-  /// them.
-  const PairLengths* nodes;
-  const PairLengths* nodes_on_host;
-  int border;
+  /// As kernels, and as the host if it can, read them.
+  PairNodes nodes;
+  const PairNodes* nodes_on_host;
   /// Of a square pair. Scores outside it are not needed, and a posterior is 0 there.
   Band band;
   bool is_first_piece;

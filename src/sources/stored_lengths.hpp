@@ -8,7 +8,7 @@
 
 namespace softsw::detail {
 
-/// Lengths that lie beside the scores, where only a kernel can read and check them.
+/// Two integers for each pair, in the caller's memory.
 struct StoredLengths {
   const void* data = nullptr;
   std::int64_t pair_stride = 0;
@@ -22,11 +22,6 @@ struct StoredLengths {
     const std::int64_t nth = pair * pair_stride + axis * axis_stride;
     return has_64_bits ? static_cast<const std::int64_t*>(data)[nth]
                        : static_cast<const std::int32_t*>(data)[nth];
-  }
-
-  [[nodiscard]] SOFTSW_INLINE bool are_bad(std::int64_t pair, const Shape& shape) const {
-    return given() && (std::uint64_t(at(pair, 0)) > std::uint64_t(shape.rows) ||
-                       std::uint64_t(at(pair, 1)) > std::uint64_t(shape.columns));
   }
 };
 

@@ -35,11 +35,12 @@ enum class Work { forward, posterior, counts, trace };
 /// registers.
 enum class Variant {
   /// Rows are contiguous and under 2 GB apart, gap scores are the same all over a pair, there is no
-  /// band, and no
-  /// gradient is probed.
+  /// band, and no gradient is probed.
   matrices,
   /// Likewise, and the table is small enough for the chip.
   sequences,
+  /// Matrices, each one tile whose panels have a warp each.
+  team,
   general,
 };
 

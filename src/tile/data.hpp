@@ -6,7 +6,7 @@
 #include "model/rules.hpp"
 #include "numbers/temperature.hpp"
 #include "sources/match_scores.hpp"
-#include "sources/stored_lengths.hpp"
+#include "sources/pair_nodes.hpp"
 #include "tile/changes.hpp"
 #include "tile/edges.hpp"
 
@@ -66,20 +66,22 @@ struct Computation {
   [[nodiscard]] SOFTSW_INLINE bool traces() const {
     return goal != Goal::score && (decodes() || arithmetic() == Arithmetic::max_plus);
   }
+
+  /// As far as the host can tell.
+  [[nodiscard]] bool may_trace() const { return temperature.has_data() || traces(); }
 };
 
 /// The pairs' extents, and their tiles.
 struct Pairs {
   Rules rules;
   Shape shape;
-  /// The rows and columns of each pair's nodes: its lengths, and the border.
-  const PairLengths* nodes = nullptr;
-  StoredLengths stored_lengths;
+  PairNodes nodes;
   Tiling tiling;
   bool is_first_piece = true;
 
   [[nodiscard]] SOFTSW_INLINE PairLengths lengths(std::int64_t pair) const {
-    return {nodes[pair].rows - rules.border, nodes[pair].columns - rules.border};
+    const PairLengths own = nodes[pair];
+    return {own.rows - rules.border, own.columns - rules.border};
   }
 
   [[nodiscard]] SOFTSW_INLINE Band band(std::int64_t pair) const {
@@ -121,6 +123,8 @@ struct ForwardOutputs {
   /// The weight of all of each pair's alignments.
   Slots totals;
   ArrayRef score;
+  /// Beside a direction, where `score` is a derivative.
+  ArrayRef plain_score;
   TileChanges changes;
 };
 

@@ -9,12 +9,12 @@ namespace softsw::detail {
 template <class Real>
 SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair, MaxPlus<> total) {
   const double t = data.how.temperature.read();
-  if ((!is_valid_temperature(t) && t != 0) ||
-      data.pairs.stored_lengths.are_bad(pair, data.pairs.shape)) {
+  if ((!is_valid_temperature(t) && t != 0) || data.pairs.nodes.are_bad(pair)) {
     total.score = Format<double>::nan;
   }
   if (data.how.goal != Goal::score) data.forward.totals.at<MaxPlus<>>(pair) = total;
   if (data.forward.score.has_data()) data.forward.score.write(pair, 0, 0, total.score);
+  if (data.forward.plain_score.has_data()) data.forward.plain_score.write(pair, 0, 0, total.score);
 }
 
 /// The score of a dual total is its derivative. The sweep was in Real.
@@ -25,15 +25,17 @@ SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair,
   total = total.normalised();
   const double t = data.how.temperature.read();
   const Temperature<Real> temperature(Real(t), data.how.is_fast);
-  if (temperature.outweighs_masks(total.exponent) ||
-      data.pairs.stored_lengths.are_bad(pair, data.pairs.shape))
+  if (temperature.outweighs_masks(total.exponent) || data.pairs.nodes.are_bad(pair))
     total.mantissa = total.mantissa * Format<double>::nan;
   if (data.how.goal != Goal::score) data.forward.totals.at<Total>(pair) = total;
-  if (!data.forward.score.has_data()) return;
+  const ArrayRef& plain = data.forward.plain_score;
+  if (!data.forward.score.has_data() && !(IsDual && plain.has_data())) return;
 
   const Wide<double> weight{value_of(total.mantissa), total.exponent};
   double score = temperature.score(weight);
   if constexpr (IsDual) {
+    if (plain.has_data()) plain.write(pair, 0, 0, score);
+    if (!data.forward.score.has_data()) return;
     score = weight.mantissa == 0 ? 0
                                  : total.mantissa.slope / weight.mantissa +
                                        data.inputs.temperature_direction.read() * score / t;

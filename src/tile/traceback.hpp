@@ -141,7 +141,7 @@ template <class Visit>
 SOFTSW_INLINE void each_row_in_block(const Pairs& pairs, std::int64_t pair, Visit visit) {
   const Tiling tiling = pairs.tiling_of(pair);
   const std::int64_t rows = pairs.nodes[pair].columns > 0 ? pairs.nodes[pair].rows : 0;
-  const int tiles_per_block = sum_block_columns<double> / tiling.size().columns;
+  const int tiles_per_block = bigger(sum_block_columns<double> / tiling.size().columns, 1);
   for (std::int64_t top = 0; top < rows; top += tiling.size().rows) {
     const std::int64_t first = tiling.first_across(top);
     const std::int64_t last = tiling.last_across(top);

@@ -100,8 +100,11 @@ def test_a_first_call_from_xla_leaves_small_numbers_alone(python):
     program = """
 import jax, numpy as np, softsw, softsw.jax
 jax.jit(softsw.jax.score)(np.zeros((2, 2))).block_until_ready()
-print(softsw.posterior(np.array([[0, -95]], np.float32), preset="dedal")[0, 1] > 0)"""
-    assert python("-c", program) == "True\n"
+small = lambda: np.array([[0, -95]], np.float32)
+print(softsw.posterior(small(), preset="dedal", precision="exact")[0, 1] > 0)
+exact = jax.jit(lambda scores: softsw.jax.posterior(scores, preset="dedal", precision="exact"))
+print(np.asarray(exact(small()))[0, 1] > 0)"""
+    assert python("-c", program) == "True\nTrue\n"
 
 
 def test_masks_and_alignments_may_be_traced(scores):

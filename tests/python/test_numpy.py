@@ -87,10 +87,11 @@ def test_free_ends_spell_out_a_mode(scores, ends):
     assert (softsw.score(scores, gap=-1, mode="global") < fit).all()
 
 
-def test_the_fast_precision_is_near_the_exact():
+def test_the_fast_precision_is_the_default_and_near_the_exact():
     scores = np.random.default_rng(0).normal(-0.5, 1, (2, 90, 150)).astype(np.float32)
     exact, fast = (softsw.posterior(scores, gap=-1, precision=each) for each in ("exact", "fast"))
     assert 0 < np.abs(fast - exact).max() < 2e-5
+    assert np.array_equal(softsw.posterior(scores, gap=-1), fast)
 
 
 def test_finds_each_copy_as_a_hit():
@@ -174,9 +175,10 @@ def test_all_against_all_is_one_call_with_the_bits_of_each_pair(monkeypatch, mos
     if most_pairs:
         monkeypatch.setattr(softsw._problem, "MOST_PAIRS", most_pairs)
     for gap in -2, gaps:
-        expected = softsw.score(table[queries[..., None], targets[:, None]], lengths, gap=gap)
+        exact = {"gap": gap, "precision": "exact"}
+        expected = softsw.score(table[queries[..., None], targets[:, None]], lengths, **exact)
         made.clear()
-        scores = softsw.score(softsw.Sequences(queries, targets, table), lengths, gap=gap)
+        scores = softsw.score(softsw.Sequences(queries, targets, table), lengths, **exact)
         np.testing.assert_array_equal(scores, expected)
         assert len(made) == calls
 
@@ -232,6 +234,15 @@ def test_one_sequence_against_many_has_the_bits_of_the_tiles(is_query_shared):
     lengths = np.stack(
         [np.full(40, 150), rng.integers(100, 151, 40)][:: 1 if is_query_shared else -1], 1
     )
-    scores = softsw.score(source, lengths, gap=-4)
-    np.testing.assert_array_equal(scores, softsw.score(source, lengths, gap=-4, schedule="tiled"))
+    exact = {"gap": -4, "precision": "exact"}
+    scores = softsw.score(source, lengths, **exact)
+    np.testing.assert_array_equal(scores, softsw.score(source, lengths, schedule="tiled", **exact))
     assert scores.argmax() == 7
+
+
+def test_batches_of_varying_shapes_seldom_need_a_new_plan():
+    rng = np.random.default_rng(0)
+    before = softsw._core.plans_made()
+    for shape in zip(rng.integers(1, 9, 400), *rng.integers(20, 120, (2, 400)), strict=True):
+        softsw.posterior(np.zeros(shape, "f4"), gap=-1, min_matches=0)
+    assert 1 <= softsw._core.plans_made() - before <= 10

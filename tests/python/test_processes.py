@@ -76,7 +76,7 @@ class Log(io.StringIO):
             super().write(text)
             os.kill(os.getpid(), signal.SIGINT)
         return len(text)
-queries, targets = proteins(20, 300), proteins(500, 300)
+queries, targets = proteins(20, 300), proteins(3000, 300)
 options = dict(rank="score", top=5, score_only=True, threads=1)
 folder = pathlib.Path({str(tmp_path / "saved")!r})
 def search():

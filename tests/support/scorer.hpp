@@ -10,7 +10,11 @@
 
 namespace softsw::test {
 
-/// One way to compute.
+inline Options exactly(const Model& model = {}, Schedule schedule = Schedule::automatic) {
+  return {model, schedule, Options().memory_limit, Precision::exact};
+}
+
+/// One way to compute, in the exact precision.
 struct Scorer {
   std::string name;
   std::string backend;
@@ -18,7 +22,7 @@ struct Scorer {
 
   template <class Real>
   [[nodiscard]] jobs::Job<Real> job(const jobs::Inputs<Real>& inputs, const Model& model) const {
-    return {&inputs, {model, schedule}, backend};
+    return {&inputs, exactly(model, schedule), backend};
   }
 
   /// The default model's scores.

@@ -2,6 +2,7 @@
 
 #include "plan/checks.hpp"
 #include "plan/engine.hpp"
+#include "plan/kernel_data.hpp"
 
 #include <softsw/calls.hpp>
 
@@ -46,6 +47,7 @@ class CallerOn : public Caller {
       }
       read_if_single(call_.direction.scores);
       if (!detail::runs_on_host<Space>) {
+        call_.copied_lengths = detail::array_of_lengths(call_.lengths);
         detail::for_each_array(
             call_, [this](Array& array, const auto& role) { this->send(array, role.is_output); });
       }
@@ -62,7 +64,11 @@ class CallerOn : public Caller {
     for (const Copy& copy : copies_) {
       if (copy.is_output) Kokkos::deep_copy(copy.host, copy.device);
     }
-    return call_.decoding ? to_alignments(paths_, steps_) : std::vector<Alignment>();
+    if (!call_.decoding) return {};
+    const auto [pairs, count, room] = call_.steps.extents;
+    return to_alignments(
+        Kokkos::View<Path**, Kokkos::LayoutRight, Memory>(paths_.data(), pairs, count),
+        Kokkos::View<char***, Kokkos::LayoutRight, Memory>(steps_.data(), pairs, count, room));
   }
 
   [[nodiscard]] std::vector<Hit> find_hits(const HitLimits& limits) const override {
@@ -90,9 +96,9 @@ class CallerOn : public Caller {
     if (count < 0) refuse("the number of samples is negative");
     const auto [pairs, rows, columns] = Shape(detail::shape_of(call_));
     const std::int64_t probed_rows = call_.probed.size() > 0 ? rows : 0;
-    paths_ = detail::new_result<Path**, Space>("softsw::paths", pairs, count);
-    steps_ = detail::new_result<char***, Space>("softsw::steps", pairs, count, rows + columns);
-    columns_ = detail::new_result<std::int64_t*, Space>("softsw::columns", pairs * probed_rows);
+    paths_ = decltype(paths_)("softsw::paths", pairs * count);
+    steps_ = decltype(steps_)("softsw::steps", pairs * count * (rows + columns));
+    columns_ = decltype(columns_)("softsw::columns", pairs * probed_rows);
     call_.paths = Array::dense(paths_.data(), {pairs, count, 1});
     call_.steps = Array::dense(steps_.data(), {pairs, count, rows + columns});
     call_.probed_columns = Array::dense(columns_.data(), {pairs, probed_rows, 1});
@@ -101,9 +107,9 @@ class CallerOn : public Caller {
   bool has_host_arrays_;
   Call call_;
   std::vector<Copy> copies_;
-  Kokkos::View<Path**, Kokkos::LayoutRight, Memory> paths_;
-  Kokkos::View<char***, Kokkos::LayoutRight, Memory> steps_;
-  Kokkos::View<std::int64_t*, Kokkos::LayoutRight, Memory> columns_;
+  detail::Memory<Path, Space> paths_;
+  detail::Memory<char, Space> steps_;
+  detail::Memory<std::int64_t, Space> columns_;
   /// Last, since its end waits for the work that uses the arrays above.
   detail::Engine<Space> engine_;
 };

@@ -51,6 +51,7 @@ Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
   };
   call.decoding = job.decoding;
   if (!job.decoding || wanted.score) call.score = receive(results.score, {pairs, 1, 1});
+  if (wanted.plain_score) call.plain_score = receive(results.plain_score, {pairs, 1, 1});
   call.gradients = {output(results.posterior, wanted.posterior),
                     output(results.d_table, wanted.d_table),
                     output(results.d_queries, wanted.d_queries),

@@ -57,6 +57,8 @@ struct Wanted {
   // For a decoding, which can give the posterior too: the scores, and the matches' posteriors.
   bool score = false;
   bool confidence = false;
+  /// Beside a direction, where `score` is a derivative.
+  bool plain_score = false;
 };
 
 template <class Real>
@@ -85,6 +87,7 @@ struct Results {
   io::HostArray<Real> d_targets;
   io::HostArray<Real> probed;
   std::vector<Alignment> alignments;
+  std::vector<Real> plain_score = {};
 };
 
 /// A job with its plan made and its data in place.

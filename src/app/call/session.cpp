@@ -15,6 +15,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <exception>
+#include <memory>
 #include <sstream>
 
 namespace softsw::jobs {
@@ -69,6 +70,22 @@ void choose_threads(int threads, const Neighbours& neighbours) {
 }
 #endif
 
+/// Kokkos runs only on cards of the same generation as the one that it was built for.
+[[maybe_unused]] void check_built_for([[maybe_unused]] int gpu) {
+#ifdef __CUDA_ARCH_LIST__
+  cudaDeviceProp card{};
+  detail::check_gpu(cudaGetDeviceProperties(&card, gpu), "the GPU cannot be used");
+  const int own = 10 * card.major + card.minor;
+  const int built = std::max({__CUDA_ARCH_LIST__}) / 10;
+  if (built / 10 == own / 10 && built <= own) return;
+  refuse("softsw was built for a GPU of compute capability ", built, ", and this one (", card.name,
+         ") has ", own, ". Build it again: `./run cuda ", own,
+         "`, or for Python `pip install . -Ccmake.define.SOFTSW_CUDA=ON "
+         "-Ccmake.define.SOFTSW_CUDA_ARCH=",
+         own, "`");
+#endif
+}
+
 }  // namespace
 
 Session::Session(const std::string& backend, [[maybe_unused]] int threads,
@@ -83,6 +100,7 @@ void Session::start_gpu([[maybe_unused]] int nth) {
   int gpus = 0;
   detail::check_gpu(SOFTSW_GPU(GetDeviceCount)(&gpus),
                     "there is no usable GPU, only the host back ends");
+  check_built_for(nth % gpus);
 #if KOKKOS_VERSION >= 30700
   detail::Gpu::impl_initialize(settings_for(nth % gpus));
 #else
@@ -148,19 +166,36 @@ std::string hardware_name(const std::string& backend) {
 }
 
 #ifdef SOFTSW_GPU_NAME
-void check_not_captured(std::uintptr_t stream) {
-  detail::check_not_captured(reinterpret_cast<detail::Stream>(stream));
+void select_gpu(int nth) {
+  detail::check_gpu(SOFTSW_GPU(SetDevice)(nth), "there is no usable GPU, only the host back ends");
+}
+
+void as_guest(const std::function<void()>& work) {
+  const auto preference = [] {
+    auto now = SOFTSW_GPU(FuncCachePreferNone);
+    (void)SOFTSW_GPU(DeviceGetCacheConfig)(&now);
+    return now;
+  };
+  const std::shared_ptr<void> afterwards(nullptr, [&, before = preference()](void* /*none*/) {
+    if (preference() != before) (void)SOFTSW_GPU(DeviceSetCacheConfig)(before);
+  });
+  work();
+}
+
+bool is_captured(std::uintptr_t stream) {
+  return detail::is_captured(reinterpret_cast<detail::Stream>(stream));
 }
 
 void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream) {
-  check_not_captured(stream);
   auto* queue = reinterpret_cast<detail::Stream>(stream);
   detail::check_gpu(SOFTSW_GPU(MemcpyAsync)(to, from, bytes, SOFTSW_GPU(MemcpyDefault), queue),
                     "a copy failed");
   detail::check_gpu(SOFTSW_GPU(StreamSynchronize)(queue), "the GPU's work failed");
 }
 #else
-void check_not_captured(std::uintptr_t /*stream*/) {}
+void select_gpu(int /*nth*/) {}
+void as_guest(const std::function<void()>& work) { work(); }
+bool is_captured(std::uintptr_t /*stream*/) { return false; }
 void copy_to_host(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
                   std::uintptr_t /*stream*/) {
   refuse("this build of softsw has no CUDA");

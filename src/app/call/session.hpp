@@ -31,7 +31,8 @@ class Session {
   Session& operator=(const Session&) = delete;
   ~Session();
 
-  /// Call it once at most. It throws an Error, where Kokkos would abort, if there is no GPU.
+  /// Call it once at most. It throws an Error, where Kokkos would abort, if there is no GPU or the
+  /// build is for another.
   void start_gpu(int nth);
 
  private:
@@ -64,9 +65,15 @@ void each_on_host(const std::string& backend, std::size_t count,
 /// A GPU's own name, or that of a host back end.
 std::string hardware_name(const std::string& backend);
 
-// For a GPU's stream.
+// For a program that shares its GPU with softsw. All but the first are for the thread's current
+// GPU.
 
-void check_not_captured(std::uintptr_t stream);
+/// Makes it this thread's.
+void select_gpu(int nth);
+/// Kokkos sets the whole GPU's preference of cache for each instance, though each of its kernels
+/// has its own. This puts back the one from before `work`.
+void as_guest(const std::function<void()>& work);
+bool is_captured(std::uintptr_t stream);
 /// It waits.
 void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream);
 

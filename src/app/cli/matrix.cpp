@@ -51,8 +51,10 @@ class MatrixCommand {
   }
 
   void run() {
-    add_derivatives(nullptr, flags_.posterior, flags_.gradients ? "d_" : "", flags_.gap_gradient,
-                    flags_.embedding_gradients);
+    if (!scores_beside_vjp()) {
+      add_derivatives(nullptr, flags_.posterior, flags_.gradients ? "d_" : "", flags_.gap_gradient,
+                      flags_.embedding_gradients);
+    }
     if (flags_.has_direction()) {
       add_derivatives(&direction_, flags_.vjp, "vjp_", flags_.gap_vjp, flags_.embedding_vjps);
     }
@@ -71,6 +73,14 @@ class MatrixCommand {
 
  private:
   [[nodiscard]] const Shape& shape() const { return inputs_.batch.shape; }
+
+  /// That spares a pass. An exact score's last digit would change.
+  [[nodiscard]] bool scores_beside_vjp() const {
+    const EmbeddingFiles& embeddings = flags_.embedding_gradients;
+    return flags_.has_direction() && settings_.options.precision == Precision::fast &&
+           !flags_.posterior && !flags_.gradients && !flags_.gap_gradient.any() &&
+           !embeddings.queries && !embeddings.targets;
+  }
 
   io::HostArray<Real> read(const Text& flag, const std::string& what, bool takes_masks,
                            Extents& extents) const {
@@ -91,7 +101,7 @@ class MatrixCommand {
 
   static Results results_of(const Job& job) {
     Results results = jobs::run(job);
-    if (job.direction == nullptr) check_in_range(results.score);
+    check_in_range(job.direction == nullptr ? results.score : results.plain_score);
     return results;
   }
 
@@ -109,6 +119,7 @@ class MatrixCommand {
     const bool is_affine = inputs_.gap.extend.has_value();
     Job job{&inputs_, settings_.options, settings_.backend, {}, direction};
     Job for_files = job;
+    job.wanted.plain_score = scores_beside_vjp();
     if (matrix) job.wanted.posterior = shape();
     if (embeddings.queries) job.wanted.d_queries = inputs_.batch.embeddings->queries.shape;
     if (embeddings.targets) job.wanted.d_targets = inputs_.batch.embeddings->targets.shape;
@@ -128,6 +139,7 @@ class MatrixCommand {
         job, [this, direction, matrix, prefix, embeddings, is_affine, save_gaps](Results results) {
           auto& columns = table_.columns;
           if (direction == nullptr) columns.emplace_back("score", std::move(results.score));
+          if (scores_beside_vjp()) columns.emplace_back("score", std::move(results.plain_score));
           save(matrix, results.posterior, extents_.scores);
           save(embeddings.queries, results.d_queries, extents_.queries);
           save(embeddings.targets, results.d_targets, extents_.targets);

@@ -247,8 +247,10 @@ ChanceScores::ChanceScores(const align::Method& method, const LengthSets& length
   curves_.assign(sides_, std::vector<Curve>(sides_));
   const std::vector<std::pair<int, int>> grid(needed.rbegin(), needed.rend());
   // On the host, so that a GPU has the same E-values.
+  Options options = Search().options;
+  options.model = method.options.model;
   const align::Aligner aligner(
-      {method.scoring, {method.options.model}, jobs::host_backend_for(method.backend), {}, 0});
+      {method.scoring, options, jobs::host_backend_for(method.backend), {}, 0});
   const std::size_t at_once = jobs::backend_threads(aligner.method().backend);
   for (std::size_t first = 0; first < grid.size(); first += at_once) {
     std::vector<std::vector<Planter::Sample>> drawn(std::min(at_once, grid.size() - first));

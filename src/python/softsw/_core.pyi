@@ -6,6 +6,8 @@ option_names: list[str]
 presets: dict[str, dict[str, str]]
 xla_cpu_handler: object
 xla_cuda_handler: object
+xla_capturable_handler: object
+xla_starting_handler: object
 
 class Error(ValueError): ...
 
@@ -24,6 +26,7 @@ def decode(
 def hits(
     arrays: dict[str, object], options: str, stream: int, most: int, least_score: float | None
 ) -> list[tuple[int, int, int, int, int, float, str, float]]: ...
+def plans_made() -> int: ...
 def shut_down() -> None: ...
 
 # The rest is there only if `has_search`.

@@ -100,7 +100,7 @@ class Functions(Generic[Result]):
         a lower bound which does not underflow. The arguments are `log_prob`'s. It is always in the
         exact precision, since the fast one's small posteriors have no logarithm to speak of.
         """
-        if keywords.get("precision") == "fast":
+        if keywords.get("precision", "fast") == "fast":
             keywords["precision"] = "exact"
         options, problem = read(self.xp, scores, lengths, keywords)
         given = _likelihood.read_alignments(self.xp, alignments, problem)

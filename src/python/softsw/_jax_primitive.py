@@ -15,11 +15,16 @@ from softsw import _core, _rules
 from softsw._framework import Array, Framework, Shape, Slots, by_name
 from softsw._jax_sharding import register_sharded_lowering
 from softsw._numpy import NumPy
-from softsw._operation import INPUTS, compute, count_pairs, result_shapes
+from softsw._operation import INPUTS, compute, count_pairs, gains_by_reading, result_shapes
 
-jax.ffi.register_ffi_target("softsw", _core.xla_cpu_handler, platform="cpu")
+# On a GPU, XLA may capture the first of these into a graph.
+_QUEUING, _READING = "softsw", "softsw_reading"
+for _target in _QUEUING, _READING:
+    jax.ffi.register_ffi_target(_target, _core.xla_cpu_handler, platform="cpu")
 if _core.has_cuda:
-    jax.ffi.register_ffi_target("softsw", _core.xla_cuda_handler, platform="CUDA")
+    _stages = {"initialize": _core.xla_starting_handler, "execute": _core.xla_capturable_handler}
+    jax.ffi.register_ffi_target(_QUEUING, _stages, platform="CUDA")
+    jax.ffi.register_ffi_target(_READING, _core.xla_cuda_handler, platform="CUDA")
 
 _evaluate = Primitive("softsw")
 _evaluate.multiple_results = True
@@ -104,7 +109,8 @@ class Jax(Framework):
         types = [jax.ShapeDtypeStruct(each, operands[0].dtype) for each in _present(shapes)]
         given = " ".join(by_name(names, [*operands, *shapes]))
         # An unused result keeps the call from being a program's root, on which JAX 0.6 can abort.
-        call = jax.ffi.ffi_call("softsw", [*types, jax.ShapeDtypeStruct((0,), np.uint8)])
+        target = _READING if gains_by_reading(operands, shapes) else _QUEUING
+        call = jax.ffi.ffi_call(target, [*types, jax.ShapeDtypeStruct((0,), np.uint8)])
         results = call(*_present(operands), options=options, names=given)
         return _spread([each is not None for each in shapes], results)
 

@@ -49,6 +49,14 @@ def shares_codes(operands: Slots) -> bool:
     return operands[LENGTHS] is not None and operands[LENGTHS].shape[-1] == 4
 
 
+def gains_by_reading(operands: Slots, shapes: Sequence[Shape | None]) -> bool:
+    """Whether a GPU is much quicker if the host may read the temperatures or the lengths."""
+    temperatures = operands[TEMPERATURE], operands[DIRECTION + TEMPERATURE]
+    if any(each is not None and each.shape[0] != 1 for each in temperatures):
+        return True
+    return shares_codes(operands) and not has_any(shapes[1:])
+
+
 def count_pairs(operands: Slots) -> int:
     first, second = (operands[LENGTHS], None) if shares_codes(operands) else operands[:2]
     pairs: int = (first if second is None or second.shape[0] == 1 else second).shape[0]

@@ -141,7 +141,7 @@ def _operands(xp: Framework, problem: Problem) -> list[Array]:
     else:
         first = flat(problem.scores)
         sides = [letters(problem.queries), letters(problem.targets)]
-        if _would_copy(problem):
+        if _can_share_codes(problem) and any([tuple(each.shape[:-2]) != batch for each in sides]):
             second = xp.lib.concatenate([each.reshape(1, -1, each.shape[-1]) for each in sides], 1)
             places = numbers(sides[0], 0), numbers(sides[1], math.prod(sides[0].shape[:-2]))
             lengths = xp.lib.concatenate([lengths, *places], 2)

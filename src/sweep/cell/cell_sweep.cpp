@@ -81,7 +81,8 @@ void CellSweep<ExecutionSpace>::run(const Data& data, const TileCounts& counts) 
   // A launch, unlike a copy from the host, takes its arguments along and never waits.
   launch_items(instance_, "softsw::store_arguments", StoreData<Data>{data, block, counts});
   const Tiling& nodes = data.pairs.tiling;
-  if (const auto& recording = recordings_[int(Data::pass)])
+  // A capture cannot take the launch of another graph.
+  if (const auto& recording = recordings_[int(Data::pass)]; recording && !is_captured(instance_))
     return recording->replay(nodes.diagonals());
   run_diagonals(instance_, block, data.pairs.shape.pairs, nodes, data.how.goal != Goal::score, 0,
                 nodes.diagonals(), launch<Range<ExecutionSpace>, DiagonalKernel<Data>>);

@@ -69,12 +69,12 @@ class BackwardPanel {
     if (!has_weights) matches_.template start<Pass::backward>();
     gaps_.template start<Pass::backward>();
 
-    const int first_linked = Warp::kept(right != nullptr ? last : panel_.steps());
+    const int first_linked = places_.bound_for(last, right != nullptr, last, panel_.steps());
     // A GPU's idle lanes hold zeros, so the last may take its neighbour's, if it has one.
     const bool clears_last =
         !Config::in_registers || Warp::kept(right == nullptr && last + 1 == Warp::width);
-    const int end_passed = Warp::kept(left != nullptr ? panel_.rows : 0);
-    for (int step = panel_.steps() - 1; step >= 0; --step) {
+    const int end_passed = places_.bound_for(0, left != nullptr, panel_.rows, 0);
+    const auto take = [&](int step) SOFTSW_LAMBDA {
       kept.fetch_diagonals(step);
       if (!has_weights) matches_.template load<Pass::backward>(step, weights_);
       gaps_.template load<Pass::backward>(step);
@@ -89,7 +89,7 @@ class BackwardPanel {
       }
       scaling.follow_neighbour(step, out.scale, in.scale);
       if (step >= first_linked) {
-        in = either(is_last, spread<InLanes>(right[step - last]), in);
+        places_.take_link(in, last, right[step - last]);
         scaling.follow_link(in.scale);
       }
       scaling.admit(in.row);
@@ -98,14 +98,17 @@ class BackwardPanel {
       Warp::only(places_.is_active(step), panel_.is_full(step),
                  [&](auto is_live) SOFTSW_LAMBDA { step_back(in, step, kept, start, is_live); });
       out = {in.row, scaling.scale, in.counts};
-      if (step < end_passed) Warp::copy_lane(left[step], out, 0);
+      if (step < end_passed) places_.give_link(out, 0, left[step]);
       derivatives_.write(step);
 
-      if (!scaling.changes_at(step)) continue;
+      if (!scaling.changes_at(step)) return true;
       rescale(scaling.from_earlier(step));
       scaling.change(step);
       start = follow_scale(scaling, total);
-    }
+      return true;
+    };
+    Config::Team::template each_step<Pass::backward>(
+        panel_.rows, Config::has_team ? panel_.steps_if_any() : panel_.steps(), take);
     Warp::sync();
   }
 
@@ -131,7 +134,8 @@ class BackwardPanel {
   template <class Condition>
   SOFTSW_INLINE void step_back(InLanes& link, int step, const KeptNodes<Config, keep>& kept,
                                const Number& start, Condition is_live) {
-    const Number* matches = has_weights ? table_.weights(step) : weights_;
+    const Number* matches = weights_;
+    if constexpr (has_weights) matches = kept.weights(step);
     // No store can alias these copies.
     RowSums<Condition> sums{*this, uses_, pair_weight_, places_.row(step), is_live, link.counts};
     auto row = link.row;

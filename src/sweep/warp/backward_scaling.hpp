@@ -73,10 +73,17 @@ class BackwardScaling<Config, true> {
   SOFTSW_INLINE void follow_neighbour(int step, const Scale& sent, Scale& got) {
     if (step < settled_) return;
     got = right_scale = Config::Warp::template from_lane<1>(sent);
-    follow_link(got);
+    factor_ = scale.over(got);
   }
 
-  SOFTSW_INLINE void follow_link(const Scale& sent) { factor_ = scale.over(sent); }
+  SOFTSW_INLINE void follow_link(const Scale& sent) {
+    if constexpr (Config::in_registers) {
+      if (!sent.differs_from(right_scale)) return;
+      Config::Warp::keep_branch();
+      right_scale = sent;
+    }
+    factor_ = scale.over(sent);
+  }
 
   /// Takes what comes from the right to this lane's scale.
   SOFTSW_INLINE void admit(AdjointRow<Number, Config::states>& row) const {

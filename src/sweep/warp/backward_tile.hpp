@@ -15,6 +15,7 @@ class BackwardTile {
   using Single = typename Config::Single;
   using Stored = typename Config::Stored;
   using Warp = typename Config::Warp;
+  using Team = typename Config::Team;
   using Scale = LaneScale<Single>;
   using StoredNode = Node<Stored, states>;
   using StoredRow = AdjointRow<Stored, states>;
@@ -29,7 +30,7 @@ class BackwardTile {
         tile_(panels.tile),
         scratch_(scratch),
         forward_(data, panels, Counts, scratch_),
-        edges_(scratch_.take<Edge>(2 * tile_.rows)),
+        edges_(scratch_.take<Edge>(edges_held(panels) * tile_.rows)),
         counts_(Counts && data.gradients.counts_gaps()),
         counts_columns_(
             counts_ &&
@@ -37,7 +38,7 @@ class BackwardTile {
 
   static std::int64_t scratch_bytes(const Panels<Config>& panels, bool holds_all) {
     return ForwardTile<Config>::scratch_bytes(panels) +
-           2 * panels.tile.rows * std::int64_t{sizeof(Edge)} +
+           edges_held(panels) * panels.tile.rows * std::int64_t{sizeof(Edge)} +
            DerivativeRows<Config, Counts>::scratch_bytes +
            table_bytes<Config>(panels, keep, holds_all);
   }
@@ -46,22 +47,35 @@ class BackwardTile {
   SOFTSW_INLINE bool run() {
     Scratch for_tables = scratch_;
     for_tables.take<std::byte>(Sweep::scratch_bytes);
-    return replay_panels(forward_, keep, scratch_, for_tables,
-                         [&](int nth, const NodeTable<Config>& table) SOFTSW_LAMBDA {
-                           if (nth + 1 == forward_.panels.count() && !enter()) return false;
-                           sweep(nth, table);
-                           if (nth == 0) leave();
-                           return true;
-                         });
+    if constexpr (Config::has_team) {
+      const int nth = Warp::in_team();
+      const NodeTable<Config> table = table_in_team(forward_.panels, nth, keep, for_tables);
+      if (Team::any(!forward_.sweep(nth, table, scratch_)) || !enter()) return false;
+      sweep(nth, table);
+      leave();
+      return true;
+    } else {
+      return replay_panels(forward_, keep, scratch_, for_tables,
+                           [&](int nth, const NodeTable<Config>& table) SOFTSW_LAMBDA {
+                             if (nth + 1 == forward_.panels.count() && !enter()) return false;
+                             sweep(nth, table);
+                             if (nth == 0) leave();
+                             return true;
+                           });
+    }
   }
 
  private:
+  SOFTSW_INLINE static int edges_held(const Panels<Config>& panels) {
+    return Config::has_team ? panels.count() + 1 : 2;
+  }
+
   /// The links out of the nth panel to its left. There are none where they would hold only zeros,
   /// or where nothing reads them.
   [[nodiscard]] SOFTSW_INLINE Edge* edge(int nth) const {
     const bool is_outer = (nth == 0 && !tile_.has_left && !counts_) ||
                           (nth == forward_.panels.count() && !tile_.has_right);
-    return is_outer ? nullptr : edges_ + nth % 2 * tile_.rows;
+    return is_outer ? nullptr : edges_ + (Config::has_team ? nth : nth % 2) * tile_.rows;
   }
 
   [[nodiscard]] SOFTSW_INLINE GapCounts<double>& row_counts(int i) const {
@@ -94,15 +108,15 @@ class BackwardTile {
       if (!is_held(end_weight().weight)) return false;
       const auto is_wild = [](const StoredNode& node) { return !Scale::is_tame(node.total()); };
       if (Scale::drifts &&
-          (Warp::any_of(tile_.has_below ? tile_.columns : 0,
+          (Team::any_of(tile_.has_below ? tile_.columns : 0,
                         [&](int j) { return is_wild(stored.below<StoredNode>(tile_, j)); }) ||
-           Warp::any_of(tile_.has_right ? tile_.rows : 0, [&](int i) {
+           Team::any_of(tile_.has_right ? tile_.rows : 0, [&](int i) {
              return is_wild(stored.right_of<StoredRow>(tile_, i).from_right);
            })))
         return false;
     }
     Edge* right = edge(forward_.panels.count());
-    Warp::each(right != nullptr ? tile_.rows : 0, [&](int i) {
+    Team::each(right != nullptr ? tile_.rows : 0, [&](int i) {
       const StoredRow row = stored.right_of<StoredRow>(tile_, i);
       Edge link{{}, forward_.edge(forward_.panels.count())[i].scale, {}};
       if constexpr (Counts) {
@@ -119,7 +133,7 @@ class BackwardTile {
 
   SOFTSW_INLINE void leave() const {
     const Edge* left = edge(0);
-    Warp::each(left != nullptr ? tile_.rows : 0, [&](int i) {
+    Team::each(left != nullptr ? tile_.rows : 0, [&](int i) {
       const Edge link = left[i];
       if constexpr (Counts) {
         if (counts_) put_back(row_counts(i), link.counts);

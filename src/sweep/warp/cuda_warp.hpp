@@ -17,6 +17,9 @@ struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
   }
   SOFTSW_INLINE static void sync() { SOFTSW_ON_GPU(__syncwarp(), ); }
   SOFTSW_INLINE static void sync_lanes() { sync(); }
+  SOFTSW_INLINE static int in_team() { return SOFTSW_ON_GPU(int(threadIdx.y) / width, 0); }
+  SOFTSW_INLINE static int team_size() { return SOFTSW_ON_GPU(int(blockDim.y) / width, 1); }
+  SOFTSW_INLINE static void sync_team() { SOFTSW_ON_GPU(__syncthreads(), ); }
   SOFTSW_INLINE static void keep_branch() { SOFTSW_ON_GPU(asm volatile(""), ); }
   SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any_sync(~0U, holds), holds); }
 

@@ -45,8 +45,9 @@ class ForwardPanel {
   SOFTSW_INLINE bool run(const Edge* left, Edge* right, bool is_top) {
     const auto has_left = places_.lane >= (left != nullptr ? 0 : 1);
     const int steps = Warp::kept(panel_.steps());
-    const int last_linked = Warp::kept(left != nullptr ? panel_.rows : 0);
-    const int first_passed = Warp::kept(right != nullptr ? panel_.lanes - 1 : steps);
+    const int last_lane = Warp::kept(panel_.lanes - 1);
+    const int end_linked = places_.bound_for(0, left != nullptr, panel_.rows, 0);
+    const int first_passed = places_.bound_for(last_lane, right != nullptr, last_lane, steps);
     Scaling scaling({panel_, places_, gaps_, table_, ending_, lane_, sums_}, has_left, is_top);
     // What each lane passes to the next.
     Cell last = lane_.above[Config::last_column(panel_)];
@@ -55,21 +56,25 @@ class ForwardPanel {
     matches_.template start<Pass::forward>();
     gaps_.template start<Pass::forward>();
 
-    for (int step = 0; step < steps; ++step) {
+    int has_failed = 0;
+    const auto take = [&](int step) SOFTSW_LAMBDA {
       const auto is_active = places_.is_active(step);
       const Number* matches = load(step);
       InLanes in{Warp::template from_lane<-1>(last), scaling.left_scale,
                  Warp::template from_lane<-1>(sum)};
-      if (step < last_linked) {
-        in = either(places_.lane == 0, spread<InLanes>(left[step]), in);
+      if (step < end_linked) {
+        places_.take_link(in, 0, left[step]);
         scaling.follow_link(in.scale);
       }
       sums_.keep_only(has_left & (ending_ != Ending::corner), in.sum);
       Cell entering = scaling.admit(in.node);
       if (scaling.has_failed(step, last, is_active)) return false;
       const bool are_near = scaling.are_near_limits(entering, is_active);
-      if (are_near || scaling.has_drifted(step)) {
-        if (!scaling.change(step, are_near, in, matches, is_active, entering)) return false;
+      if ((are_near || scaling.has_drifted(step)) &&
+          !scaling.change(step, are_near, in, matches, is_active, entering)) {
+        // On a GPU, a way out of the loop would cost every step.
+        if (!Config::in_registers) return false;
+        has_failed = Warp::kept(1);
       }
 
       table_.keep_entering(step, lane_.diagonal, entering);
@@ -84,8 +89,13 @@ class ForwardPanel {
       assign(last, lane_.above[Config::last_column(panel_)]);
       keep_nodes(step);
       if (step >= first_passed)
-        Warp::copy_lane(right[step - first_passed], InLanes{last, lane_.scale, sum}, first_passed);
-    }
+        places_.give_link(InLanes{last, lane_.scale, sum}, last_lane, right[step - first_passed]);
+      return true;
+    };
+    if (!Config::Team::template each_step<Pass::forward>(
+            panel_.rows, Config::has_team ? panel_.steps_if_any() : steps, take) ||
+        has_failed != 0)
+      return false;
     scaling.leave(steps);
     Warp::sync();
     sums_.put_total(lane_.scale, total);
@@ -96,8 +106,12 @@ class ForwardPanel {
   /// Returns the weights of the lanes' matches.
   SOFTSW_INLINE const Number* load(int step) {
     const bool keeps = NodeTable<Config>::keeps_weights && table_.keeps() == Keep::diagonals;
-    Number* weights = keeps ? table_.weights(step) : weights_;
+    Number* weights = keeps && !Config::in_registers ? table_.weights(step) : weights_;
     matches_.template load<Pass::forward>(step, weights);
+    if (keeps && Config::in_registers) {
+      const auto kept = table_.weight_places(step);
+      Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA { kept[k].store(weights_[k]); });
+    }
     gaps_.template load<Pass::forward>(step);
     return weights;
   }

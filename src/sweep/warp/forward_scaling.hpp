@@ -101,6 +101,11 @@ class ForwardScaling<Config, true> {
 
   /// The first lane's node comes from another panel, where each row may have its own scale.
   SOFTSW_INLINE void follow_link(const Scale& scale) {
+    if constexpr (Config::in_registers) {
+      if (!scale.differs_from(left_scale)) return;
+      Warp::keep_branch();
+      left_scale = scale;
+    }
     factor_ = Range::factor_from(scale, own_.lane.scale);
   }
 

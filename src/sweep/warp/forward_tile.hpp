@@ -25,6 +25,7 @@ class ForwardTile {
   using Single = typename Config::Single;
   using Stored = typename Config::Stored;
   using Warp = typename Config::Warp;
+  using Team = typename Config::Team;
   using StoredNode = Node<Stored, states>;
   using StoredRow = Row<Stored, states>;
   using Scale = LaneScale<Single>;
@@ -41,10 +42,10 @@ class ForwardTile {
         weights(data, cut.tile, needs_scores, scratch),
         data_(data),
         tile_(cut.tile),
-        total_(scratch.take<Stored>(1)),
+        totals_(scratch.take<Stored>(panels.count())),
         edges_(scratch.take<Edge>((panels.count() + 1) * tile_.rows)) {
     scratch.take<StoredNode>(tile_.columns);
-    if (tile_.has_left) Warp::each(tile_.rows, [&](int i) { assign(edges_[i], left_edge(i)); });
+    if (tile_.has_left) Team::each(tile_.rows, [&](int i) { assign(edges_[i], left_edge(i)); });
   }
 
   /// What the constructor and a sweep take.
@@ -55,7 +56,7 @@ class ForwardTile {
                                                           max_cached_letters * max_cached_letters;
     return table + (panels.count() + 1) * tile.rows * std::int64_t{sizeof(Edge)} +
            tile.columns * std::int64_t{sizeof(StoredNode)} + ForwardPanel<Config>::scratch_bytes +
-           256;
+           panels.count() * std::int64_t{sizeof(Stored)} + 256;
   }
 
   /// The links into the nth panel, or null if no tile lies to the left.
@@ -74,12 +75,11 @@ class ForwardTile {
     enter(cells.panel, lane);
     ForwardPanel<Config> panel(data_, weights, cells, table, lane, scratch);
     const bool needs_right = !is_fast<Number> || !is_last || tile_.has_right;
-    if (!panel.run(edge(nth), needs_right ? edge(nth + 1) : nullptr, tile_.down == 0)) return false;
-    if (repeats) return true;
-    if (is_fast<Number>) {
-      Warp::each(1,
-                 [&](int /*once*/) { *total_ = nth == 0 ? panel.total : *total_ + panel.total; });
-    }
+    const bool fits = panel.run(edge(nth), needs_right ? edge(nth + 1) : nullptr, tile_.down == 0);
+    // A team has the warps for its widest pair.
+    if (Config::has_team && nth >= panels.count()) return true;
+    if (!fits || repeats) return fits;
+    if (is_fast<Number>) Warp::each(1, [&](int /*once*/) { totals_[nth] = panel.total; });
     if (tile_.has_below || data_.pairs.rules.ending == Ending::corner)
       leave_bottom(cells.panel, lane);
     if constexpr (is_block_float<Number> && !is_fast<Number>) {
@@ -97,10 +97,10 @@ class ForwardTile {
       if (data_.forward.changes.given()) note_changes();
     }
     if (data_.keeps_right_edge(tile_)) {
-      Warp::each(tile_.rows, [&](int i) { stored.right_of<StoredRow>(tile_, i) = right_edge(i); });
+      Team::each(tile_.rows, [&](int i) { stored.right_of<StoredRow>(tile_, i) = right_edge(i); });
     }
     if (tile_.has_below) {
-      Warp::each(tile_.columns, [&](int j) { stored.below<StoredNode>(tile_, j) = bottom()[j]; });
+      Team::each(tile_.columns, [&](int j) { stored.below<StoredNode>(tile_, j) = bottom()[j]; });
     }
     collect_sums<Pass::forward>();
   }
@@ -110,9 +110,11 @@ class ForwardTile {
   SOFTSW_INLINE void collect_sums() const {
     if constexpr (is_fast<Number>) {
       if (Way == Pass::backward && !tile_.is_last()) return;
-      Warp::each(1, [&](int /*once*/) {
+      Team::each(1, [&](int /*once*/) {
         if (data_.pairs.rules.ending != Ending::corner) {
-          end_sum_block<double>(data_, tile_, sum_above<Stored>(data_, tile_) + *total_);
+          Stored total = totals_[0];
+          for (int nth = 1; nth < panels.count(); ++nth) total = total + totals_[nth];
+          end_sum_block<double>(data_, tile_, sum_above<Stored>(data_, tile_) + total);
         } else if (tile_.is_last()) {
           conclude<double>(data_, tile_.pair, bottom()[tile_.columns - 1].total());
         }
@@ -242,24 +244,34 @@ class ForwardTile {
 
   const ForwardData& data_;
   const Tile& tile_;
-  Stored* total_;
+  /// For each panel.
+  Stored* totals_;
   Edge* edges_;
 };
+
+/// For the one tile of a pair that has no nodes.
+template <class Config>
+SOFTSW_INLINE bool conclude_empty(const ForwardData& data, const Tile& tile) {
+  Config::Team::each(1, [&](int /*once*/) {
+    end_sum_block<typename Config::Stored::Real>(data, tile, Config::Stored::Total::zero());
+  });
+  return true;
+}
 
 /// Returns false, having changed nothing, if the tile needs wider numbers.
 template <class Config>
 SOFTSW_INLINE bool run_forward(const ForwardData& data, const Panels<Config>& panels,
                                Scratch scratch) {
-  const Tile& tile = panels.tile;
-  if (tile.rows == 0) {
-    Config::Warp::each(1, [&](int /*once*/) {
-      end_sum_block<typename Config::Stored::Real>(data, tile, Config::Stored::Total::zero());
-    });
-    return true;
-  }
+  using Team = typename Config::Team;
+  if (panels.tile.rows == 0) return conclude_empty<Config>(data, panels.tile);
   ForwardTile<Config> forward(data, panels, false, scratch);
-  for (int nth = 0; nth < panels.count(); ++nth) {
-    if (!forward.sweep(nth, {nullptr, Keep::nothing, {}}, scratch)) return false;
+  const NodeTable<Config> none(nullptr, Keep::nothing, {});
+  if constexpr (Config::has_team) {
+    if (Team::any(!forward.sweep(Config::Warp::in_team(), none, scratch))) return false;
+  } else {
+    for (int nth = 0; nth < panels.count(); ++nth) {
+      if (!forward.sweep(nth, none, scratch)) return false;
+    }
   }
   forward.leave();
   return true;

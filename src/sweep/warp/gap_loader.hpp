@@ -47,6 +47,8 @@ class GapLoader {
     }
     even_gap_ = weigh(even_scores_, direction);
     even_steps_ = weights.gap_steps(even_gap_);
+    if constexpr (Config::has_team)
+      each_part([](auto& part) SOFTSW_LAMBDA { part = Warp::kept(part); }, even_steps_);
   }
   GapLoader(const GapLoader&) = delete;
   GapLoader& operator=(const GapLoader&) = delete;

@@ -12,12 +12,16 @@ struct GpuSweep {
     DiagonalLaunches<Data> launches{instance, data, warps, diagonal, label};
     for (const Kernel& kernel : warps.kernels) {
       if (kernel.executor != Executor::warp) continue;
+      if (Data::pass == Pass::forward && skips_forward_pass(data) &&
+          kernel.number != NumberType::max_plus)
+        continue;
       // Only a kernel can read a temperature that is on the device.
       if (data.how.temperature.has_data() ? !kernel.could_suit(Data::pass, data.how)
                                           : !kernel.suits(Data::pass, data.how))
         continue;
       queue_if_special(kernel, launches);
-      queue_if<true>(kernel, launches);
+      queue_if_in_teams(kernel, launches);
+      queue_if<KernelFile::general>(kernel, launches);
     }
   }
 };

@@ -7,11 +7,11 @@
 namespace softsw::detail {
 
 void queue_if_special(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches) {
-  queue_if<false>(kernel, launches);
+  queue_if<KernelFile::special>(kernel, launches);
 }
 
 void queue_if_special(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches) {
-  queue_if<false>(kernel, launches);
+  queue_if<KernelFile::special>(kernel, launches);
 }
 
 }  // namespace softsw::detail

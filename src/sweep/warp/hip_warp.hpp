@@ -19,6 +19,9 @@ struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
     SOFTSW_ON_GPU(__builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
                   __builtin_amdgcn_wave_barrier(), );
   }
+  SOFTSW_INLINE static int in_team() { return 0; }
+  SOFTSW_INLINE static int team_size() { return 1; }
+  SOFTSW_INLINE static void sync_team() { sync(); }
   SOFTSW_INLINE static bool any(bool holds) { return SOFTSW_ON_GPU(__any(holds) != 0, holds); }
 
   template <int By, class T>

@@ -17,12 +17,23 @@ class KeptNodes {
 
  public:
   SOFTSW_INLINE KeptNodes(const Panel& panel, const NodeTable<Config>& table, const void* /*left*/)
-      : panel_(panel), table_(table) {}
+      : panel_(panel), table_(table) {
+    if (Config::has_team) fetch(panel.steps() - 1, ahead_);
+  }
 
+  /// A team has no other warps to run while it waits, so it is a whole step ahead.
   SOFTSW_INLINE void fetch_diagonals(int step) {
-    if (!Config::in_registers) return;
-    Config::each_column(
-        panel_, [&](auto k) SOFTSW_LAMBDA { diagonals_[k] = table_.diagonals(step)[k].load(); });
+    if constexpr (Config::has_team) {
+      own_ = ahead_;
+      fetch(step - 1, ahead_);
+    } else if constexpr (Config::in_registers) {
+      fetch(step, own_);
+    }
+  }
+
+  /// If the table keeps them.
+  [[nodiscard]] SOFTSW_INLINE const Number* weights(int step) const {
+    return Config::in_registers ? own_.weights : table_.weights(step);
   }
 
   SOFTSW_INLINE void fetch_nodes(int /*step*/, const BackwardScaling<Config>& /*scaling*/) {}
@@ -32,15 +43,30 @@ class KeptNodes {
     const auto diagonals = table_.diagonals(step);
     Config::template each_column<Pass::backward>(panel_, [&](auto k) SOFTSW_LAMBDA {
       Row<Number, Config::states> before{Cell::all(Number::zero()), Number::zero(), Number::zero()};
-      before.diagonal = Config::in_registers ? diagonals_[k] : diagonals[k].load();
+      before.diagonal = Config::in_registers ? own_.diagonals[k] : diagonals[k].load();
       visit(k, before, before.left);
     });
   }
 
  private:
+  struct Fetched {
+    Number diagonals[Config::in_registers ? Config::max_columns : 1];
+    Number weights[Config::in_registers ? Config::max_columns : 1];
+  };
+
+  SOFTSW_INLINE void fetch(int step, Fetched& into) const {
+    const auto diagonals = table_.diagonals(step);
+    Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
+      into.diagonals[k] = diagonals[k].load();
+      if (NodeTable<Config>::keeps_weights)
+        into.weights[k] = diagonals[Config::max_columns + k].load();
+    });
+  }
+
   const Panel& panel_;
   const NodeTable<Config>& table_;
-  Number diagonals_[Config::in_registers ? Config::max_columns : 1];
+  Fetched own_;
+  Fetched ahead_;
 };
 
 /// For the gap steps too.

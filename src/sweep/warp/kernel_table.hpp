@@ -10,9 +10,16 @@ namespace softsw::detail {
 
 #ifdef SOFTSW_ENABLE_HIP
 inline constexpr int gpu_warp_width = 64;
+/// There the lanes of a warp wait for the whole team.
+inline constexpr int max_team_warps = 1;
 #else
 inline constexpr int gpu_warp_width = 32;
+inline constexpr int max_team_warps = 8;
 #endif
+
+inline constexpr int team_lane_columns = 2;
+inline constexpr int team_panel_width = team_lane_columns * gpu_warp_width;
+inline constexpr TileSize largest_team_tile{max_fast_tile_side, max_team_warps* team_panel_width};
 
 /// A GPU's table of letters has two more than the caller's: for those beyond, and for padding.
 inline constexpr int max_cached_letters = 32;
@@ -26,6 +33,11 @@ SOFTSW_INLINE bool is_cached(std::int64_t letters) {
 
 // clang-format off
 inline constexpr Kernel gpu_warp_kernels[] = {
+    {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::team},
+    {Executor::warp, NumberType::fast_float,   Work::posterior, Variant::team},
+    {Executor::warp, NumberType::fast_float,   Work::counts,    Variant::team},
+    {Executor::warp, NumberType::fast_dual,    Work::posterior, Variant::team},
+    {Executor::warp, NumberType::fast_dual,    Work::counts,    Variant::team},
     {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::matrices},
     {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::sequences},
     {Executor::warp, NumberType::fast_float,   Work::forward},

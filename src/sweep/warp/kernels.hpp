@@ -14,10 +14,16 @@ namespace softsw::detail {
 
 template <class Config, Work What>
 struct WarpKernel {
+  using Team = typename Config::Team;
   using Data = std::conditional_t<What == Work::forward, ForwardData, BackwardData>;
 
   /// Returns false, having changed nothing, if the tile needs wider numbers.
   SOFTSW_INLINE static bool run(const Data& data, const Tile& tile, const Scratch& scratch) {
+    if constexpr (Config::in_registers && (What == Work::posterior || What == Work::counts)) {
+      // Pairs of one tile have had no forward pass. The last resort has the code for it.
+      if (tile.rows == 0)
+        return !is_block_float<typename Config::Number> && conclude_empty<Config>(data, tile);
+    }
     if (sweep(data, {tile}, scratch)) return true;
     if constexpr (retries) {
       if (tile.columns > Panels<Config>{tile, half}.width())
@@ -31,7 +37,7 @@ struct WarpKernel {
     const auto most_bytes = [&](bool holds_all) {
       return bigger(bytes({tile}, holds_all), retries ? bytes({tile, half}, holds_all) : 0);
     };
-    return {most_bytes(false), most_bytes(true)};
+    return {most_bytes(Config::has_team), most_bytes(true)};
   }
 
  private:
@@ -78,11 +84,13 @@ class CompiledWarp {
   // CPU, one is to spare for the border, if panels then are still multiples of four columns.
   static constexpr bool is_cheap = is_block_float<Number> || is_max_plus<Number>;
   static constexpr int spare = Number::lanes % least_lane_columns == 0 ? 1 : 0;
-  static constexpr int cpu_columns = !is_cheap ? 4 : (Number::is_dual ? 8 : 16) + spare;
-  static constexpr int gpu_columns = Which == Variant::sequences && is_fast<Number> ? 8
-                                     : Which != Variant::general                    ? 4
-                                     : is_block_float<Number>                       ? 2
-                                                                                    : 1;
+  static constexpr int cpu_columns =
+      !is_cheap ? 4 : (Number::is_dual && !is_fast<Number> ? 8 : 16) + spare;
+  static constexpr int gpu_columns = Which == Variant::team ? team_lane_columns
+                                     : Which == Variant::sequences && is_fast<Number> ? 8
+                                     : Which != Variant::general                      ? 4
+                                     : is_block_float<Number>                         ? 2
+                                                                                      : 1;
 
  public:
   using Code =

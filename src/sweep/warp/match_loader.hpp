@@ -51,7 +51,7 @@ class MatchLoader {
   SOFTSW_INLINE void start() {
     // A CPU's letters go through the ring, unless their table is at hand.
     const bool uses_rows = Config::in_registers
-                               ? Config::variant == Variant::matrices || (may_vary && !has_letters_)
+                               ? Config::has_plain_matrices || (may_vary && !has_letters_)
                                : weights_.table == nullptr;
     if (uses_rows) rows_.template start<Way>(weighs_rows<Way> && !has_letters_ ? 1 : 0);
     if (Number::is_dual) direction_rows_.template start<Way>(0);
@@ -99,7 +99,7 @@ class MatchLoader {
   template <Pass Way>
   SOFTSW_INLINE void read_scores(int step) {
     const MatchScores& source = data_.inputs.matches;
-    if (Config::variant == Variant::matrices || !has_letters_) {
+    if (Config::has_plain_matrices || !has_letters_) {
       rows_.template read<Way>(step, scores_);
     } else if (!Config::in_registers && weights_.table != nullptr) {
       letters_.template read<Way>(step, scores_);
@@ -144,7 +144,7 @@ class MatchLoader {
       directions.largest = largest;
     }
     if (!is_block_float<Number> || weighs_rows<Way> || has_masks_ ||
-        (Config::variant != Variant::matrices && has_letters_)) {
+        (!Config::has_plain_matrices && has_letters_)) {
       read_scores<Way>(step);
     } else if (read_and_weigh_unchecked<Way>(step, matches)) {
       return;

@@ -25,10 +25,14 @@ class NodeTable {
   static constexpr int bytes_of = std::is_empty_v<T> ? 0 : int(sizeof(T)) * Warp::threads;
   static constexpr int scale_bytes =
       is_block_float<Number> ? bytes_of<Scale> + bytes_of<Integers> : 0;
+  /// In bytes. A GPU moves two floats at once.
+  static constexpr int usual_part = Warp::threads == 1                                       ? 0
+                                    : sizeof(typename Config::Real) == 4 && !Number::is_dual ? 4
+                                                                                             : 8;
 
  public:
-  /// Beside diagonals, a CPU keeps the match weights too. A GPU is shorter of bandwidth.
-  static constexpr bool keeps_weights = !Config::in_registers;
+  /// Beside diagonals, the match weights are kept too. A full GPU is too short of bandwidth.
+  static constexpr bool keeps_weights = !Config::in_registers || Config::has_team;
   /// The node from the left is kept too if a change of scale may have come between.
   static constexpr bool keeps_entering = is_block_float<Number>;
 
@@ -36,8 +40,9 @@ class NodeTable {
       : keep_(keep),
         per_lane_(Config::last_column(panel) + 1),
         step_bytes_(step_bytes(keep, per_lane_)),
-        memory_(memory),
-        thread_(Warp::thread()) {}
+        thread_(Warp::thread()),
+        first_(memory == nullptr ? nullptr
+                                 : Warp::kept(memory + step_bytes_ + thread_ * usual_part)) {}
 
   /// No narrower panel takes more, though it may have more lanes.
   SOFTSW_INLINE static std::int64_t bytes(Keep keep, const Panel& panel) {
@@ -46,7 +51,8 @@ class NodeTable {
 
   [[nodiscard]] SOFTSW_INLINE Keep keeps() const { return keep_; }
 
-  /// Where one object of each lane lies.
+  /// Where one object of each lane lies. `first` is this thread's, were all parts of the usual
+  /// size.
   template <class T>
   struct Place {
     std::byte* first;
@@ -59,8 +65,8 @@ class NodeTable {
     SOFTSW_INLINE void store(const T& object) const {
       walk(
           object,
-          [&](auto* parts, const auto& part)
-              SOFTSW_LAMBDA { parts[Warp::threads > 1 ? thread : 0] = part; },
+          [&](std::byte* parts, const auto& part)
+              SOFTSW_LAMBDA { own<std::decay_t<decltype(part)>>(parts) = part; },
           Warp::threads);
     }
 
@@ -75,8 +81,8 @@ class NodeTable {
       T object;
       walk(
           object,
-          [&](auto* parts, auto& part)
-              SOFTSW_LAMBDA { part = parts[Warp::threads > 1 ? thread : 0]; },
+          [&](std::byte* parts, auto& part)
+              SOFTSW_LAMBDA { part = own<std::decay_t<decltype(part)>>(parts); },
           Warp::threads);
       return object;
     }
@@ -85,18 +91,28 @@ class NodeTable {
     [[nodiscard]] SOFTSW_INLINE Single of_lane(int lane) const {
       Single object;
       walk(
-          object, [=](auto* parts, auto& part) SOFTSW_LAMBDA { part = parts[lane]; }, Warp::width);
+          object,
+          [&](std::byte* parts, auto& part) SOFTSW_LAMBDA {
+            part =
+                reinterpret_cast<std::decay_t<decltype(part)>*>(parts - thread * usual_part)[lane];
+          },
+          Warp::width);
       return object;
     }
 
    private:
+    template <class Part>
+    [[nodiscard]] SOFTSW_INLINE Part& own(std::byte* parts) const {
+      constexpr int further = Warp::threads == 1 ? 0 : int(sizeof(Part)) - usual_part;
+      return *reinterpret_cast<Part*>(parts + thread * further);
+    }
+
     template <class Object, class Visit>
     SOFTSW_INLINE void walk(Object& object, Visit visit, int count) const {
       std::byte* next = first;
-      // A GPU moves two floats at once.
       each_part<Dual<float, 1>>(
           [&](auto& part) SOFTSW_LAMBDA {
-            visit(reinterpret_cast<std::decay_t<decltype(part)>*>(next), part);
+            visit(next, part);
             next += sizeof part * count;
           },
           object);
@@ -138,8 +154,13 @@ class NodeTable {
     return nodes(step)[per_lane_];
   }
 
+  [[nodiscard]] SOFTSW_INLINE Place<Number> weight_places(int step) const {
+    return diagonals(step)[per_lane_];
+  }
+
+  /// For a CPU.
   [[nodiscard]] SOFTSW_INLINE Number* weights(int step) const {
-    return reinterpret_cast<Number*>(diagonals(step)[per_lane_].first);
+    return reinterpret_cast<Number*>(weight_places(step).first);
   }
 
  private:
@@ -152,14 +173,19 @@ class NodeTable {
   }
 
   [[nodiscard]] SOFTSW_INLINE std::byte* at(int step) const {
-    return memory_ + std::ptrdiff_t{(step + 1) * step_bytes_};
+    if constexpr (Config::in_registers) {
+      return Warp::advanced(first_, step, step_bytes_);
+    } else {
+      return first_ + std::ptrdiff_t{step * step_bytes_};
+    }
   }
 
   Keep keep_;
   int per_lane_;
   int step_bytes_;
-  std::byte* memory_;
   int thread_;
+  /// This thread's place at step 0.
+  std::byte* first_;
 };
 
 }  // namespace softsw::detail

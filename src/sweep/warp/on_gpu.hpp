@@ -14,6 +14,11 @@
 
 namespace softsw::detail {
 
+/// Unless a path is traced, the backward pass does all of a pair that is one tile.
+SOFTSW_INLINE bool skips_forward_pass(const ForwardData& data) {
+  return data.pairs.tiling.is_one_tile() && data.how.goal != Goal::score && !data.how.decodes();
+}
+
 template <class Compiled>
 struct WarpLaunch {
   using Code = typename Compiled::Code;
@@ -40,7 +45,7 @@ struct WarpLaunch {
                                   ? run(int(item) % pairs, int(item) / pairs,
                                         scratch.of(Warp<1>::kept(team.league_rank())))
                                   : TileState::waiting;
-      Warp<1>::sync();
+      Code::Team::sync();
       if (team.team_rank() == 0) states[item] = state;
     }
   }
@@ -51,9 +56,11 @@ struct WarpLaunch {
     if (!diagonal.has(nth, data.pairs.nodes[pair], band)) return TileState::skipped;
     // Were it in registers, so would be each address that follows from it, all through the sweep.
     Tile& tile = *reinterpret_cast<Tile*>(Warp<1>::on_chip<std::byte, sizeof(Tile), -2>());
-    WarpOf<1>::each(
+    Code::Team::each(
         1, [&](int /*once*/) { tile = diagonal.tile(nth, pair, data.pairs.nodes[pair], band); });
-    if (!has_work(data, tile)) return TileState::skipped;
+    if (!has_work(data, tile) &&
+        !(tile.rows == 0 && skips_forward_pass(data) && !data.how.traces()))
+      return TileState::skipped;
     return Code::run(data, tile, memory) ? TileState::done : TileState::waiting;
   }
 };
@@ -102,8 +109,12 @@ void queue_warps(DiagonalLaunches<Data>& launches) {
   const std::int64_t wanted = bigger(need.least, smaller(need.usual, share));
   const std::int64_t each = smaller(divide_up(wanted, line_bytes) * line_bytes, pool);
   const std::int64_t teams = smaller(pool / each, tiles);
+  const int columns = data.pairs.tiling.largest().columns;
+  const int warps_each =
+      Compiled::variant == Variant::team ? int(divide_up(columns, team_panel_width)) : 1;
   using Own = WarpLaunch<Compiled>;
-  launch(label, as_argument(typename Own::Policy(instance, int(teams), gpu_warp_width)),
+  launch(label,
+         as_argument(typename Own::Policy(instance, int(teams), warps_each * gpu_warp_width)),
          Own{data,
              diagonal,
              {scratch.data, teams, each},
@@ -114,12 +125,19 @@ void queue_warps(DiagonalLaunches<Data>& launches) {
                CountDoneTiles{warps.states, tiles, warps.counts, Compiled::number});
 }
 
-/// The general kernels and the special ones are compiled in a file each.
-template <bool IsGeneral, class Data>
+/// Each of these kinds of kernel is compiled in a file of its own.
+enum class KernelFile { general, special, teams };
+
+constexpr KernelFile file_of(Variant variant) {
+  if (variant == Variant::general) return KernelFile::general;
+  return variant == Variant::team ? KernelFile::teams : KernelFile::special;
+}
+
+template <KernelFile File, class Data>
 void queue_if(const Kernel& kernel, DiagonalLaunches<Data>& launches) {
   with_warp<true>(kernel, launches.data.pairs.rules.states, [&](auto compiled) {
     using Compiled = decltype(compiled);
-    if constexpr ((Compiled::variant == Variant::general) == IsGeneral &&
+    if constexpr (file_of(Compiled::variant) == File &&
                   std::is_same_v<typename Compiled::Code::Data, Data>)
       queue_warps<Compiled>(launches);
   });
@@ -127,5 +145,7 @@ void queue_if(const Kernel& kernel, DiagonalLaunches<Data>& launches) {
 
 void queue_if_special(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches);
 void queue_if_special(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches);
+void queue_if_in_teams(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches);
+void queue_if_in_teams(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches);
 
 }  // namespace softsw::detail

@@ -12,7 +12,7 @@
 #include "base/scratch.hpp"
 #include "model/adjoint.hpp"
 #include "numbers/lane_scale.hpp"
-#include "sweep/warp/warp.hpp"
+#include "sweep/warp/team.hpp"
 #include "tile/step_weights.hpp"
 
 namespace softsw::detail {
@@ -30,6 +30,7 @@ struct Panel {
   int rows;
 
   [[nodiscard]] SOFTSW_INLINE int steps() const { return rows + lanes - 1; }
+  [[nodiscard]] SOFTSW_INLINE int steps_if_any() const { return columns > 0 ? steps() : 0; }
   [[nodiscard]] SOFTSW_INLINE bool has_padding() const { return lanes * per_lane > columns; }
   /// Whether each of those lanes is on a row.
   [[nodiscard]] SOFTSW_INLINE bool is_full(int step) const {
@@ -45,6 +46,9 @@ struct alignas(Number::lanes == 1 ? 16 : vector_bytes) Link {
   /// Fast numbers are summed lane by lane instead.
   OnlyIf<!is_fast<Number>, Unshared<Number>> sum;
 
+  /// In fast numbers. The rest is padding.
+  static constexpr std::size_t used_bytes = (States + 1) * sizeof(Number);
+
   template <class Visit, class... Self>
   SOFTSW_INLINE static void members(Visit visit, Self&... self) {
     visit(self.node...);
@@ -59,6 +63,9 @@ struct alignas(Number::lanes == 1 ? 16 : vector_bytes) BackLink {
   AdjointRow<Number, States> row;
   LaneScale<Number> scale;
   OnlyIf<Counts, GapCounts<typename Number::Values>> counts;
+
+  static constexpr std::size_t used_bytes =
+      sizeof(row) + sizeof(scale) + (Counts ? sizeof(counts) : 0);
 
   template <class Visit, class... Self>
   SOFTSW_INLINE static void members(Visit visit, Self&... self) {
@@ -84,6 +91,9 @@ struct WarpConfig {
   static constexpr int max_columns = Columns;
   static constexpr int panel_width = Warp::width * Columns;
   static constexpr Variant variant = Which;
+  static constexpr bool has_team = Which == Variant::team;
+  static constexpr bool has_plain_matrices = has_team || Which == Variant::matrices;
+  using Team = TeamOf<Warp, has_team>;
   /// Registers have no index, so a GPU's lanes always have all their columns.
   static constexpr bool in_registers = Number::lanes == 1;
   /// So many of a lane's columns move at once on a CPU. Half a vector takes the fewest
@@ -126,7 +136,8 @@ struct Panels {
   [[nodiscard]] SOFTSW_INLINE int count() const { return (tile.columns + width() - 1) / width(); }
 
   SOFTSW_INLINE Panel operator[](int nth) const {
-    const int columns = smaller(tile.columns - nth * width(), width());
+    int columns = smaller(tile.columns - nth * width(), width());
+    if (Config::has_team) columns = bigger(columns, 0);
     const int needed = (columns + Config::Warp::width - 1) / Config::Warp::width;
     const int per_lane =
         Config::in_registers ? Config::max_columns : bigger(needed, int{least_lane_columns});
@@ -154,9 +165,50 @@ struct LanePlaces {
 
   [[nodiscard]] SOFTSW_INLINE Integers row(int step) const { return step - lane; }
 
+  /// A GPU moves them at once.
+  struct __attribute__((may_alias, aligned(16))) FourFloats {
+    float floats[4];
+  };
+  template <class T>
+  struct __attribute__((may_alias)) Floats {
+    FourFloats fours[sizeof(T) / sizeof(FourFloats)];
+  };
+  template <class T>
+  using Moved = std::conditional_t<is_fast<typename Config::Number>, Floats<T>, T>;
+
+  // A link concerns one lane. A vector's others must be left as they are, and a GPU's skip the
+  // code.
+
+  /// A bound on the steps at which that lane has a link, and on a GPU `never` for the others.
+  [[nodiscard]] SOFTSW_INLINE int bound_for(int which, bool has_links, int bound, int never) const {
+    if (Config::in_registers) has_links = has_links && lane_of(lane, 0) == which;
+    return Config::Warp::kept(has_links ? bound : never);
+  }
+
+  template <class InLanes, class Single>
+  SOFTSW_INLINE void take_link(InLanes& own, int which, const Single& link) const {
+    if constexpr (Config::in_registers) {
+      assign(own, bit_cast<Single>(Moved<Single>(reinterpret_cast<const Moved<Single>&>(link))));
+    } else {
+      own = either(lane == which, spread<InLanes>(link), own);
+    }
+  }
+
+  template <class InLanes, class Single>
+  SOFTSW_INLINE static void give_link(const InLanes& own, int which, Single& link) {
+    if constexpr (Config::in_registers && is_fast<typename Config::Number>) {
+      const auto moved = bit_cast<Moved<Single>>(own);
+      SOFTSW_UNROLL
+      for (std::size_t k = 0; k * sizeof(FourFloats) < Single::used_bytes; ++k)
+        reinterpret_cast<FourFloats*>(&link)[k] = moved.fours[k];
+    } else {
+      assign(link, single_of<Single>(own, which));
+    }
+  }
+
   [[nodiscard]] SOFTSW_INLINE auto is_active(int step) const {
     using Unsigned = Lanes<std::make_unsigned_t<decltype(lane_of(lane, 0))>, Config::Number::lanes>;
-    return bit_cast<Unsigned>(row(step)) < bit_cast<Unsigned>(rows);
+    return bit_cast<Unsigned>(Config::Warp::kept(row(step))) < bit_cast<Unsigned>(rows);
   }
 };
 

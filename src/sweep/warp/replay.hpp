@@ -37,6 +37,15 @@ SOFTSW_INLINE bool replay_panels(ForwardTile<Config>& forward, Keep keep, const 
   return true;
 }
 
+/// In a team, each warp holds the table of its own panel.
+template <class Config>
+SOFTSW_INLINE NodeTable<Config> table_in_team(const Panels<Config>& panels, int nth, Keep keep,
+                                              Scratch for_tables) {
+  struct alignas(128) Block {};
+  auto* memory = reinterpret_cast<std::byte*>(for_tables.take<Block>(0));
+  return {memory + nth * NodeTable<Config>::bytes(keep, panels[0]), keep, panels[nth]};
+}
+
 /// The bytes of tables that a replay needs at least, or can use.
 template <class Config>
 std::int64_t table_bytes(const Panels<Config>& panels, Keep keep, bool holds_all) {

@@ -4,13 +4,42 @@
 // group of lanes reads the row of its first lane together, side by side, and the cells wait on the
 // chip until their own lane comes to that row.
 
-#include "sweep/warp/cells.hpp"
+#include "sweep/warp/own_cells.hpp"
 
 namespace softsw::detail {
 
+/// A cell on its way from memory.
+template <class Real>
+struct Fetched {
+  float cell;
+
+  SOFTSW_INLINE static Fetched of(double number) { return {float(number)}; }
+  SOFTSW_INLINE static Fetched of(float number) { return {number}; }
+  [[nodiscard]] SOFTSW_INLINE float value(bool /*is_double*/) const { return cell; }
+};
+
+/// A float stays as it is until it is needed, since widening it would wait for the load.
+template <>
+struct Fetched<double> {
+  std::uint32_t low;
+  std::uint32_t high;
+
+  SOFTSW_INLINE static Fetched of(double number) {
+    const auto bits = bit_cast<std::uint64_t>(number);
+    return {std::uint32_t(bits), std::uint32_t(bits >> 32)};
+  }
+  SOFTSW_INLINE static Fetched of(float number) { return {bit_cast<std::uint32_t>(number), 0}; }
+  [[nodiscard]] SOFTSW_INLINE double value(bool is_double) const {
+    return is_double ? bit_cast<double>(std::uint64_t{high} << 32 | low) : bit_cast<float>(low);
+  }
+};
+
 /// Each `Name` has its own memory.
 template <class Config, int Name>
-class SkewedRows<Config, Name, true> {
+class SkewedRows<Config, Name, Waiting::on_chip> : public OwnCells<Config> {
+  using OwnCells<Config>::array_;
+  using OwnCells<Config>::cells_;
+  using OwnCells<Config>::lane_;
   using Real = typename Config::Real;
   using Warp = typename Config::Warp;
   using Offset = std::conditional_t<Config::variant == Variant::general, std::int64_t, int>;
@@ -31,8 +60,8 @@ class SkewedRows<Config, Name, true> {
   /// `array` is what `read` or `write` goes through. Beyond the matrix, lanes read the nearest
   /// cell.
   SOFTSW_INLINE SkewedRows(const ArrayRef& array, const PanelCells& cells, Scratch& /*scratch*/)
-      : array_(array), cells_(cells), lane_(Warp::thread()) {
-    const int size = sizeof(Real) == 8 && array.is_double ? 8 : 4;
+      : OwnCells<Config>(array, cells) {
+    const int size = holds_doubles() ? 8 : 4;
     const int skipped = cells.first_row < 0 ? 1 : 0;
     const int column = lane_ / group * span + lane_ % group;
     lead_ = Warp::kept(lane_ / group * group + skipped);
@@ -51,7 +80,8 @@ class SkewedRows<Config, Name, true> {
     SOFTSW_UNROLL
     for (int k = 0; k < columns; ++k) {
       nearest_[k] = Warp::kept(k == 0 && is_on_border_ ? 1 : smaller(k * group, room_ - 1));
-      ahead_[k] = Real(array.number);
+      ahead_[k] = holds_doubles() ? Fetched<Real>::of(array.number)
+                                  : Fetched<Real>::of(float(array.number));
     }
   }
 
@@ -106,41 +136,6 @@ class SkewedRows<Config, Name, true> {
     });
   }
 
-  // For what is rare, each lane goes to its own cells.
-
-  /// On the border, a node reads the nearest cell.
-  template <Pass Way>
-  SOFTSW_INLINE void read_nearest(int step, Real* values) const {
-    read_cells<Way>(step, values, [&](std::int64_t i, std::int64_t j) {
-      return array_.template read<Real>(cells_.pair, bigger<std::int64_t>(i, 0),
-                                        bigger<std::int64_t>(j, 0));
-    });
-  }
-
-  /// Takes `at(row, column)` of the matrix, where the border's are -1.
-  template <Pass Way, class At>
-  SOFTSW_INLINE void read_cells(int step, Real* values, At at) const {
-    SOFTSW_UNROLL
-    for (int k = 0; k < columns; ++k) {
-      const int j = lane_ * columns + k;
-      const int i = step - lane_;
-      values[k] = cells_.has(i, j) ? at(cells_.first_row + i, cells_.first_column + j) : 0;
-    }
-  }
-
-  /// Calls `put(row, column, value)` within the matrix, along each row from right to left.
-  template <class Put>
-  SOFTSW_INLINE void write_cells(int step, const Real* values, Put put) const {
-    Warp::sync();
-    SOFTSW_UNROLL
-    for (int k = columns - 1; k >= 0; --k) {
-      const int j = lane_ * columns + k;
-      const int i = step - lane_;
-      if (cells_.has(i, j) && cells_.first_row + i >= 0 && cells_.first_column + j >= 0)
-        put(cells_.first_row + i, cells_.first_column + j, values[k]);
-    }
-  }
-
  private:
   template <class T>
   SOFTSW_INLINE static T* in_row(int i, int bytes) {
@@ -150,6 +145,10 @@ class SkewedRows<Config, Name, true> {
 
   [[nodiscard]] SOFTSW_INLINE Columns& own_columns(int step) const {
     return *in_row<Columns>(step - lane_, own_);
+  }
+
+  [[nodiscard]] SOFTSW_INLINE bool holds_doubles() const {
+    return sizeof(Real) == 8 && array_.is_double;
   }
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t stride() const {
@@ -164,7 +163,7 @@ class SkewedRows<Config, Name, true> {
     std::byte* row = Config::variant == Variant::general
                          ? first_ + i * row_bytes_
                          : Warp::advanced(first_, int(i), int(row_bytes_));
-    if (sizeof(Real) == 8 && array_.is_double) return visit(reinterpret_cast<double*>(row));
+    if (holds_doubles()) return visit(reinterpret_cast<double*>(row));
     visit(reinterpret_cast<float*>(row));
   }
 
@@ -172,9 +171,9 @@ class SkewedRows<Config, Name, true> {
     at_row(step, [&](const auto* row) {
       SOFTSW_UNROLL
       for (int k = 0; k < columns; ++k) {
-        ahead_[k] = Real(Warp::read_only(Config::variant == Variant::general
-                                             ? row[nearest_[k] * stride()]
-                                             : *Warp::advanced(row, nearest_[k])));
+        ahead_[k] = Fetched<Real>::of(Warp::read_only(Config::variant == Variant::general
+                                                          ? row[nearest_[k] * stride()]
+                                                          : *Warp::advanced(row, nearest_[k])));
       }
     });
   }
@@ -185,13 +184,10 @@ class SkewedRows<Config, Name, true> {
     const int i = Way == Pass::forward ? step : step - group + 1;
     Real* waiting = in_row<Real>(i, waiting_);
     SOFTSW_UNROLL
-    for (int k = 0; k < columns; ++k) waiting[k * group] = ahead_[k];
+    for (int k = 0; k < columns; ++k) waiting[k * group] = ahead_[k].value(holds_doubles());
     fetch(Way == Pass::forward ? i + 1 : i - 1);
   }
 
-  const ArrayRef& array_;
-  const PanelCells& cells_;
-  int lane_;
   /// The step at which the group's first lane comes to the panel's first row within the matrix.
   int lead_;
   int rows_;
@@ -204,7 +200,7 @@ class SkewedRows<Config, Name, true> {
   bool is_on_border_;
   int room_;
   int nearest_[columns];
-  Real ahead_[columns];
+  Fetched<Real> ahead_[columns];
 };
 
 /// Each lane looks up its own cells.

@@ -30,7 +30,7 @@ template <int Width, int Columns>
 inline constexpr RingPlaces<Width, Columns> ring_places;
 
 template <class Config, int Name>
-class SkewedRows<Config, Name, false> {
+class SkewedRows<Config, Name, Waiting::in_vectors> {
   using Real = typename Config::Real;
   using Values = typename Config::Values;
   using Warp = typename Config::Warp;
@@ -55,7 +55,10 @@ class SkewedRows<Config, Name, false> {
         origin_(reinterpret_cast<std::uintptr_t>(array.data) +
                 array.offset(cells.pair, cells.first_row, cells.first_column + left_) *
                     (is_double_ ? 8 : 4)),
-        row_bytes_(array.strides.rows * (is_double_ ? 8 : 4)) {}
+        row_bytes_(array.strides.rows * (is_double_ ? 8 : 4)),
+        last_line_(cells.panel.first > 0 ? 0
+                                         : smaller(cells.tile_columns, 2 * cells.panel.columns) *
+                                               (is_double_ ? 8 : 4) / vector_bytes) {}
 
   SOFTSW_INLINE static constexpr std::int64_t scratch_bytes() {
     return (vectors + 1) * sizeof(Values);
@@ -159,6 +162,9 @@ class SkewedRows<Config, Name, false> {
     columns_at(step).gather(
         values, [lines](auto k) SOFTSW_LAMBDA { prefetch(lines, k); }, then);
     prefetch(lines, per_lane_);  // A row that starts within a line ends in one more.
+    if (Way == Pass::forward) {
+      for (int k = per_lane_ + 1; k <= last_line_; ++k) prefetch(lines, k);
+    }
     if (has_row(i + onward)) fill(i + onward, row(i + onward));
   }
 
@@ -270,6 +276,9 @@ class SkewedRows<Config, Name, false> {
   /// An address, since the border lies before the array.
   std::uintptr_t origin_;
   std::int64_t row_bytes_;
+  /// A first panel fetches the rest of its rows for the second, since memory is quicker with whole
+  /// ones.
+  int last_line_;
 };
 
 }  // namespace softsw::detail

@@ -64,8 +64,8 @@ template <>
 struct Warp<1>;
 
 /// What is the same for any maker's threads. `Own` adds `thread`, `any`, `shifted`, `on_chip`,
-/// `sync` for a warp that is a whole team, and `sync_lanes` for one of several. It may replace the
-/// hints to the compiler.
+/// `sync` for a warp that is a whole team, `sync_lanes` for one of several, and for those
+/// `in_team`, `team_size` and `sync_team`. It may replace the hints to the compiler.
 template <class Own, int Width>
 struct WarpOfThreads {
   static constexpr int width = Width;
@@ -144,12 +144,6 @@ struct WarpOf : Warp<Count> {
     bool found = false;
     each(count, [&](int k) SOFTSW_LAMBDA { found |= bool(test(k)); });
     return Base::any(found);
-  }
-
-  /// Has one lane's object written, by the thread that holds it.
-  template <class Single, class T>
-  SOFTSW_INLINE static void copy_lane(Single& to, const T& object, int lane) {
-    if (Base::threads == 1 || Base::thread() == lane) assign(to, single_of<Single>(object, lane));
   }
 };
 
