@@ -41,14 +41,13 @@ BATCHED: dict[str, Prepare] = {
     "softsw.torch": layers.prepare_torch,
     "softsw.jax": layers.prepare_jax,
 }
-FLAGS = {each: f"--schedule={each}" for each in ("diagonal", "graph", "tiled", "auto")} | {
-    "fast": "--precision=fast"
-}
+SCHEDULES = ("diagonal", "graph", "tiled", "auto")
+FLAGS = {each: [f"--schedule={each}", "--precision=exact"] for each in SCHEDULES} | {"fast": []}
 OURS = {"yardstick": YARDSTICK} | {method: f"softsw {method}" for method in FLAGS}
 
 
 def softsw_scores(build: Path, scores: Path, lengths: Path, method: str) -> Scores:
-    flags = [f"--gap={GAP}", f"--temperature={TEMPERATURE}", FLAGS[method]]
+    flags = [f"--gap={GAP}", f"--temperature={TEMPERATURE}", *FLAGS[method]]
     command: list[str | Path] = [build / "bin" / "softsw", "matrix", scores, "--lengths", lengths]
     table = subprocess.check_output([*command, *flags], text=True)
     return np.loadtxt(io.StringIO(table), np.float32, skiprows=1, usecols=1)

@@ -111,7 +111,9 @@ bool run_in_warp(const Kernel& kernel, const Data& data, const Tile& tile,
   bool is_done = false;
   with_warp<true>(kernel, data.pairs.rules.states, [&](auto compiled) {
     using Code = typename decltype(compiled)::Code;
-    if constexpr (std::is_same_v<typename Code::Data, Data>) {
+    // Warps of this width form no teams.
+    if constexpr (std::is_same_v<typename Code::Data, Data> &&
+                  decltype(compiled)::variant != Variant::team) {
       const std::int64_t bytes = Code::scratch({tile.rows, tile.columns}).least;
       std::vector<std::byte> memory(bytes);
       Fibres::of_this_thread().run(
