@@ -42,7 +42,8 @@ BATCHED: dict[str, Prepare] = {
     "softsw.jax": layers.prepare_jax,
 }
 SCHEDULES = ("diagonal", "graph", "tiled", "auto")
-FLAGS = {each: [f"--schedule={each}", "--precision=exact"] for each in SCHEDULES} | {"fast": []}
+FLAGS = {each: [f"--schedule={each}", "--precision=exact"] for each in SCHEDULES}
+FLAGS["fast"] = ["--precision=fast"]
 OURS = {"yardstick": YARDSTICK} | {method: f"softsw {method}" for method in FLAGS}
 
 

@@ -146,7 +146,10 @@ class Splitter {
       const std::int64_t size = array.element_bytes();
       const std::int64_t stride = array.strides.pairs * size;
       if (array.extents.pairs <= 1 || stride == 0) continue;
-      if (is_captured_) return std::vector<bool>(pairs, true);
+      if (is_captured_) {
+        starts.assign(pairs, true);
+        break;
+      }
       const auto bytes = fetch(array.data, (pairs - 1) * stride + size, is_on_gpu_);
       for (std::int64_t pair = 1; pair < pairs; ++pair) {
         if (std::memcmp(&bytes[pair * stride], &bytes[(pair - 1) * stride], size) != 0)

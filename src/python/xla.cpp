@@ -78,12 +78,15 @@ auto on_gpu() {
   return with_arrays(ffi::Ffi::Bind().Ctx<ffi::DeviceOrdinal>().Ctx<ffi::PlatformStream<void*>>());
 }
 
+auto at_start() {
+  return ffi::Ffi::Bind<ffi::ExecutionStage::kInitialize>().Ctx<ffi::DeviceOrdinal>();
+}
+
 XLA_FFI_DEFINE_HANDLER(cpu_handler, on_cpu, with_arrays(ffi::Ffi::Bind()));
 XLA_FFI_DEFINE_HANDLER(gpu_handler, on_device, on_gpu());
 XLA_FFI_DEFINE_HANDLER(capturable_handler, on_device, on_gpu(),
                        {ffi::Traits::kCmdBufferCompatible});
-XLA_FFI_DEFINE_HANDLER(starting_handler, start,
-                       with_arrays(ffi::Ffi::BindInitialize().Ctx<ffi::DeviceOrdinal>()));
+XLA_FFI_DEFINE_HANDLER(starting_handler, start, with_arrays(at_start()));
 
 }  // namespace
 

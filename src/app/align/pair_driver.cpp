@@ -63,6 +63,20 @@ PairDriver::PairDriver(AlignRequest request, io::RecordSet queries, io::RecordSe
   if (request_.posterior) begin_posteriors(*request_.posterior);
 }
 
+bool PairDriver::is_full(std::int64_t pairs, std::int64_t bytes, double cells_left) const {
+  const bool has_no_room = bytes >= window_bytes || pairs >= window_pairs;
+  if (detail_ != Detail::score || request_.is_paired || !aligner_.has_strips())
+    return has_no_room || cells_left <= 0;
+  // Strips are quickest with a grid: part of one query's targets, or whole queries that fill the
+  // lanes.
+  const std::int64_t targets = targets_.census().records;
+  const bool ends_query = pairs > 0 && (done_ + pairs) % targets == 0;
+  if (ends_query && done_ % targets != 0) return true;
+  if (!ends_query && pairs > targets && bytes < 2 * window_bytes) return false;
+  return has_no_room ||
+         (cells_left <= 0 && pairs >= most_lanes * (targets < most_lanes ? targets : 1));
+}
+
 void PairDriver::run_some(const Deliver& deliver) {
   std::vector<std::pair<PairStream::Held, PairStream::Held>> held;
   std::vector<RecordPair> pairs;
@@ -70,21 +84,7 @@ void PairDriver::run_some(const Deliver& deliver) {
   double cells_left =
       threads * (detail_ == Detail::score ? window_scored_cells : window_aligned_cells);
   std::int64_t bytes = 0;
-  const auto is_full = [&] {
-    const auto count = std::int64_t(pairs.size());
-    const bool has_no_room = bytes >= window_bytes || count >= window_pairs;
-    if (detail_ != Detail::score || request_.is_paired || !aligner_.has_strips())
-      return has_no_room || cells_left <= 0;
-    // Strips are quickest with a grid: part of one query's targets, or whole queries that fill the
-    // lanes.
-    const std::int64_t targets = targets_.census().records;
-    const bool ends_query = count > 0 && (done_ + count) % targets == 0;
-    if (ends_query && done_ % targets != 0) return true;
-    if (!ends_query && count > targets && bytes < 2 * window_bytes) return false;
-    return has_no_room ||
-           (cells_left <= 0 && count >= most_lanes * (targets < most_lanes ? targets : 1));
-  };
-  while (!is_full()) {
+  while (!is_full(std::int64_t(pairs.size()), bytes, cells_left)) {
     const auto pair = stream_.next();
     if (!pair) break;
     const auto& [query, target] = held.emplace_back(*pair);

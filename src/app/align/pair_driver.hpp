@@ -48,6 +48,8 @@ class PairDriver {
   std::vector<std::string> finish();
 
  private:
+  /// Whether so many are enough to align at once.
+  [[nodiscard]] bool is_full(std::int64_t pairs, std::int64_t bytes, double cells_left) const;
   [[nodiscard]] LargestPairs largest_pairs() const;
   void begin_posteriors(const std::string& path);
   void save_posterior(const std::string& path, const PairLengths& lengths,

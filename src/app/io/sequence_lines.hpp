@@ -22,7 +22,7 @@ inline constexpr std::string_view blanks{" \t\v\f\0\x1a", 6};
 
 /// Text that was pasted from a page may have them.
 inline void replace_unusual_spaces(std::string& line) {
-  if (std::accumulate(line.begin(), line.end(), char{0}, std::bit_or<char>()) >> 7 == 0) return;
+  if (std::accumulate(line.begin(), line.end(), char{0}, std::bit_or<>()) >> 7 == 0) return;
   for (const std::string_view space : {"\xC2\xA0"sv, "\xE2\x80\x8B"sv, "\xE2\x80\xAF"sv}) {
     for (auto at = line.find(space); at != std::string::npos; at = line.find(space, at)) {
       line.replace(at, space.size(), space.size(), ' ');

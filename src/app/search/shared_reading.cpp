@@ -131,6 +131,28 @@ std::optional<io::SequenceFile> open_together(const io::InputFile& file, const R
   return opened;
 }
 
+auto RecordIndex::read_share(std::int64_t first, const Ranks& ranks, io::Census& census)
+    -> std::vector<Entry> {
+  const auto read = [&](io::SequenceReader reader) {
+    std::pair<std::vector<io::Record>, io::RecordDigest> part;
+    while (auto record = reader.next())
+      part.second.add(part.first.emplace_back(std::move(*record)));
+    return part;
+  };
+  std::vector<Entry> own;
+  for (auto& [records, digest] :
+       read_parts(file_.file, {first, listed_bytes_}, ranks, backend_, read)) {
+    digest.finish(census);
+    if (ranks.size() == 1) {
+      std::move(records.begin(), records.end(), std::back_inserter(ahead_));
+    } else {
+      for (const io::Record& record : records)
+        own.push_back({record.first_position, record.length});
+    }
+  }
+  return own;
+}
+
 void RecordIndex::look_ahead(std::int64_t bytes, const Ranks& ranks) {
   const io::InputFile& file = file_.file;
   while (listed_bytes_ < file.size() &&
@@ -142,24 +164,7 @@ void RecordIndex::look_ahead(std::int64_t bytes, const Ranks& ranks) {
     const std::int64_t first = std::exchange(listed_bytes_, ranks.from_all(end).front());
     std::vector<Entry> own;
     io::Census census;
-    ranks.together([&] {
-      const auto read = [&](io::SequenceReader reader) {
-        std::pair<std::vector<io::Record>, io::RecordDigest> part;
-        while (auto record = reader.next())
-          part.second.add(part.first.emplace_back(std::move(*record)));
-        return part;
-      };
-      for (auto& [records, digest] :
-           read_parts(file, {first, listed_bytes_}, ranks, backend_, read)) {
-        digest.finish(census);
-        if (ranks.size() == 1) {
-          std::move(records.begin(), records.end(), std::back_inserter(ahead_));
-        } else {
-          for (const io::Record& record : records)
-            own.push_back({record.first_position, record.length});
-        }
-      }
-    });
+    ranks.together([&] { own = read_share(first, ranks, census); });
     std::string all;
     ranks.collect(to_bytes(own), [&](const std::string& received) { all += received; });
     ranks.broadcast(all, 0);

@@ -39,6 +39,10 @@ class RecordIndex {
     std::int64_t length;
   };
 
+  /// This rank's part of the bytes from `first` to those listed. A rank that is alone keeps the
+  /// records, and returns none.
+  std::vector<Entry> read_share(std::int64_t first, const Ranks& ranks, io::Census& census);
+
   const io::SequenceFile& file_;
   std::string backend_;
   std::deque<io::Record> ahead_;

@@ -59,7 +59,7 @@ Bundles bundled(Span* list, std::int64_t queries, std::int64_t targets, std::int
   std::int64_t before = 0;
   for (std::int64_t first = laid.skipped; first < targets; first += block_warps) {
     sorted[first].key = before;
-    const std::int64_t left = bigger<std::int64_t>(link_room - before * laid.count, 0);
+    const auto left = bigger<std::int64_t>(link_room - before * laid.count, 0);
     laid.blocks += smaller(laid.count, left / block_links(first));
     before += block_links(first);
   }
@@ -67,9 +67,9 @@ Bundles bundled(Span* list, std::int64_t queries, std::int64_t targets, std::int
 }
 
 std::int64_t link_room_for(std::int64_t pairs, std::int64_t longest_target) {
-  constexpr double most = (256 << 20) / sizeof(StoredLink);
+  constexpr std::size_t most = (256 << 20) / sizeof(StoredLink);
   const auto warps = double(pairs + block_warps * smaller(pairs, fewest_blocks));
-  return std::int64_t(smaller(warps * double(Bundles::links_for(longest_target)), most));
+  return std::int64_t(smaller(warps * double(Bundles::links_for(longest_target)), double{most}));
 }
 
 }  // namespace softsw::detail

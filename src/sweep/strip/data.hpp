@@ -95,8 +95,8 @@ struct StripData {
     if (is_fast) return float(found);
     // The rows' sums are the tiles', but are added in another order, with at most so many roundings
     // on the way of each. That can show only in a score that lies almost midway between two floats.
-    const auto roundings =
-        double(8 * (lengths.rows + lengths.columns / sum_block_columns<float> + 8));
+    const std::int64_t blocks = lengths.columns / sum_block_columns<float>;
+    const auto roundings = double(8 * (lengths.rows + blocks + 8));
     const double doubt = 0x1p-52 * (roundings * t + 4 * ::fabs(found));
     return float(found - doubt) == float(found + doubt) ? float(found) : Format<float>::nan;
   }

@@ -25,7 +25,7 @@ using InLanes = StripNumber<vector_lanes>;
 using LaneFloats = InLanes::Values;
 using LaneIntegers = Lanes<std::int32_t, vector_lanes>;
 using LaneDoubles = Totals<InLanes>;
-using LargestStrip = Strip<PlainForm<InLanes, 3, Ending::any>, strip_size, true>;
+using LargestStrip = HeldStrip<PlainForm<InLanes, 3, Ending::any>, strip_size, true>;
 
 }  // namespace
 
@@ -44,7 +44,10 @@ class VectorSweep::State {
     with_form<InLanes>(data_, [&](auto* form) {
       using Form = std::remove_pointer_t<decltype(form)>;
       // A pair has the same total either way round, though not the same rounding.
-      holds_queries_ ? sweep<Form, Form::sums_by_row>() : sweep<Form, false>();
+      if constexpr (Form::sums_by_row) {
+        if (holds_queries_) return sweep<Form, true>();
+      }
+      sweep<Form, false>();
     });
   }
 
@@ -58,7 +61,7 @@ class VectorSweep::State {
     for (std::int64_t first = 0;; first += chunk_letters) {
       read_chunk(first);
       const bool goes_on = first + chunk_letters < length;
-      sweep_chunk<Form, Strip<Form, strip_size, HoldsQuery>>(first > 0, goes_on);
+      sweep_chunk<Form, HeldStrip<Form, strip_size, HoldsQuery>>(first > 0, goes_on);
       if (!goes_on) break;
       of_earlier_chunks.add(totals_[0]);
       totals_[0] = LaneDoubles{};
@@ -81,17 +84,24 @@ class VectorSweep::State {
       const LaneIntegers inside = make_profile(first);
       for (int nth = 0, step = 0; nth < group_.passing_count; ++nth) {
         Held strip = resumes ? saved[first / strip_size] : Held{};
-        while (step < ends_[nth]) {
-          const int end = smaller(step + block_width, ends_[nth]);
-          for (; step + letters_at_once <= end; step += letters_at_once)
-            advance<letters_at_once>(form, strip, step, inside);
-          for (; step < end; ++step) advance<1>(form, strip, step, inside);
-          if (!Held::passes_sums) strip.move_sums_to(totals_[nth]);
-        }
+        pass_through(form, strip, step, nth, inside);
         if (goes_on) saved[first / strip_size] = strip;
       }
       const std::int64_t end = first + strip_size;
       if (Held::passes_sums && (end % block_width == 0 || end >= longest)) take_row_sums();
+    }
+  }
+
+  /// The letters of the nth passing sequence.
+  template <class Form, class Held>
+  SOFTSW_INLINE void pass_through(Form& form, Held& strip, int& step, int nth,
+                                  LaneIntegers inside) {
+    while (step < ends_[nth]) {
+      const int end = smaller(step + block_width, ends_[nth]);
+      for (; step + letters_at_once <= end; step += letters_at_once)
+        advance<letters_at_once>(form, strip, step, inside);
+      for (; step < end; ++step) advance<1>(form, strip, step, inside);
+      if (!Held::passes_sums) strip.move_sums_to(totals_[nth]);
     }
   }
 

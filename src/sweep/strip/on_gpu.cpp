@@ -79,7 +79,7 @@ template <class Form>
 struct StripLaunch {
   using Policy = Kokkos::TeamPolicy<Gpu, Kokkos::LaunchBounds<block_threads, 2>>;
   using Team = typename Policy::member_type;
-  using Held = Strip<Form, gpu_strip_size, true>;
+  using Held = HeldStrip<Form, gpu_strip_size, true>;
 
   StripData data;
   Bundles bundles;

@@ -137,7 +137,7 @@ void with_form(const StripData& data, Use use) {
 
 /// `Size` positions of a query if it `HoldsQuery`, and else of a target.
 template <class Form, int Size, bool HoldsQuery>
-struct Strip {
+struct HeldStrip {
   using Number = typename Form::Number;
   using Flow = Outflow<Number, Form::states>;
   /// Whether the sums are those of the passing rows, and so go from strip to strip.
