@@ -20,7 +20,7 @@ TEST(Threads, SerialPlansRunAtOnceOnSharedInput) {
     const int gap = -int(workers.size());
     const auto expected = Scorer{"", "serial"}(batch, gap, 1);
     workers.push_back(std::async(std::launch::async, [&, schedule, gap, expected] {
-      Plan<float, Kokkos::Serial> plan(Kokkos::Serial(), batch.shape, {{}, schedule});
+      Plan<float, Kokkos::Serial> plan(Kokkos::Serial(), batch.shape, exactly({}, schedule));
       std::vector<float> results(2);
       const Kokkos::View<float*, Kokkos::HostSpace> output(results.data(), results.size());
       for (int call = 0; call < 10; ++call) {
