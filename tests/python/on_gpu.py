@@ -103,7 +103,7 @@ def changed(inputs):
     """Other values and lengths, and for shared sequences other pairs."""
     arrays = {"gap_open": GAP, "lengths": LENGTHS} | inputs
     return inputs | {
-        name: each[::-1] if name == "lengths" else each / 2
+        name: each[::-1].copy() if name == "lengths" else each / 2
         for name, each in arrays.items()
         if name != "query_codes"
     }
