@@ -212,7 +212,7 @@ void add_cliff(const workloads::Cliff& cliff, const Shape& shape) {
         auto& [made, inputs] = last;
         if (std::exchange(made, cliff.name) != cliff.name) inputs = cliff.inputs(shape);
         jobs::Job<float> job{&inputs, {{cliff.mode}}};
-        if (method == "fast") job.options.precision = Precision::fast;
+        job.options.precision = method == "fast" ? Precision::fast : Precision::exact;
         if (operation == "posterior") job.wanted.posterior = shape;
         jobs::Runner<float> runner(job);
         time_runs(state, inputs.batch.cells(), runner);
