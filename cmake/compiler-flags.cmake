@@ -41,6 +41,9 @@ target_compile_options(softsw_internal INTERFACE -fno-fast-math -ffp-contract=of
 # g++ miscompiles copies of structs whose temporaries share a stack slot: tests/compiler/stack_slots.cpp.
 target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>)
 
+# g++ 12.2 may address a loop's array from 0, take that for a null pointer, and drop the function's calls.
+target_compile_options(softsw_internal INTERFACE $<$<CXX_COMPILER_ID:GNU>:-fno-delete-null-pointer-checks>)
+
 # A parent project that names no build type would get unoptimised kernels.
 target_compile_options(softsw_internal INTERFACE $<$<CONFIG:>:-O3>)
 

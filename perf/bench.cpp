@@ -36,6 +36,7 @@ struct Case {
   Schedule schedule;
   std::string_view source = "matrices";
   Precision precision = Precision::exact;
+  bool has_transitions = false;
 };
 
 /// Made on first use, so that a filtered run pays only for what it times.
@@ -101,6 +102,9 @@ jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
   if (operation == "posterior" || timed.source == "matrices") job.wanted.posterior = batch.shape;
   if (operation == "posterior") return job;
   if (batch.sequences) job.wanted.d_table = batch.sequences->table.shape;
+  if (batch.profiles) job.wanted.d_table = batch.profiles->table.shape;
+  for (const auto& [which, array] : inputs.transitions)
+    job.wanted.d_transitions[which] = array.shape;
   if (batch.embeddings) {
     job.wanted.d_queries = batch.embeddings->queries.shape;
     job.wanted.d_targets = batch.embeddings->targets.shape;
@@ -120,6 +124,7 @@ jobs::Job<Real> job_for(const Case& timed, const jobs::Inputs<Real>& inputs,
 template <class Real>
 io::HostBatch<Real> batch_for(const Case& timed, const io::HostBatch<float>& floats) {
   if (timed.source == "sequences") return workloads::proteins<Real>(floats);
+  if (timed.source == "profiles") return workloads::profiles<Real>(floats);
   if (timed.source == "embeddings") return workloads::embeddings<Real>(floats, 512);
   return {{floats.shape, {floats.values.begin(), floats.values.end()}}, floats.lengths};
 }
@@ -128,15 +133,17 @@ template <class Real>
 void time_library(benchmark::State& state, Workload& workload, const Case& timed) {
   using Gaps = jobs::GapArrays<Real>;
   const auto& floats = workload.batch();
-  const jobs::Inputs<Real> inputs{batch_for<Real>(timed, floats),
-                                  timed.is_affine
-                                      ? Gaps::affine(workloads::gap_open, workloads::gap_extend)
-                                      : Gaps::linear(workloads::gap),
-                                  workloads::temperature};
+  jobs::Inputs<Real> inputs{batch_for<Real>(timed, floats),
+                            timed.is_affine
+                                ? Gaps::affine(workloads::gap_open, workloads::gap_extend)
+                                : Gaps::linear(workloads::gap),
+                            workloads::temperature};
+  if (timed.has_transitions)
+    inputs.transitions = workloads::transitions_by_row<Real>(floats.shape.rows);
   jobs::Direction<Real> direction;
   const auto job = job_for(timed, inputs, floats, direction);
   jobs::Runner<Real> runner(job);
-  time_runs(state, floats.cells(), runner);
+  time_runs(state, inputs.batch.cells(), runner);
 
   const bool has_yardstick =
       timed.source == "matrices" && !timed.is_affine && !job.decoding && job.direction == nullptr;
@@ -171,6 +178,13 @@ void add_workload(const std::string& name, std::function<io::HostBatch<float>()>
   add("score/linear/" + name + "/yardstick", time_yardstick);
   add("score/linear/" + name + "/reading", time_reading);
   for (const std::string_view operation : operations) {
+    for (const auto& [method, source, precision] :
+         {std::tuple("auto", "matrices", Precision::exact),
+          std::tuple("fast", "matrices", Precision::fast),
+          std::tuple("profiles-fast", "profiles", Precision::fast)}) {
+      add(joined(operation, "/transitions/", name, "/", method), time_library<float>,
+          Case{operation, true, Schedule::automatic, source, precision, true});
+    }
     for (const bool is_affine : {false, true}) {
       const std::string stem =
           std::string(operation) + (is_affine ? "/affine/" : "/linear/") + name + "/";

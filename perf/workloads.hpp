@@ -2,6 +2,7 @@
 
 // The inputs that speed is measured on. They are generated, so there is no data file.
 
+#include "app/call/job.hpp"
 #include "app/workloads/reference.hpp"
 
 #include <softsw/substitution.hpp>
@@ -52,6 +53,46 @@ io::HostBatch<Real> proteins(const io::HostBatch<float>& like) {
     }
   }
   return {{shape_of(packed.offsets, packed.offsets, packed.pairs)}, like.lengths, packed};
+}
+
+/// One profile, of the first such query, against those targets.
+template <class Real>
+io::HostBatch<Real> profiles(const io::HostBatch<float>& like) {
+  const io::HostSequences<Real> packed = *proteins<Real>(like).sequences;
+  const std::int64_t side = packed.table.shape.rows;
+  io::HostProfiles<Real> own;
+  own.table.shape = {1, like.shape.rows, side};
+  own.offsets = {0};
+  for (std::int64_t cell = 0; cell < like.shape.rows * side; ++cell)
+    own.table.values.push_back(
+        packed.table.at(0, packed.letters[cell / side % packed.letters.size()], cell % side));
+  auto lengths = like.lengths;
+  for (std::size_t pair = 0; pair < lengths.size(); ++pair) {
+    const auto first = packed.letters.begin() + packed.offsets[2 * pair + 1];
+    own.letters.insert(own.letters.end(), first, first + lengths[pair].columns);
+    own.letters.resize((pair + 1) * like.shape.columns);
+    own.offsets.push_back(std::int64_t(own.letters.size()));
+    lengths[pair].rows = like.shape.rows;
+  }
+  io::HostBatch<Real> batch;
+  batch.shape = like.shape;
+  batch.lengths = lengths;
+  batch.profiles = own;
+  return batch;
+}
+
+/// The nine transitions between steps, each varying by row, and near those of the affine gaps.
+template <class Real>
+jobs::TransitionArrays<Real> transitions_by_row(std::int64_t rows) {
+  NumpyRandom random;
+  jobs::TransitionArrays<Real> all;
+  for (int which = 0; which < detail::Transition::start; ++which) {
+    const bool extends = which == detail::Transition::ii || which == detail::Transition::dd;
+    const double usual = detail::leads_onward(which) ? 0 : extends ? gap_extend : gap_open;
+    all[which] = io::HostArray<Real>::filled({1, rows, 1}, usual);
+    for (Real& score : all[which].values) score -= Real(random.uniform() / 2);
+  }
+  return all;
 }
 
 /// Random embeddings of a batch's lengths, whose products are near normal(-0.5, 1).

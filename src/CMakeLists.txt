@@ -1,6 +1,7 @@
 # The part of the library that is free of Kokkos, and so is never given to nvcc.
 set(lane_sources sweep/simd/backward.cpp sweep/simd/forward.cpp sweep/strip/on_cpu.cpp
-                 sweep/warp/cpu_fast.cpp sweep/warp/cpu_block.cpp sweep/warp/cpu_wide.cpp)
+                 sweep/warp/cpu_fast.cpp sweep/warp/cpu_block.cpp sweep/warp/cpu_models.cpp
+                 sweep/warp/cpu_wide.cpp)
 set(host_sources ${lane_sources} base/text.cpp model/cigar.cpp model/presets.cpp
                  plan/call.cpp plan/checks.cpp plan/choice.cpp plan/hit_list.cpp plan/partition.cpp
                  plan/plan_size.cpp plan/transposing.cpp plan/workspace.cpp sweep/fallback.cpp
@@ -51,6 +52,7 @@ endif()
 add_library(softsw
   plan/engine.cpp
   plan/hits.cpp
+  plan/matches.cpp
   plan/plan.cpp
   sources/products.cpp
   sweep/cell/cell_sweep.cpp)
@@ -61,8 +63,8 @@ else()
   target_sources(softsw PRIVATE $<TARGET_OBJECTS:softsw_host>)
 endif()
 if(softsw_has_gpu)
-  set(gpu_sources sweep/warp/gpu_general.cpp sweep/warp/gpu_special.cpp sweep/warp/gpu_teams.cpp
-                  sweep/strip/on_gpu.cpp)
+  set(gpu_sources sweep/warp/gpu_general.cpp sweep/warp/gpu_special.cpp sweep/warp/gpu_models.cpp
+                  sweep/warp/gpu_teams.cpp sweep/strip/on_gpu.cpp)
   target_sources(softsw PRIVATE ${gpu_sources})
   set_property(SOURCE ${gpu_sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
@@ -83,6 +85,9 @@ set_target_properties(softsw PROPERTIES SOVERSION ${PROJECT_VERSION})
 set_property(SOURCE sweep/cell/cell_sweep.cpp PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_subdirectory(app)
+if(SOFTSW_BUILD_C)
+  add_subdirectory(c)
+endif()
 if(SOFTSW_BUILD_PYTHON)
   add_subdirectory(python)
 endif()

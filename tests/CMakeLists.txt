@@ -30,16 +30,21 @@ softsw_test_group(softsw_host_tests
   numerics_test.cpp
   paths_test.cpp
   precision_test.cpp
+  profiles_test.cpp
   ranking_test.cpp
   score_test.cpp
   sequence_files_test.cpp
   sequences_test.cpp
+  sparse_test.cpp
   strips_test.cpp
-  substitution_test.cpp)
+  substitution_test.cpp
+  transitions_test.cpp
+  warping_test.cpp)
 target_compile_options(softsw_host_tests PRIVATE ${softsw_host_only})
 # What the results are compared with takes longer than the library does.
 set_property(SOURCE support/definition.cpp support/plain_loop.cpp PROPERTY COMPILE_OPTIONS -O1)
-softsw_test_group(softsw_view_tests gpu_test.cpp memory_test.cpp plan_test.cpp sources_test.cpp threads_test.cpp)
+softsw_test_group(softsw_view_tests gpu_test.cpp memory_test.cpp pair_aligner_test.cpp plan_test.cpp
+                  sources_test.cpp threads_test.cpp)
 target_link_libraries(softsw_view_tests PRIVATE Kokkos::kokkoskernels)
 
 add_executable(softsw_tests)
@@ -92,6 +97,14 @@ endif()
 
 if(SOFTSW_CUDA_ROOT)
   add_subdirectory(ptx)
+endif()
+
+if(TARGET softsw_c)
+  add_executable(softsw_c_tests c_test.cpp)
+  target_link_libraries(softsw_c_tests PRIVATE SoftSW::c GTest::gmock GTest::gtest_main)
+  target_compile_options(softsw_c_tests PRIVATE ${softsw_no_optimisation})
+  target_compile_definitions(softsw_c_tests PRIVATE $<$<IN_LIST:CUDA,${Kokkos_DEVICES}>:SOFTSW_TEST_CUDA>)
+  gtest_discover_tests(softsw_c_tests DISCOVERY_MODE PRE_TEST)
 endif()
 
 # The manual's examples, built as a user's program is: with the public target alone.

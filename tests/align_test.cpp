@@ -211,18 +211,49 @@ TEST_F(Align, DrawsAPictureForEachPair) {
   refuses(1, "must end in .png, .svg or .pdf", "softsw align q.fa q.fa --plot p.jpg");
 }
 
+TEST_F(Align, ListsTheLikelyCellsOfItsPosteriorsOnEitherStrand) {
+  folder_.write("reads.fa", ">forward\nGCAAGGCTTAACC\n>reverse\nGCTAATCGCGATAT\n");
+  auto listed = table(
+      "softsw align reads.fa dna.fa --strand both --posterior p.npy --matches m.tsv >/dev/null; "
+      "cat m.tsv");
+  const std::vector<float> dense = saved("p.npy", {2, 14, 34});
+  std::vector<int> cells;
+  for (std::size_t nth = 0; nth < listed["pair"].size(); ++nth) {
+    cells.push_back((std::stoi(listed["pair"][nth]) * 14 + std::stoi(listed["row"][nth])) * 34 +
+                    std::stoi(listed["column"][nth]));
+    EXPECT_NEAR(std::stof(listed["probability"][nth]), dense[cells.back()], 1e-6);
+  }
+  EXPECT_TRUE(std::is_sorted(cells.begin(), cells.end()));
+  EXPECT_EQ(cells.size(),
+            std::count_if(dense.begin(), dense.end(), [](float p) { return p >= 0.01; }));
+  EXPECT_GE(cells.size(), 27);
+}
+
+using LargeAlign = CommandTest;
+
+TEST_F(LargeAlign, DecodesAccuratelyWithNoDensePosterior) {
+  std::mt19937 engine(1);
+  std::string letters(12000, ' ');
+  for (char& letter : letters) letter = "ACDEFGHIKLMNPQRSTVY"[engine() % 19];
+  folder_.write("a.fa", ">a\n" + letters);
+  folder_.write("b.fa", ">b\n" + letters.replace(4998, 4, "WPPPCW"));
+  folder_.write("c.fa", ">c\n" + letters.erase(4999, 3));
+  // The dense posterior alone would take 1.15 GB.
+  auto found = table(memory_cap + "softsw align b.fa c.fa --mode global --matches m.tsv");
+  EXPECT_THAT(found["cigar"], ElementsAre("4999M3I7000M"));
+  EXPECT_GT(std::stof(found["confidence"].at(0)), 0.99);
+  EXPECT_NEAR(std::stoi(run("wc -l < m.tsv").out), 12000, 200);
+}
+
 TEST_F(Align, RefusesWhatIsTooLargeAtOnce) {
   folder_.write("long.fa", ">long\n" + std::string(3'200'000, 'W'));
   refuses(1, "limit of 10^13 cells", "softsw align long.fa long.fa");
   folder_.write("long.fa", ">long\n" + std::string(3'000'000, 'W'));
   refuses(1, "--score-only", "softsw align long.fa long.fa --posterior p.npy");
   refuses(1, "would do", "softsw align q.fa t.fa --memory-limit 1K");
-  // The larger pair fits, since it takes the `best` path.
   folder_.write("two.fa", ">a\n" + std::string(9000, 'W') + "\n>b\n" + std::string(4000, 'W'));
-  refuses(1, "aligning 4000 x 9000", "softsw align two.fa two.fa --memory-limit 100M");
-  refuses(1, "aligning 4000 x 4000", "softsw align two.fa two.fa --paired --memory-limit 100M");
-  refuses(1, "would do. --decode best needs less",
-          "softsw align two.fa two.fa --memory-limit 100M");
+  refuses(1, "would do. --decode best needs less", "softsw align two.fa two.fa --memory-limit 4M");
+  refuses(1, "aligning 9000 x 9000", "softsw align two.fa two.fa --paired --memory-limit 4M");
   refuses(1, "would do. --score-only",
           "softsw align two.fa two.fa --memory-limit 4M --decode best");
   refuses(1, "needs a file", "softsw align q.fa t.fa --posterior -");

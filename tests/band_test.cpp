@@ -92,7 +92,7 @@ TEST_P(Band, ServesSequencesAndTheirAccuratePath) {
     EXPECT_EQ(texts_of(found.alignments), texts_of(host_.decode(masked, model, *job.decoding)));
     const auto earnings = earnings_of(found.alignments[0], model, long_pair[0]);
     ASSERT_TRUE(earnings);
-    for (const auto& [kind, row, column] : *earnings) {
+    for (const auto& [kind, row, column, which] : *earnings) {
       if (kind != Earning::match) continue;
       ASSERT_NEAR(found.probed.at(0, row, 0), posterior.at(0, row, column), 1e-6);
     }

@@ -39,6 +39,37 @@ class Command : public CommandTest {
   const Scorer library_ = all_scorers().front();
 };
 
+TEST_F(Command, TakesTransitionsAndWritesTheirGradients) {
+  jobs::Inputs<double> inputs{doubles_, jobs::GapArrays<double>::linear(-1)};
+  inputs.transitions = {{detail::Transition::mi, noise_array<double>({1, 4, 1}, -2, 1)},
+                        {detail::Transition::end, io::HostArray<double>::number(-0.5)}};
+  folder_.write("mi.npy",
+                npy("<f8", "(4, 1)", bytes_of(inputs.transitions[detail::Transition::mi].values)));
+  const auto expected = library_.derivatives(inputs, {});
+  const std::string line =
+      "softsw matrix d.npy --gap -1 --transition mi=mi.npy --transition end=-0.5";
+  EXPECT_TRUE(are_close(scores<double>(line + " --transition-gradient mi=g.npy"), expected.score,
+                        1e-12, 0));
+  EXPECT_TRUE(are_close(saved("g.npy", {4, 1}),
+                        expected.d_transitions.at(detail::Transition::mi).values, 1e-6, 0));
+  refuses(1, "end needs the mode local", line + " --mode global");
+  refuses(1, "no derivatives unless", line + " --transition-gradient dd=g.npy");
+  refuses(2, "one of mm", line + " --transition xy=1");
+  refuses(2, "given twice", line + " --transition end=1");
+  refuses(1, "broadcast", line + " --transition ii=l.npy");
+}
+
+TEST_F(Command, WritesTheLikelyMatches) {
+  folder_.write("two.npy", npy("<f8", "(2, 1, 2)", bytes_of<double>({0, 0, -infinity, 0})));
+  const std::string line = "softsw matrix two.npy --gap -inf --matches m.tsv";
+  const std::string header = "pair\trow\tcolumn\tprobability\n";
+  EXPECT_EQ(run(line + " >/dev/null; cat m.tsv").out,
+            header + "0\t0\t0\t0.5\n0\t0\t1\t0.5\n1\t0\t1\t1\n");
+  EXPECT_EQ(run(line + " --least-probability 0.6 >/dev/null; cat m.tsv").out,
+            header + "1\t0\t1\t1\n");
+  refuses(1, "over 0 and at most 1", line + " --least-probability 0");
+}
+
 TEST_F(Command, PrintsTheLibrarysScoresToTheLastBit) {
   EXPECT_EQ(scores<double>("softsw matrix d.npy"), library_(doubles_, 0, 1));
   EXPECT_EQ(scores<double>("softsw matrix d.npy --gap=-2"), library_(doubles_, -2, 1));

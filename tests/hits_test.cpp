@@ -50,7 +50,7 @@ TEST_P(Hits, AreWhatDecodingGivesOnceEarlierMatchesAreMasked) {
       for (std::size_t pair = 0; pair < paths.size(); ++pair) {
         const bool has_matches = paths[pair].cigar.find('M') != std::string::npos;
         if (has_matches || round == 0) by_pair[pair].push_back(paths[pair]);
-        for (const auto& [kind, row, column] :
+        for (const auto& [kind, row, column, which] :
              earnings_of(paths[pair], model, lengths[pair]).value_or(std::vector<Earning>())) {
           if (kind == Earning::match)
             masked.batch.at(std::int64_t(pair), row, column) = -float(infinity);
@@ -78,7 +78,7 @@ TEST_P(Hits, HaveTheConfidenceThatThePairHasWithoutTheEarlierOnes) {
     const auto earnings = earnings_of(hit, model, {34, 50});
     std::vector<double> expected(hit.row_end - hit.row_begin);
     int matches = 0;
-    for (const auto& [kind, row, column] : earnings.value()) {
+    for (const auto& [kind, row, column, which] : earnings.value()) {
       if (kind != Earning::match) continue;
       expected[row - hit.row_begin] = posterior.at(0, row, column);
       inputs.batch.at(0, row, column) = -float(infinity);

@@ -28,8 +28,8 @@ class Manual : public CommandTest {
 };
 
 TEST_F(Manual, ItsCppAndCMakeAreTakenFromFilesThatAreBuilt) {
-  const std::string built = text_of("docs/*.cpp tests/consumer/CMakeLists.txt");
-  for (const char* language : {"cpp", "cmake"}) {
+  const std::string built = text_of("docs/*.cpp docs/*.c tests/consumer/CMakeLists.txt");
+  for (const char* language : {"c", "cpp", "cmake"}) {
     for (const std::string& block : blocks(language))
       EXPECT_NE(built.find(block), std::string::npos) << block;
   }
@@ -72,8 +72,9 @@ TEST_F(Manual, ItsCommandsRun) {
   for (std::string block : blocks("sh")) {
     if (block.rfind("./run align", 0) == 0 || block.rfind("./run search", 0) == 0)
       block.replace(0, 5, "softsw");
-    const bool is_command =
-        block.find("softsw ") != std::string::npos && block.find("spack") == std::string::npos;
+    const bool is_command = block.find("softsw ") != std::string::npos &&
+                            block.find("spack") == std::string::npos &&
+                            block.find("pkg-config") == std::string::npos;
     if (!is_command || (block.find("--plot") != std::string::npos && !has_plots)) continue;
     const Outcome outcome = run(setup + block + ":");
     EXPECT_EQ(outcome.status, 0) << block << outcome.err;

@@ -139,7 +139,7 @@ TEST_P(Decoded, LongSamplesAreLegalFollowThePosteriorAndNeverBeatTheBest) {
       ASSERT_NEAR(score_of(sample, inputs, model, 0), sample.score, 1e-12);
       EXPECT_LE(sample.score, best.score);
       const auto earnings = *earnings_of(sample, model, {9, 300});
-      for (const auto& [kind, row, column] : earnings)
+      for (const auto& [kind, row, column, which] : earnings)
         matches.at(0, row, column) += kind == Earning::match ? 1 : 0;
     }
     const auto posterior = GetParam().derivatives(inputs, model).posterior.values;

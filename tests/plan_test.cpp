@@ -67,6 +67,47 @@ TEST_P(PlanOf, ReadsParametersFromDeviceViews) {
   EXPECT_THAT(to_vector(results_), testing::Each(testing::IsNan()));
 }
 
+TEST_P(PlanOf, TakesATemperatureForEachPair) {
+  const auto scores = view_of(batch_);
+  const auto temperatures = view_of(io::HostArray<float>{{3, 1, 1}, {0.5, 0x1p-20, 2}});
+  plan_.run({scores, batch_.lengths}, {-2, temperatures}, {results_});
+  EXPECT_THAT(to_vector(results_), testing::ElementsAre(expected_scores(batch_, -2, 0.5)[0],
+                                                        expected_scores(batch_, -2, 0x1p-20)[1],
+                                                        expected_scores(batch_, -2, 2)[2]));
+}
+
+TEST_P(PlanOf, TakesTransitionsIfItHasRoomForThem) {
+  const auto scores = view_of(batch_);
+  Plan<float>::Parameters parameters;
+  parameters.transitions.mi = parameters.transitions.md = parameters.transitions.ii = -2;
+  parameters.transitions.dd = parameters.transitions.id = parameters.transitions.di = -2;
+  EXPECT_THAT(
+      [&] {
+        plan_.run({scores, batch_.lengths}, parameters, {results_});
+      },
+      ThrowsMessage<Error>(HasSubstr("Operations::transitions")));
+  Plan<float>(Space(), batch_.shape, options_, Operations::transitions)
+      .run({scores, batch_.lengths}, parameters, {results_});
+  EXPECT_TRUE(are_close(to_vector(results_), expected_scores(batch_, -2, 1), 1e-4, 3e-6));
+}
+
+TEST_P(PlanOf, GivesTheProbabilityOfThePathsThatItDecodes) {
+  const auto scores = view_of(batch_);
+  Plan<float> plan(Space(), batch_.shape, options_, Operations::paths);
+  const Kokkos::View<Path**, Kokkos::LayoutRight, Memory> paths("paths", 3, 1);
+  const Kokkos::View<char***, Kokkos::LayoutRight, Memory> steps("steps", 3, 1, 180);
+  plan.decode({scores, batch_.lengths}, {-2, 0.5}, {}, {paths, steps});
+  plan.log_prob({scores, batch_.lengths}, {-2, 0.5},
+                {{},
+                 Kokkos::subview(paths, Kokkos::ALL, 0),
+                 Kokkos::subview(steps, Kokkos::ALL, 0, Kokkos::ALL)},
+                {results_});
+  std::vector<float> expected = expected_scores(batch_, -2, 0.5);
+  for (int pair = 0; pair < 3; ++pair)
+    expected[pair] = float(to_vector(paths)[pair].score - expected[pair]) * 2;
+  EXPECT_TRUE(are_close(to_vector(results_), expected, 1e-4, 0));
+}
+
 TEST_P(PlanOf, ReadsLengthsFromDeviceViewsAndGivesNanForBadOnes) {
   const auto scores = view_of(batch_);
   const auto posteriors = view_of(batch_);

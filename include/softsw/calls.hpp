@@ -1,9 +1,10 @@
 #pragma once
 
-// One-call functions. Each takes Matrices, Sequences or Embeddings, and allocates, runs and waits.
+// One-call functions. Each takes any source, and allocates, runs and waits.
 // In a loop, use a Plan.
 
 #include <softsw/hits.hpp>
+#include <softsw/matches.hpp>
 #include <softsw/plan.hpp>
 
 #include <cstdint>
@@ -20,6 +21,14 @@ using PlanFor = Plan<typename Source::real_type, ExecutionSpace>;
 template <class ExecutionSpace, class View>
 using MatricesFor =
     Matrices<typename View::non_const_value_type, typename ExecutionSpace::memory_space>;
+
+/// Those, with room for any transitions.
+template <class Parameters>
+Operations operations_for(const Parameters& parameters, Operations operations) {
+  const auto& [mm, mi, md, im, ii, id, dm, di, dd, start, end] = parameters.transitions;
+  const bool has_any = mm || mi || md || im || ii || id || dm || di || dd || start || end;
+  return has_any ? operations | Operations::transitions : operations;
+}
 
 template <class Data, class ExecutionSpace, class... Extents>
 auto new_result(const char* label, Extents... extents) {
@@ -43,6 +52,12 @@ std::vector<Hit> find_hits(const ExecutionSpace& instance,
                            const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
                            const Options& options, const HitLimits& limits);
 
+template <class Real, class ExecutionSpace>
+std::vector<Match> find_matches(const ExecutionSpace& instance,
+                                const typename Plan<Real, ExecutionSpace>::Source& source,
+                                const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
+                                const Options& options, double least);
+
 }  // namespace detail
 
 /// The smooth alignment score of each pair.
@@ -50,7 +65,7 @@ template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<Execu
 auto score(const ExecutionSpace& instance, const Source& source,
            const typename Plan::Parameters& parameters = {}, const Options& options = {}) {
   const Capacity shape = source.capacity();
-  Plan plan(instance, shape, options);
+  Plan plan(instance, shape, options, detail::operations_for(parameters, Operations::score));
   auto result =
       detail::new_result<typename Source::real_type*, ExecutionSpace>("softsw::score", shape.pairs);
   plan.run(source, parameters, {result});
@@ -62,7 +77,7 @@ template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<Execu
 auto posterior(const ExecutionSpace& instance, const Source& source,
                const typename Plan::Parameters& parameters = {}, const Options& options = {}) {
   const Capacity shape = source.capacity();
-  Plan plan(instance, shape, options, Operations::gradients);
+  Plan plan(instance, shape, options, detail::operations_for(parameters, Operations::gradients));
   auto result = detail::new_result<typename Source::real_type***, ExecutionSpace>(
       "softsw::posterior", shape.pairs, shape.rows, shape.columns);
   plan.run(source, parameters, {{}, result});
@@ -95,8 +110,9 @@ std::vector<Alignment> decode(const ExecutionSpace& instance, const Source& sour
   if (samples < 0) throw Error("the number of samples is negative");
   const Capacity shape = source.capacity();
   const std::int64_t room = shape.rows + shape.columns;
-  Plan plan(instance, shape, options,
-            decoding.decoder == Decoder::accurate ? Operations::accurate_paths : Operations::paths);
+  const Operations operations =
+      decoding.decoder == Decoder::accurate ? Operations::accurate_paths : Operations::paths;
+  Plan plan(instance, shape, options, detail::operations_for(parameters, operations));
   const auto paths =
       detail::new_result<Path**, ExecutionSpace>("softsw::paths", shape.pairs, samples);
   const auto steps =
@@ -113,6 +129,15 @@ std::vector<Hit> hits(const ExecutionSpace& instance, const Source& source,
                       const HitLimits& limits = {}) {
   return detail::find_hits<typename Source::real_type>(instance, source, parameters, options,
                                                        limits);
+}
+
+/// The cells whose posterior is at least `least`, on the host, by pair, row and column.
+template <class ExecutionSpace, class Source, class Plan = detail::PlanFor<ExecutionSpace, Source>>
+std::vector<Match> matches(const ExecutionSpace& instance, const Source& source,
+                           const typename Plan::Parameters& parameters = {},
+                           const Options& options = {}, double least = usual_least_probability) {
+  return detail::find_matches<typename Source::real_type>(instance, source, parameters, options,
+                                                          least);
 }
 
 // The same for a View of pairs x rows x columns, and its lengths.

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <softsw/arrays.hpp>
+#include <softsw/path.hpp>
+#include <softsw/transitions.hpp>
 
+#include <optional>
 #include <type_traits>
 
 namespace softsw {
@@ -50,12 +53,30 @@ class Gaps {
   bool is_affine_ = false;
 };
 
+/// Numbers, or Views that broadcast to pairs x rows x columns. Each that is given takes the place
+/// of the gap score, or of 0, that its step would else earn.
+template <class Real, class MemorySpace>
+using Transitions = ByTransition<std::optional<Parameter<Real, MemorySpace>>>;
+
 /// What training changes at every step.
 template <class Real, class MemorySpace>
 struct Parameters {
   Gaps<Real, MemorySpace> gap = 0;
-  /// One value for the whole batch. At 0, only the best alignment counts.
+  /// One value for the whole batch, or `per_pair`. At 0, only the best alignment counts.
   Parameter<Real, MemorySpace> temperature = 1;
+  /// A plan that takes any needs Operations::transitions.
+  Transitions<Real, MemorySpace> transitions = {};
+};
+
+/// An alignment for each pair: either `columns`, or the other two as Plan::decode writes them.
+template <class MemorySpace>
+struct KnownPaths {
+  /// Pairs x rows: the column that each row matches, or a negative number. Between two matches, the
+  /// path skips columns before rows. A local one runs from its first match to its last.
+  StridedView<const std::int64_t**, MemorySpace> columns = {};
+  /// Of these, only where they begin and their numbers of steps are read.
+  StridedView<const Path*, MemorySpace> paths = {};
+  StridedView<const char**, MemorySpace> steps = {};
 };
 
 /// A direction in which to move every input. With `scores` alone it is a cotangent of the
@@ -65,6 +86,7 @@ struct Direction {
   Parameter<Real, MemorySpace> scores = 0;
   Gaps<Real, MemorySpace> gap = 0;
   Parameter<Real, MemorySpace> temperature = 0;
+  Transitions<Real, MemorySpace> transitions = {};
 };
 
 }  // namespace softsw

@@ -47,6 +47,8 @@ enum class Operations : unsigned {
   paths = 4,
   /// The path of maximum expected accuracy, for which the workspace holds a posterior.
   accurate_paths = 8,
+  /// Any of the others, with Parameters::transitions.
+  transitions = 16,
 };
 
 constexpr Operations operator|(Operations a, Operations b) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <softsw/arrays.hpp>
+#include <softsw/matches.hpp>
 #include <softsw/path.hpp>
+#include <softsw/transitions.hpp>
 
 #include <cstdint>
 
@@ -24,6 +26,18 @@ struct Probes {
   StridedView<Real**, MemorySpace> posterior = {};
 };
 
+/// The cells whose posterior is at least `least`, with no matrix to hold the others. Each row has a
+/// list, in the order of the columns, with room for `room_for_matches(least, columns)`.
+template <class Real, class MemorySpace>
+struct SparsePosterior {
+  /// Pairs x rows: the length of each list.
+  StridedView<std::int32_t**, MemorySpace> counts = {};
+  /// Pairs x rows x the room.
+  StridedView<std::int32_t***, MemorySpace> columns = {};
+  StridedView<Real***, MemorySpace> probabilities = {};
+  double least = usual_least_probability;
+};
+
 /// Where a call writes. An empty View means "skip it".
 template <class Real, class MemorySpace>
 struct Outputs {
@@ -42,6 +56,12 @@ struct Outputs {
   Broadcast<Real, MemorySpace> d_queries = {};
   Broadcast<Real, MemorySpace> d_targets = {};
   Probes<Real, MemorySpace> probes = {};
+  /// For the transitions that are given: their expected use, summed as in GapGradients.
+  ByTransition<Broadcast<Real, MemorySpace>> d_transitions = {};
+  /// For Profiles, in the shape of their table. One that pairs share gets the sum.
+  Broadcast<Real, MemorySpace> d_profile = {};
+  /// It cannot go with weights, or with a direction.
+  SparsePosterior<Real, MemorySpace> sparse = {};
 };
 
 /// Where decoding writes.

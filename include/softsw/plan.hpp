@@ -28,6 +28,7 @@ class Plan {
   using Parameters = softsw::Parameters<Real, memory_space>;
   using Direction = softsw::Direction<Real, memory_space>;
   using Outputs = softsw::Outputs<Real, memory_space>;
+  using KnownPaths = softsw::KnownPaths<memory_space>;
   using Paths = softsw::Paths<memory_space>;
   using Confidence = softsw::Confidence<Real, memory_space>;
 
@@ -49,6 +50,12 @@ class Plan {
   /// Scores and their derivatives. Like the calls below, it queues the work on the plan's instance:
   /// fence that before reading the outputs, and keep every View alive until then.
   void run(const Source& source, const Parameters& parameters, const Outputs& outputs);
+
+  /// As `run`, with (a known alignment's score - the smooth score) / T in place of each pair's
+  /// score: the logarithm of its probability. One that the model does not count gives -inf, and one
+  /// that leaves its pair NaN. Neither adds to the derivatives.
+  void log_prob(const Source& source, const Parameters& parameters, const KnownPaths& known,
+                const Outputs& outputs);
 
   /// The derivative, along `direction`, of everything that `run` writes.
   void hessian_product(const Source& source, const Parameters& parameters,

@@ -86,7 +86,7 @@ struct Search {
   /// "cuda", "hip", "openmp" or "serial". By default, the first that the build has.
   std::string backend = {};
   HitColumns columns = HitColumns::alignment;
-  /// By default `accurate`, but `best` at T = 0 and past 2^26 cells.
+  /// By default `accurate`, but `best` at T = 0.
   std::optional<Decoder> decoder = {};
   double span_cost = recommended_span_cost;
   /// For a database against itself: a record is no hit of its own.

@@ -30,6 +30,8 @@ struct Capacity : Shape {
   std::int64_t features = 0;
   /// With a band: the most by which a pair's two lengths differ. The band is wider by that much.
   std::int64_t length_difference = std::numeric_limits<std::int64_t>::max();
+  /// To take profiles, with so many letters.
+  bool has_profiles = false;
 };
 
 /// Borrows values in host memory. A call has read them when it returns.
@@ -78,6 +80,9 @@ Shape shape_of(const HostList<std::int64_t>& query_offsets,
                const HostList<std::int64_t>& target_offsets, const HostList<PairIndex>& pairs = {});
 
 namespace detail {
+
+Capacity capacity_of_profiles(const Shape& table, const HostList<std::int64_t>& target_offsets,
+                              const Lengths& lengths);
 
 /// For Capacity::length_difference.
 std::int64_t length_difference(const Lengths& lengths, const Shape& shape);

@@ -74,6 +74,24 @@ struct Sequences {
   }
 };
 
+/// A match scores table(pair, i, target[j]). A table without the first axis, or with an extent of 1
+/// there, serves every pair, and so does a single target.
+template <class Real, class MemorySpace = DefaultMemorySpace>
+struct Profiles {
+  using real_type = Real;
+
+  /// Pairs x rows x letters.
+  Broadcast<const Real, MemorySpace> table;
+  Packed<MemorySpace> targets;
+  /// To use less than all of a table's rows, or of a target.
+  Lengths lengths = {};
+
+  /// Its columns are those of the longest target.
+  [[nodiscard]] Capacity capacity() const {
+    return detail::capacity_of_profiles(table.extents(), targets.offsets, lengths);
+  }
+};
+
 /// A match scores the dot product of queries(pair, i, :) and targets(pair, j, :). A View without
 /// the first axis, or with an extent of 1 there, serves every pair.
 template <class Real, class MemorySpace = DefaultMemorySpace>
@@ -97,7 +115,7 @@ struct Embeddings {
   }
 };
 
-/// Any of the three. `{scores, lengths}` is short for Matrices.
+/// Any of the four. `{scores, lengths}` is short for Matrices.
 template <class Real, class MemorySpace = DefaultMemorySpace>
 struct Source {
   Source() = default;
@@ -105,6 +123,7 @@ struct Source {
       : kind(Matrices<Real, MemorySpace>{scores, lengths}) {}
   Source(const Matrices<Real, MemorySpace>& matrices) : kind(matrices) {}
   Source(const Sequences<Real, MemorySpace>& sequences) : kind(sequences) {}
+  Source(const Profiles<Real, MemorySpace>& profiles) : kind(profiles) {}
   Source(const Embeddings<Real, MemorySpace>& embeddings) : kind(embeddings) {}
 
   [[nodiscard]] Capacity capacity() const {
@@ -112,7 +131,7 @@ struct Source {
   }
 
   std::variant<Matrices<Real, MemorySpace>, Sequences<Real, MemorySpace>,
-               Embeddings<Real, MemorySpace>>
+               Embeddings<Real, MemorySpace>, Profiles<Real, MemorySpace>>
       kind;
 };
 

@@ -6,6 +6,13 @@ target_compile_options(softsw_calls PRIVATE ${softsw_light_optimisation})
 set_target_properties(softsw_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
 softsw_compile_in_batches(softsw_calls)
 softsw_host_code(io/allowance.cpp)
+
+# For Python and C, whose programs know nothing of Kokkos.
+find_package(Threads REQUIRED)
+add_library(softsw_runtime OBJECT EXCLUDE_FROM_ALL call/runtime.cpp)
+target_link_libraries(softsw_runtime PRIVATE softsw softsw_internal PUBLIC Threads::Threads)
+target_compile_options(softsw_runtime PRIVATE ${softsw_host_only})
+set_target_properties(softsw_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(NOT (SOFTSW_BUILD_SEARCH OR SOFTSW_BUILD_COMMAND OR SOFTSW_BUILD_TESTS OR SOFTSW_BUILD_BENCHMARKS))
   return()
 endif()

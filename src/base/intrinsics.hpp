@@ -4,7 +4,7 @@
 // lanes.hpp, g++ 12 leaves some lanes scalar, takes shuffles apart, and puts chains that are
 // written to overlap one after the other.
 
-#include "base/inlining.hpp"
+#include <softsw/detail/inlining.hpp>
 
 namespace softsw::detail {
 

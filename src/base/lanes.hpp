@@ -3,7 +3,7 @@
 // Operations that mean the same on a scalar and on a SIMD vector, so that numbers are written once.
 // The vectors are GCC's and Clang's own, which map to SSE, AVX2, AVX-512 or NEON.
 
-#include "base/inlining.hpp"
+#include <softsw/detail/inlining.hpp>
 #include "base/intrinsics.hpp"
 
 #include <cmath>

@@ -65,6 +65,8 @@ struct ScratchNeed {
   /// Of the widest number, and of a vector of doubles, in all lanes.
   std::int64_t number_bytes;
   std::int64_t vector_bytes;
+  /// The sums that each row and column has.
+  std::int64_t counts = 3;
 
   /// Block floats take a second copy of the edges.
   [[nodiscard]] constexpr std::int64_t edges(bool has_block_floats) const {
@@ -87,7 +89,7 @@ struct ScratchNeed {
   /// Beside `strips`: the edges, the rows that a replay spends, the adjoint's edges, and counts.
   [[nodiscard]] constexpr std::int64_t backward(bool has_block_floats) const {
     return 2 * edges(has_block_floats) + rows * (states + 2) * number_bytes +
-           3 * (rows + columns) * vector_bytes + 64;
+           counts * (rows + columns) * vector_bytes + 64;
   }
 };
 

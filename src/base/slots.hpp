@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/inlining.hpp"
+#include <softsw/detail/inlining.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -39,10 +39,15 @@ using Fast = BlockFloat<float, Count, IsDual, LaneLimits<float, IsDual, true>>;
 template <class Number>
 inline constexpr bool is_fast = std::is_same_v<Number, Fast<Number::lanes, Number::is_dual>>;
 
+/// Time warping has this in place of that, since its weights differ too much from node to node.
+template <class Number>
+inline constexpr bool is_fast_narrow = std::is_same_v<Number, Narrow<float, Number::lanes>>;
+
 /// As a number waits between tiles.
 template <class Number>
-using StoredOf = std::conditional_t<is_fast<Number>, typename Unshared<Number>::Total,
-                                    typename Unshared<Number>::Stored>;
+using StoredOf =
+    std::conditional_t<is_fast<Number> || is_fast_narrow<Number>, typename Unshared<Number>::Total,
+                       typename Unshared<Number>::Stored>;
 
 /// What a lane leaves out of its numbers: nothing, unless they are block floats.
 template <class Number, bool = is_block_float<Number>>
@@ -55,12 +60,29 @@ struct LaneScale : Nothing {
     [[nodiscard]] SOFTSW_INLINE LaneScale scale() const { return {}; }
   };
 
-  [[nodiscard]] SOFTSW_INLINE Number remove(const Stored& weight) const { return weight; }
-  [[nodiscard]] SOFTSW_INLINE Number remove_backward(const Stored& weight) const { return weight; }
+  [[nodiscard]] SOFTSW_INLINE Number remove(const Stored& weight) const {
+    if constexpr (is_fast_narrow<Number>) {
+      return held_as<Number>(weight);
+    } else {
+      return weight;
+    }
+  }
+  [[nodiscard]] SOFTSW_INLINE Number remove_backward(const Stored& weight) const {
+    return remove(weight);
+  }
+  [[nodiscard]] SOFTSW_INLINE Number moved(const Number& weight, const LaneScale& /*to*/) const {
+    return weight;
+  }
   [[nodiscard]] SOFTSW_INLINE Stored restore(const Number& weight) const {
     return held_as<Stored>(weight);
   }
   [[nodiscard]] SOFTSW_INLINE LaneScale inverse() const { return {}; }
+
+  /// Whether the number can hold a weight.
+  SOFTSW_INLINE static bool is_tame(const Stored& weight) {
+    if constexpr (is_fast_narrow<Number>) return is_held(held_as<Number>(weight));
+    return true;
+  }
 };
 
 /// The factor 2^exponent. In fast dual numbers it has a slope too, of `drift` times itself: slopes
@@ -116,6 +138,12 @@ struct LaneScale<Number, true> {
     Number result{constant<typename Number::Mantissa>(factor)};
     if constexpr (drifts) result.mantissa.slope = factor * (drift - other.drift);
     return result;
+  }
+
+  /// A weight in another scale, with twice the reach of `over`. The scales must not drift.
+  [[nodiscard]] SOFTSW_INLINE Number moved(const Number& weight, const LaneScale& to) const {
+    const LaneScale halfway{(exponent + to.exponent) >> 1, {}};
+    return weight * over(halfway) * halfway.over(to);
   }
 
   // The rest is for a single lane, at a tile's edges.

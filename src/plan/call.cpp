@@ -27,23 +27,48 @@ void Array::narrow(std::int64_t Shape::*axis, std::int64_t first, std::int64_t c
   extents.*axis = count;
 }
 
+Array extents_of_paths(const Array& paths) {
+  constexpr std::int64_t word = sizeof(std::int64_t);
+  static_assert(offsetof(Path, column_begin) == 2 * word && offsetof(Path, steps) == 4 * word);
+  return {Element::int64,
+          paths.data,
+          {paths.extents.pairs, paths.extents.rows, 3},
+          {paths.strides.pairs * std::int64_t{sizeof(Path)} / word, 0, 2}};
+}
+
+const Array& Variables::transition(int which) const { return this->*transition_names[which].array; }
+
+Array& Variables::transition(int which) { return this->*transition_names[which].array; }
+
+unsigned Variables::given_transitions() const {
+  unsigned given = 0;
+  for (int which = 0; which < Transition::count; ++which)
+    given |= unsigned(transition(which).given()) << which;
+  return given;
+}
+
 bool Call::has_direction() const {
   return std::any_of(std::begin(variable_names), std::end(variable_names),
                      [&](const auto& names) { return (direction.*names.array).given(); });
 }
 
-bool Call::has_gradients() const { return has_any(gradients) || probed.size() > 0; }
+bool Call::has_gradients() const {
+  return has_any(gradients) || probed.size() > 0 || match_counts.size() > 0;
+}
 
 Operations Call::operations() const {
-  if (has_direction()) return Operations::hessian_product;
-  if (decoding && decoding->decoder == Decoder::accurate) return Operations::accurate_paths;
-  return (decoding ? Operations::paths : Operations::score) |
+  Operations of_model = warping != Warping::none ? warping_operation : Operations::score;
+  if (inputs.given_transitions() != 0) of_model = Operations::transitions;
+  if (has_direction()) return of_model | Operations::hessian_product;
+  if (decoding && decoding->decoder == Decoder::accurate)
+    return of_model | Operations::accurate_paths;
+  return of_model | (decoding ? Operations::paths : Operations::score) |
          (has_gradients() ? Operations::gradients : Operations::score);
 }
 
 PairLengths Call::lengths_of(std::int64_t pair) const {
-  if (shape.letters > 0) return pairing.lengths(pair);
-  return lengths.given() ? lengths[pair] : PairLengths{shape.rows, shape.columns};
+  if (lengths.given()) return lengths[pair];
+  return shape.letters > 0 ? pairing.lengths(pair) : PairLengths{shape.rows, shape.columns};
 }
 
 std::int64_t Call::length_difference() const {
@@ -72,7 +97,7 @@ bool PlanSettings::resembles(const PlanSettings& other) const {
   const auto fixed = [](const PlanSettings& of) {
     return std::tie(of.is_double, of.operations, of.options.schedule, of.options.memory_limit,
                     of.options.precision, of.capacity.letters, of.capacity.features,
-                    of.capacity.length_difference);
+                    of.capacity.length_difference, of.capacity.has_profiles);
   };
   bool is_alike = fixed(*this) == fixed(other);
   for_each_model_option([&](const auto& option) {

@@ -4,8 +4,10 @@
 // wanted. The typed front end, the command, Python and XLA all fill it in, `checked` in checks.hpp
 // checks it, and an Engine runs it. It is free of Kokkos and of templates.
 
+#include "model/rules.hpp"
 #include "sources/pairing.hpp"
 
+#include <softsw/matches.hpp>
 #include <softsw/options.hpp>
 #include <softsw/path.hpp>
 
@@ -63,6 +65,9 @@ struct Array {
   void narrow(std::int64_t Shape::*axis, std::int64_t first, std::int64_t count);
 };
 
+/// For Call::given_extents, from pairs x 1 x 1 Paths.
+Array extents_of_paths(const Array& paths);
+
 /// What a score depends on, and so has a gradient by.
 struct Variables {
   /// Pairs x rows x columns. With any source, its gradient is the posterior.
@@ -75,23 +80,52 @@ struct Variables {
   /// They broadcast to the scores. Gaps are linear unless the inputs have `gap_extend`.
   Array gap_open = {};
   Array gap_extend = {};
-  /// One for the call. Its gradient may have one for each pair.
+  /// One for the call, or one for each pair. So is its gradient, either way.
   Array temperature = {};
+  /// For profiles: pairs x rows x letters.
+  Array profile = {};
+  /// They broadcast to the scores.
+  Array mm = {};
+  Array im = {};
+  Array dm = {};
+  Array mi = {};
+  Array ii = {};
+  Array di = {};
+  Array md = {};
+  Array id = {};
+  Array dd = {};
+  Array start = {};
+  Array end = {};
+
+  /// By its number in Transition.
+  [[nodiscard]] const Array& transition(int which) const;
+  [[nodiscard]] Array& transition(int which);
+  /// A bit for each that is given.
+  [[nodiscard]] unsigned given_transitions() const;
 };
+
+/// Beside those that users name.
+inline constexpr auto warping_operation = Operations(32);
+
+inline bool has(Operations operations, Operations wanted) {
+  return (operations | wanted) == operations;
+}
 
 struct Call {
   bool is_double = false;
   Options options = {};
-
-  /// They have one source: the scores, a table, or embeddings.
+  /// For scores and derivatives of matrices in the global mode, with no gap scores.
+  Warping warping = Warping::none;
+  /// They have one source: the scores, a table, a profile, or embeddings.
   Variables inputs = {};
   /// On the host; or as pairs x 1 x 2 integers, which only the kernels read.
   Lengths lengths = {};
   Array stored_lengths = {};
   /// A copy of the host's where the kernels can read it, which spares a GPU a launch.
   Array copied_lengths = {};
-  /// For sequences. The codes are dense, and 1 x 1 x their number. Stored lengths shorten those of
-  /// the pairing, whose sequences must then all be as long.
+  /// For sequences, and without the queries for profiles. The codes are dense, and 1 x 1 x their
+  /// number. Lengths shorten those of the pairing. With stored ones, its sequences must all be as
+  /// long.
   Array query_codes = {};
   Array target_codes = {};
   Pairing pairing = {};
@@ -112,6 +146,23 @@ struct Call {
   Array probed_columns = {};
   Array probed = {};
 
+  /// The sparse posterior: pairs x rows x 1, and twice pairs x rows x the room for a row's list.
+  Array match_counts = {};
+  Array match_columns = {};
+  Array match_probabilities = {};
+  double least_probability = usual_least_probability;
+
+  /// An alignment for each pair. Each output is then that of the smooth score less the alignment's.
+  /// That is +inf if the model does not count it and -inf if it leaves its pair, with no
+  /// derivatives. It is pairs x rows x 1 columns; or pairs x 1 x 3 for its first row, its first
+  /// column and its number of steps, with pairs x 1 x at least that many letters.
+  Array given_columns = {};
+  Array given_extents = {};
+  Array given_steps = {};
+  /// Divides those outputs by -T, which gives the logarithm of a probability. It takes no
+  /// direction.
+  bool is_log_prob = false;
+
   std::optional<Decoding> decoding = {};
   /// Pairs x paths x 1, and pairs x paths x at least (rows + columns).
   Array paths = {};
@@ -126,6 +177,10 @@ struct Call {
   Capacity shape = {};
 
   [[nodiscard]] bool has_direction() const;
+  [[nodiscard]] bool has_given_paths() const {
+    return given_columns.given() || given_extents.given();
+  }
+
   /// Whether an output needs the posterior.
   [[nodiscard]] bool has_gradients() const;
   /// What it needs of a plan.
@@ -168,7 +223,23 @@ inline constexpr VariableNames variable_names[] = {
     {&Variables::targets, "targets", "targets_direction", "d_targets"},
     {&Variables::gap_open, "gap_open", "gap_open_direction", "d_gap_open"},
     {&Variables::gap_extend, "gap_extend", "gap_extend_direction", "d_gap_extend"},
-    {&Variables::temperature, "temperature", "temperature_direction", "d_temperature"}};
+    {&Variables::temperature, "temperature", "temperature_direction", "d_temperature"},
+    {&Variables::profile, "profile", "profile_direction", "d_profile"},
+    {&Variables::mm, "mm", "mm_direction", "d_mm"},
+    {&Variables::im, "im", "im_direction", "d_im"},
+    {&Variables::dm, "dm", "dm_direction", "d_dm"},
+    {&Variables::mi, "mi", "mi_direction", "d_mi"},
+    {&Variables::ii, "ii", "ii_direction", "d_ii"},
+    {&Variables::di, "di", "di_direction", "d_di"},
+    {&Variables::md, "md", "md_direction", "d_md"},
+    {&Variables::id, "id", "id_direction", "d_id"},
+    {&Variables::dd, "dd", "dd_direction", "d_dd"},
+    {&Variables::start, "start", "start_direction", "d_start"},
+    {&Variables::end, "end", "end_direction", "d_end"}};
+
+/// The last of those, in the order of Transition.
+inline constexpr const VariableNames* transition_names =
+    std::end(variable_names) - Transition::count;
 
 /// What is known of an array by its place in a call.
 struct ArrayRole {
@@ -186,8 +257,10 @@ void for_each_array(AnyCall& call, Visit visit) {
     visit(call.direction.*array, ArrayRole{direction, false, real});
     visit(call.gradients.*array, ArrayRole{gradient, true, real});
   }
-  const bool is_short = call.stored_lengths.element == Element::int32;
-  const Element integer = is_short ? Element::int32 : Element::int64;
+  const auto integer_like = [](const Array& array) {
+    return array.element == Element::int32 ? Element::int32 : Element::int64;
+  };
+  const Element integer = integer_like(call.stored_lengths);
   visit(call.stored_lengths, ArrayRole{"lengths", false, integer});
   visit(call.stored_pairs, ArrayRole{"pairs", false, integer});
   visit(call.copied_lengths, ArrayRole{"copied_lengths", false, Element::int64});
@@ -198,6 +271,14 @@ void for_each_array(AnyCall& call, Visit visit) {
   visit(call.plain_score, ArrayRole{"plain_score", true, real});
   visit(call.probed_columns, ArrayRole{"columns", call.decoding.has_value(), Element::int64});
   visit(call.probed, ArrayRole{"probed", true, real});
+  visit(call.match_counts, ArrayRole{"match_counts", true, Element::int32});
+  visit(call.match_columns, ArrayRole{"match_columns", true, Element::int32});
+  visit(call.match_probabilities, ArrayRole{"match_probabilities", true, real});
+  visit(call.given_columns, ArrayRole{"given_columns", false, integer_like(call.given_columns)});
+  visit(call.given_extents, ArrayRole{"given_extents", false, integer_like(call.given_extents)});
+  const bool has_letters = call.given_steps.element == Element::step;
+  visit(call.given_steps, ArrayRole{"given_steps", false,
+                                    has_letters ? Element::step : integer_like(call.given_steps)});
   visit(call.paths, ArrayRole{"paths", true, Element::path});
   visit(call.steps, ArrayRole{"steps", true, Element::step});
   visit(call.tile_counts, ArrayRole{"tile_counts", true, Element::int64});

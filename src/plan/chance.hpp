@@ -17,8 +17,8 @@ struct FindChanceScores {
 
   SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
     const PairLengths lengths = pairs.lengths(pair);
-    const double unit =
-        matches.letters.given() ? unit_of_letters(pair, lengths) : unit_of_cells(pair, lengths);
+    const double unit = matches.letters.are_sequences() ? unit_of_letters(pair, lengths)
+                                                        : unit_of_cells(pair, lengths);
     scores[pair] = unit > 0 ? unit * (::log(pairs.band(pair).cells(lengths)) + spare_nats) : 0;
   }
 

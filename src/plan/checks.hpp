@@ -22,6 +22,7 @@ void check_embeddings(const Shape& queries, const Shape& targets);
 void check_broadcasts(const char* name, const Shape& extents, const Shape& shape);
 void check_span_cost(double cost);
 void check_gap(double gap);
+void check_transition(int which, double score, const Model& model);
 void check_temperature(double temperature);
 
 inline std::string text_of(const Shape& shape) {

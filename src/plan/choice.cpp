@@ -19,6 +19,9 @@ bool lies_in_rows(const Array& array, const Call& call) {
 }
 
 Variant forward_variant(const Call& call, const Rules& rules) {
+  if (rules.warping != Warping::none) return Variant::warping;
+  if (rules.states == general_states) return Variant::transitions;
+  if (call.shape.has_profiles) return Variant::general;
   for (const Variables* each : {&call.inputs, &call.direction}) {
     if (reals_of(each->gap_open).varies() || reals_of(each->gap_extend).varies())
       return Variant::general;
@@ -35,8 +38,23 @@ Variant forward_variant(const Call& call, const Rules& rules) {
 bool writes_whole_rows(const Call& call) {
   const Variables& wanted = call.gradients;
   return call.decoding ||
-         (!call.probed.given() && lies_in_rows(wanted.scores, call) &&
+         (!call.probed.given() && !call.match_counts.given() && lies_in_rows(wanted.scores, call) &&
           wanted.gap_open.strides.columns == 0 && wanted.gap_extend.strides.columns == 0);
+}
+
+/// Whether the strips can take all pairs with one set of weights.
+bool have_same_steps(const Call& call, const Rules& rules) {
+  if (!call.shape.has_profiles)
+    return rules.states != general_states && call.inputs.gap_open.size() <= 1 &&
+           call.inputs.gap_extend.size() <= 1;
+  for (const ArrayRef& each : filled_in(call.inputs, rules.pays).of) {
+    if (each.strides.pairs != 0 || each.strides.columns != 0) return false;
+  }
+  for (std::int64_t pair = 0; pair < call.lengths.size(); ++pair) {
+    if (call.lengths[pair].rows != call.shape.rows) return false;
+  }
+  return call.inputs.profile.extents.pairs == 1 && call.options.precision == Precision::fast &&
+         rules.ending != Ending::later_match;
 }
 
 /// On a CPU, many small pairs are done sooner side by side, and so exactly.
@@ -53,9 +71,10 @@ bool gains_from_warps(const Demand& demand, const Choice& exact) {
   return rows >= 48 && columns > (demand.is_local ? usual_tile_side : 64);
 }
 
-/// Only a kernel can read one that is on a GPU.
+/// Only a kernel can read one that is on a GPU, or knows which pair's it needs.
 bool hides_temperature(const Backend& backend, const Demand& demand) {
-  return backend.is_gpu && demand.how.temperature.has_data();
+  const ArrayRef& temperature = demand.how.temperature;
+  return temperature.has_data() && (backend.is_gpu || temperature.strides.pairs != 0);
 }
 
 /// Adds the kernels of one pass in one type of number, if there are any.
@@ -90,28 +109,37 @@ Demand demand_of(const Call& call, const Rules& rules, const Capacity& capacity)
   const Variables& wanted = call.gradients;
   Demand demand{call.options, computation_of(call), capacity, call.shape, {}, call.shape.pairs};
   // Pairs that add to the same cells take turns, so that the sum has one order.
-  for (const ArrayRef& gradient : {reals_of(wanted.gap_open), reals_of(wanted.gap_extend)}) {
-    if (gradient.is_per_cell() && gradient.strides.pairs == 0) demand.max_pairs = 1;
-  }
+  const auto admit = [&](const Array& gradient) {
+    if (reals_of(gradient).is_per_cell() && gradient.strides.pairs == 0) demand.max_pairs = 1;
+  };
+  admit(wanted.gap_open);
+  admit(wanted.gap_extend);
+  for (int which = 0; which < Transition::count; ++which) admit(wanted.transition(which));
   demand.states = rules.states;
   demand.is_local = rules.border == 0;
   demand.tracebacks =
       call.decoding ? int(smaller<std::int64_t>(call.paths.extents.rows, max_tracebacks)) : 1;
-  demand.counts_gaps =
-      wanted.gap_open.given() || wanted.gap_extend.given() || wanted.temperature.given();
-  demand.counts_letters = wanted.table.given();
+  demand.counts_gaps = wanted.gap_open.given() || wanted.gap_extend.given() ||
+                       wanted.temperature.given() || wanted.given_transitions() != 0;
+  demand.counts_letters = wanted.table.given() || wanted.profile.given();
   for (const Array* each : {&wanted.queries, &wanted.targets}) {
     demand.holds_posterior |= each->given() && !wanted.scores.given();
     demand.shares_embedding_gradient |= each->given() && each->strides.pairs == 0;
   }
+  demand.has_given_paths = call.has_given_paths();
   demand.band = rules.band;
   demand.band_width = rules.band.width();
   demand.forward = forward_variant(call, rules);
-  demand.backward = writes_whole_rows(call) ? demand.forward : Variant::general;
-  demand.suits_strips = demand.how.goal == Goal::score && !call.is_double && call.shape.pairs > 1 &&
-                        !call.stored_lengths.given() &&
-                        takes_strips(call.options, call.shape.letters) &&
-                        call.inputs.gap_open.size() <= 1 && call.inputs.gap_extend.size() <= 1;
+  demand.backward =
+      writes_whole_rows(call) ? demand.forward : std::max(demand.forward, Variant::general);
+  const bool has_many_temperatures =
+      call.inputs.temperature.strides.pairs != 0 || call.direction.temperature.strides.pairs != 0;
+  demand.needs_warps =
+      has_many_temperatures || call.shape.has_profiles || demand.forward > Variant::general;
+  demand.suits_strips = !has_many_temperatures && demand.how.goal == Goal::score &&
+                        !call.is_double && call.shape.pairs > 1 && !call.stored_lengths.given() &&
+                        !call.has_given_paths() && takes_strips(call.options, call.shape.letters) &&
+                        have_same_steps(call, rules);
   return demand;
 }
 
@@ -137,6 +165,7 @@ std::optional<Kernel> strip_kernel(const Backend& backend, const Demand& demand)
 
 Choice exact_outline(const Backend& backend, const Demand& demand, std::size_t bytes) {
   Choice choice{backend, executor_for(backend, demand.options.schedule)};
+  if (demand.needs_warps && choice.executor == Executor::simd) choice.executor = Executor::warp;
   if (!demand.has_embeddings() || choice.executor == Executor::cell || demand.band.is_bounded() ||
       demand.how.decodes()) {
     return choice;
@@ -197,8 +226,10 @@ Kernels kernels_for(const Demand& demand, const Choice& choice, bool at_any_temp
     how.goal = goal;
     add_pass(Pass::forward, Work::forward, demand.forward);
     if (goal == Goal::score) return;
-    add_pass(Pass::backward, demand.counts_gaps ? Work::counts : Work::posterior, demand.backward);
-    add_pass(Pass::backward, Work::trace, Variant::general);
+    const Variant backward =
+        demand.has_sparse_gains() ? std::max(demand.backward, Variant::general) : demand.backward;
+    add_pass(Pass::backward, demand.counts_gaps ? Work::counts : Work::posterior, backward);
+    add_pass(Pass::backward, Work::trace, std::max(demand.forward, Variant::general));
   };
   // The accurate path needs a posterior first, unless the same kernels trace that too, at T = 0.
   if (demand.how.goal == Goal::accurate_path) {
@@ -239,7 +270,7 @@ std::string text_of(Executor executor, NumberType number) {
 
 std::string text_of(const Choice& choice) {
   constexpr std::array works{"forward", "posterior", "counts", "trace"};
-  constexpr std::array variants{" for matrices", " for sequences", " in teams", ""};
+  constexpr std::array variants{" for matrices", " for sequences", " in teams", "", "", ""};
   std::string text = joined("tiles of ", choice.tile.rows, " x ", choice.tile.columns);
   std::optional<Work> last;
   for (const Kernel& kernel : choice.kernels) {

@@ -16,6 +16,9 @@ inline constexpr auto warps_schedule = Schedule(-4);
 /// More paths than this for a pair take several backward passes.
 inline constexpr int max_tracebacks = 64;
 
+/// Past so many cells, the accurate path is found from a sparse posterior.
+inline constexpr std::int64_t most_dense_gains = 1 << 24;
+
 /// An execution space, as far as the choice depends on it.
 struct Backend {
   bool is_gpu;
@@ -42,6 +45,7 @@ struct Demand {
   int tracebacks = max_tracebacks;
   bool counts_gaps = false;
   bool counts_letters = false;
+  bool has_given_paths = false;
   /// For embeddings: whether the workspace holds a posterior, and pairs add to one gradient.
   bool holds_posterior = false;
   bool shares_embedding_gradient = false;
@@ -51,11 +55,23 @@ struct Demand {
   /// The most special kernels that could do each pass.
   Variant forward = Variant::general;
   Variant backward = Variant::general;
+  /// Whether tiles of different pairs cannot share a vector.
+  bool needs_warps = false;
   /// Whether the strip sweep may take it, if the temperature allows.
   bool suits_strips = false;
 
   [[nodiscard]] Tiling tiling(TileSize tile) const { return {tile, longest, band}; }
   [[nodiscard]] bool has_embeddings() const { return shape.features > 0; }
+
+  /// Of each row of a matrix in the workspace.
+  [[nodiscard]] std::int64_t held_columns() const {
+    return smaller(shape.columns, band_width + 1 + 2 * band_margin);
+  }
+
+  [[nodiscard]] bool has_sparse_gains() const {
+    return how.goal == Goal::accurate_path &&
+           double(shape.rows) * double(held_columns()) > most_dense_gains;
+  }
 };
 
 /// Of a checked call, but for what follows from its pairs' lengths.
@@ -80,11 +96,8 @@ struct Choice {
 
   /// The demand's at a temperature of 1, so that no size depends on the temperature.
   [[nodiscard]] Computation nominal(const Demand& demand) const {
-    return {demand.how.goal,
-            demand.how.has_doubles,
-            {nullptr, {}, 1},
-            is_fast,
-            demand.how.wants_entropy};
+    return {demand.how.goal, demand.how.has_doubles,   {nullptr, {}, 1},
+            is_fast,         demand.how.wants_entropy, demand.how.keeps_to_doubles};
   }
 };
 

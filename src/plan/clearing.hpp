@@ -38,7 +38,7 @@ struct StartTracebacks {
   SOFTSW_FUNCTION void operator()(std::int64_t item) const {
     const std::int64_t pair = item / tracebacks.count;
     const int nth = int(item % tracebacks.count);
-    if (data.how.arithmetic() == Arithmetic::max_plus) {
+    if (data.how.of(pair).arithmetic() == Arithmetic::max_plus) {
       start_traceback<MaxPlus<>>(data, tracebacks, pair, nth);
     } else if (data.how.decodes()) {
       start_traceback<Wide<double>>(data, tracebacks, pair, nth);
@@ -104,12 +104,12 @@ struct ClearGradients {
   /// For pairs that have no padding.
   [[nodiscard]] bool has_nothing_else() const {
     return !how.may_trace() && !pairs.rules.band.is_bounded() && !gradients.counts_gaps() &&
-           !gradients.matches.letters.given() && !gradients.matches.probes.given();
+           !gradients.matches.goes_by_cell();
   }
 
   SOFTSW_INLINE void cells(const RowShare& share) const {
     const std::int64_t pair = share.pair;
-    const bool traces = how.traces();
+    const bool traces = how.of(pair).traces();
     const double blank =
         traces && is_nan(totals.at<MaxPlus<>>(pair).score) ? Format<double>::nan : 0;
     if (gradients.counts_gaps()) clear_gap_counts(share, blank);
@@ -136,7 +136,7 @@ struct ClearGradients {
     if (matches.posterior.has_data() && matches.is_trimmed && is_sparse) clear_band(share, blank);
     if (gradients.open.is_per_cell()) clear(gradients.open, is_fresh(gradients.open));
     if (gradients.extend.is_per_cell()) clear(gradients.extend, is_fresh(gradients.extend));
-    if (matches.letters.given() || matches.probes.given()) clear_letters_and_probes(share, blank);
+    if (matches.goes_by_cell()) clear_by_row(share, blank);
   }
 
  private:
@@ -150,7 +150,7 @@ struct ClearGradients {
     }
   }
 
-  SOFTSW_INLINE void clear_letters_and_probes(const RowShare& share, double blank) const {
+  SOFTSW_INLINE void clear_by_row(const RowShare& share, double blank) const {
     const std::int64_t pair = share.pair;
     const PairLengths lengths = pairs.lengths(pair);
     const MatchGradients& matches = gradients.matches;
@@ -160,6 +160,7 @@ struct ClearGradients {
       for (int letter = 0; letter < matches.letters.count; ++letter) {
         matches.row_letters.at<double>(pair, letter, row) = used > 0 ? blank : 0;
       }
+      if (matches.sparse.given()) matches.sparse.counts.at(pair, row) = 0;
       if (!matches.probes.given()) continue;
       const std::int64_t column = matches.probes.columns.at(pair, row);
       matches.probes.posterior.write(pair, row, 0, column >= 0 && column < used ? blank : 0);
@@ -171,12 +172,25 @@ struct ClearGradients {
                            std::int64_t used) {
       for (std::int64_t index = first + share.first; index < end; index += share.step) {
         const double value = index < used ? blank : 0;
-        counts.at<GapCounts<double>>(share.pair, index) = {value, value, value};
+        for (int kind = counted_kinds(pairs.rules.states); kind >= 0; --kind)
+          count_in(counts, share.pair, index, kind) = value;
       }
     };
     const PairLengths nodes = pairs.nodes[share.pair];
     clear(gradients.row_counts, share.top, share.end, nodes.rows);
     if (share.top == 0) clear(gradients.column_counts, 0, pairs.shape.columns + 1, nodes.columns);
+  }
+};
+
+/// For time warping, whose least cost is the best score with the other sign.
+struct Negate {
+  ArrayRef array;
+  std::int64_t pairs;
+
+  [[nodiscard]] std::int64_t items() const { return pairs; }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
+    array.write(pair, 0, 0, 0 - array.read(pair));
   }
 };
 

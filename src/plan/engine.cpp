@@ -66,6 +66,7 @@ Backend backend_of() {
   return backend;
 }
 
+/// `checked`, and then what only the back end can tell.
 template <class ExecutionSpace>
 Call checked_on(const ExecutionSpace& instance, const Call& call, const PlanSettings& settings) {
   check_ready(instance);
@@ -74,6 +75,15 @@ Call checked_on(const ExecutionSpace& instance, const Call& call, const PlanSett
     check_reachable<typename ExecutionSpace::memory_space>(role.name, array.data);
   });
   return result;
+}
+
+template <class ExecutionSpace>
+Call checked_inputs(const ExecutionSpace& instance, Call call, const char* work) {
+  call.score = call.weights = {};
+  const PlanSettings settings{shape_of(call), call.options, call.operations(), call.is_double};
+  check_settings(backend_of<ExecutionSpace>(), settings);
+  check_not_captured(instance, work);
+  return checked_on(instance, call, settings);
 }
 
 template <class ExecutionSpace>
@@ -98,7 +108,8 @@ Engine<ExecutionSpace>::Engine(const ExecutionSpace& instance, const PlanSetting
   const Rules rules = Rules::of(settings.options.model, false);
   const Tiling nodes({}, {capacity.rows + rules.border, capacity.columns + rules.border},
                      band_for(capacity, rules));
-  cells_.record(size_.pairs, nodes, settings.operations != Operations::score);
+  cells_.record(size_.pairs, nodes,
+                (settings.operations | Operations::transitions) != Operations::transitions);
 }
 
 template <class ExecutionSpace>
@@ -120,6 +131,11 @@ void Engine<ExecutionSpace>::run(const Call& call) {
   const Call whole = checked_on(instance_, call, settings_);
   if (!whole.decoding) {
     if (whole.score.given() || whole.has_gradients()) queue(whole);
+    if (whole.warping != Warping::dtw) return;
+    for (const Array* each : {&whole.score, &whole.gradients.temperature}) {
+      if (each->given())
+        launch_items(instance_, "softsw::negate", Negate{reals_of(*each), each->extents.pairs});
+    }
     return;
   }
   // A score has passes of its own. So has a posterior, unless the accurate path needs it anyway.
@@ -174,8 +190,8 @@ void Engine<ExecutionSpace>::store_pairs(const Call& call, const Rules& rules, D
 
 template <class ExecutionSpace>
 bool Engine<ExecutionSpace>::lists_nodes(const Call& call) {
-  if (call.stored_lengths.given() || call.copied_lengths.given()) return false;
-  return call.shape.letters > 0 || call.lengths.given();
+  if (call.stored_lengths.given()) return false;
+  return call.shape.letters > 0 || (call.lengths.given() && !call.copied_lengths.given());
 }
 
 template <class ExecutionSpace>
@@ -215,7 +231,8 @@ auto Engine<ExecutionSpace>::prepare(const Call& call, const ForHits& for_hits, 
   Rules rules = rules_of(call);
   rules.band = for_hits.band.value_or(rules.band);
   Demand demand = demand_of(call, rules, settings_.capacity);
-  if (for_hits.taken.given()) demand.forward = demand.backward = Variant::general;
+  if (for_hits.taken.given())
+    demand.forward = demand.backward = std::max(demand.forward, Variant::general);
   demand.suits_strips =
       demand.suits_strips && may_use_strips && (!backend_.is_gpu || grid_of(call));
   if (call.options.schedule == Schedule::graph)
@@ -295,30 +312,48 @@ void Engine<ExecutionSpace>::clear_sums(const Call& call) const {
 
 template <class ExecutionSpace>
 void Engine<ExecutionSpace>::run_piece(const Piece& piece) const {
-  const BackwardData& data = piece.data;
+  using Walker = PathWalker<ExecutionSpace>;
+  const Walker walker(instance_, piece.call, piece.data, piece.workspace.given_paths);
+  BackwardData data = piece.data;
+  walker.divert(data);
   using Own = Multiplier<ExecutionSpace>;
-  const Own multiplier(instance_, piece.call, data, piece.nodes_on_host, piece.workspace);
+  const Own multiplier(instance_, piece.call, data, piece.nodes_on_host, piece.workspace, walker);
   const typename Own::template InPass<Pass::forward> forward(multiplier);
+  walker.run(WalkGivenPaths::judge);
   multiplier.before_passes();
-  if (data.how.goal == Goal::score) return sweep<ForwardData>(piece, data, forward);
   if (data.how.goal == Goal::accurate_path) return decode_accurately(piece);
   if (data.how.decodes()) return decode(piece, data);
-
-  differentiate(piece, data, forward, typename Own::template InPass<Pass::backward>(multiplier));
-  reduce(piece);
+  sweep<ForwardData>(piece, data, forward);
+  if (data.how.goal == Goal::score) return walker.run(WalkGivenPaths::conclude);
+  walker.run(WalkGivenPaths::weigh);
+  differentiate(piece, data, typename Own::template InPass<Pass::backward>(multiplier));
+  walker.run(WalkGivenPaths::subtract_steps);
   multiplier.after_passes();
+  const Gradients& from = data.gradients;
+  if (from.counts_gaps()) {
+    launch_items(instance_, "softsw::sum_gap_counts",
+                 SumGapCounts{data.how, data.pairs, data.forward.totals, from.row_counts,
+                              piece.workspace.pair_counts});
+  }
+  walker.run(WalkGivenPaths::conclude, -1, piece.workspace.pair_counts);
+  reduce(piece, from);
 }
 
 template <class ExecutionSpace>
 void Engine<ExecutionSpace>::differentiate(const Piece& piece, const BackwardData& data,
-                                           const AroundDiagonals& forward,
                                            const AroundDiagonals& backward) const {
-  sweep<ForwardData>(piece, data, forward);
   ClearGradients clearing{data.how, data.pairs, data.gradients, data.forward.totals};
   // A window's rows overlap, so it is cleared tile by tile.
   if (piece.workspace.has_windowed_posterior()) clearing.gradients.matches.posterior = {};
   if (has_padding(piece.call) || !clearing.has_nothing_else())
     launch_rows(instance_, "softsw::clear_outputs", clearing);
+  for (int which = 0; which < Transition::count; ++which) {
+    const ArrayRef& gradient = data.gradients.transitions.of[which];
+    if (data.pairs.rules.pays[which] != Pays::own || !gradient.is_per_cell()) continue;
+    clearing.gradients = {};
+    clearing.gradients.open = gradient;
+    launch_rows(instance_, "softsw::clear_outputs", clearing);
+  }
   if (data.how.may_trace()) {
     launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, data.tracebacks});
   }
@@ -326,11 +361,13 @@ void Engine<ExecutionSpace>::differentiate(const Piece& piece, const BackwardDat
 }
 
 template <class ExecutionSpace>
-void Engine<ExecutionSpace>::reduce(const Piece& piece) const {
+void Engine<ExecutionSpace>::reduce(const Piece& piece, const Gradients& from) const {
   const Workspace& workspace = piece.workspace;
   const Variables& wanted = piece.call.gradients;
   const Pairs& pairs = piece.data.pairs;
-  const Gradients& from = piece.data.gradients;
+  if (from.matches.sparse.given())
+    launch_items(instance_, "softsw::reverse_sparse_rows",
+                 ReverseSparseRows{pairs.shape, from.matches.sparse});
   if (wanted.table.given()) {
     launch_items(instance_, "softsw::sum_row_letters",
                  SumRowLetters{pairs, from.matches, workspace.pair_letters});
@@ -338,19 +375,27 @@ void Engine<ExecutionSpace>::reduce(const Piece& piece) const {
                  WriteTableGradient{pairs, from.matches.letters.count, workspace.pair_letters,
                                     workspace.running_letters, reals_of(wanted.table)});
   }
+  if (wanted.profile.given()) {
+    launch_items(instance_, "softsw::write_profile_gradient",
+                 WriteProfileGradient{pairs, from.matches, workspace.running_letters,
+                                      reals_of(wanted.profile)});
+  }
   if (!from.counts_gaps()) return;
-  launch_items(instance_, "softsw::sum_gap_counts",
-               SumGapCounts{piece.data.how, pairs, piece.data.forward.totals, from.row_counts,
-                            workspace.pair_counts});
-  const auto write = [&](const ArrayRef& gradient, CountField count) {
-    if (!gradient.has_data()) return;
+  double* running = workspace.running_counts;
+  const auto write = [&](const Array& gradient, unsigned kinds, bool lead_onward = false) {
+    if (!gradient.given()) return;
     launch_items(instance_, "softsw::write_gradient",
-                 WriteGradient{pairs, from, workspace.pair_counts, workspace.running_counts,
-                               gradient, count});
+                 WriteGradient{pairs, from, workspace.pair_counts, running, reals_of(gradient),
+                               kinds, lead_onward});
+    running += bigger(pairs.shape.rows, pairs.shape.columns) + 1;
   };
-  write(from.open, &GapCounts<double>::opens);
-  write(from.extend, &GapCounts<double>::extensions);
-  write(reals_of(wanted.temperature), &GapCounts<double>::earned);
+  const bool has_transitions = pairs.rules.states == general_states;
+  write(wanted.gap_open, has_transitions ? pairs.rules.pays.all_that(Pays::open) : 1U << opening);
+  write(wanted.gap_extend,
+        has_transitions ? pairs.rules.pays.all_that(Pays::extend) : 1U << extension);
+  write(wanted.temperature, 1U << counted_kinds(pairs.rules.states));
+  for (int which = 0; which < Transition::count; ++which)
+    write(wanted.transition(which), 1U << which, leads_onward(which));
 }
 
 template <class ExecutionSpace>
@@ -359,43 +404,50 @@ void Engine<ExecutionSpace>::decode_accurately(const Piece& piece) const {
   const bool scales_span_cost = piece.call.decoding && piece.call.decoding->scales_span_cost;
   BackwardData data = piece.data;
   const MatchGradients& wanted = piece.data.gradients.matches;
-  const Gains gains{workspace.gains, data.inputs.span_cost,
-                    scales_span_cost ? workspace.peaks : Slots()};
+  const Gains gains{workspace.gains, data.inputs.span_cost, workspace.peaks, workspace.sparse};
+  const bool is_sparse = gains.sparse.given();
   data.how.goal = Goal::gradients;
-  data.gradients.matches = {gains.matrix};
-  data.gradients.matches.is_trimmed = true;
+  data.gradients.matches = {is_sparse ? wanted.posterior : gains.matrix};
+  data.gradients.matches.is_trimmed = !is_sparse;
+  data.gradients.matches.sparse = gains.sparse;
   data.tracebacks = {data.tracebacks.states};
+  sweep<ForwardData>(piece, data);
   differentiate(piece, data);
-  if (scales_span_cost) {
-    launch_items(instance_, "softsw::find_row_peaks", FindRowPeaks{data.pairs, gains});
-    launch_items(instance_, "softsw::choose_span_factors",
-                 ChooseSpanFactors{data.pairs.shape, gains.peaks});
-  }
-  launch_rows(instance_, "softsw::posterior_to_gains",
-              PosteriorToGains{data.pairs, gains, data.inputs.matches, data.how.temperature,
-                               wanted.posterior});
 
+  if (scales_span_cost)
+    launch_items(instance_, "softsw::find_row_peaks", FindRowPeaks{data.pairs, gains});
+  launch_items(
+      instance_, "softsw::choose_span_factors",
+      ChooseSpanFactors{data.pairs.shape, gains.peaks, scales_span_cost, data.forward.totals});
+  const PosteriorToGains making{data.pairs, gains, data.inputs.matches, data.how.temperature,
+                                is_sparse ? ArrayRef() : wanted.posterior};
   data = piece.data;
   data.inputs.matches = {gains.matrix};
   data.tracebacks.span_factors = gains.peaks;
   if (needs_one_state(data)) data.pairs.rules.states = 1;
-  decode(piece, data);
+  if (is_sparse && piece.choice.executor != Executor::cell) {
+    decode(piece, data, GainsInWindow<ExecutionSpace>(instance_, making));
+  } else {
+    launch_rows(instance_, "softsw::posterior_to_gains", making);
+    decode(piece, data);
+  }
   if (!wanted.probes.given()) return;
   launch_items(instance_, "softsw::probe_gains",
                ProbeGains{data.pairs.shape, gains, wanted.probes});
 }
 
 template <class ExecutionSpace>
-void Engine<ExecutionSpace>::decode(const Piece& piece, BackwardData data) const {
+void Engine<ExecutionSpace>::decode(const Piece& piece, BackwardData data,
+                                    const AroundDiagonals& around) const {
   Tracebacks& tracebacks = data.tracebacks;
   const std::int64_t paths = piece.call.paths.extents.rows;
   do {
-    sweep<ForwardData>(piece, data);
+    sweep<ForwardData>(piece, data, around);
     for (std::int64_t first = 0; first < paths; first += max_tracebacks) {
       tracebacks.first_path = first;
       tracebacks.count = int(smaller<std::int64_t>(paths - first, max_tracebacks));
       launch_items(instance_, "softsw::start_tracebacks", StartTracebacks{data, tracebacks});
-      sweep(piece, data);
+      sweep(piece, data, around);
     }
   } while (piece.for_hits.repeats && piece.for_hits.repeats(data));
 }
@@ -421,7 +473,7 @@ void Engine<ExecutionSpace>::sweep(const Piece& piece, const Data& data,
 #define SOFTSW_INSTANTIATE(Space, name) \
   template class Engine<Space>;         \
   template Backend backend_of<Space>(); \
-  template Call checked_on(const Space&, const Call&, const PlanSettings&);
+  template Call checked_inputs(const Space&, Call, const char*);
 SOFTSW_FOR_EACH_BACKEND(SOFTSW_INSTANTIATE)
 #undef SOFTSW_INSTANTIATE
 

@@ -87,12 +87,12 @@ class Engine {
 
   void clear_sums(const Call& call) const;
   void run_piece(const Piece& piece) const;
+  /// After the forward pass.
   void differentiate(const Piece& piece, const BackwardData& data,
-                     const AroundDiagonals& forward = {},
                      const AroundDiagonals& backward = {}) const;
-  void reduce(const Piece& piece) const;
+  void reduce(const Piece& piece, const Gradients& from) const;
   void decode_accurately(const Piece& piece) const;
-  void decode(const Piece& piece, BackwardData data) const;
+  void decode(const Piece& piece, BackwardData data, const AroundDiagonals& around = {}) const;
 
   template <class Data>
   void sweep(const Piece& piece, const Data& data, const AroundDiagonals& around = {}) const;
@@ -115,12 +115,17 @@ class Engine {
 template <class ExecutionSpace>
 std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call, const HitLimits& limits);
 
+/// The sparse posterior of a call that wants no more than scores. It allocates, and waits.
+template <class ExecutionSpace>
+std::vector<Match> matches_of(const ExecutionSpace& instance, const Call& call, double least);
+
 /// Refuses one that cannot run here.
 template <class ExecutionSpace>
 Backend backend_of();
 
-/// `checked`, and then what only the back end can tell. Its GPU must be the current one.
+/// A call's inputs alone, checked, for work that makes its own plans and waits for them. Its GPU
+/// must be the current one.
 template <class ExecutionSpace>
-Call checked_on(const ExecutionSpace& instance, const Call& call, const PlanSettings& settings);
+Call checked_inputs(const ExecutionSpace& instance, Call call, const char* work);
 
 }  // namespace softsw::detail

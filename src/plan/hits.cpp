@@ -9,6 +9,7 @@
 #include "plan/engine.hpp"
 #include "plan/hit_list.hpp"
 #include "plan/kernel_data.hpp"
+#include "plan/kernel_list.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,41 +17,6 @@
 
 namespace softsw::detail {
 namespace {
-
-/// A list in the memory of the kernels. On a GPU, each copy waits for them. On the host nothing
-/// goes through Kokkos, which would wait for a GPU too, and so start it.
-template <class T, class ExecutionSpace>
-class KernelList {
-  using Bytes = Kokkos::View<char*, typename ExecutionSpace::memory_space>;
-  using HostBytes = Kokkos::View<char*, Kokkos::HostSpace>;
-
- public:
-  T* send(std::vector<T> values) {
-    values_ = std::move(values);
-    return lend(values_);
-  }
-
-  /// The kernels only read it, and it must not change until they have.
-  T* lend(std::vector<T>& values) {
-    if constexpr (runs_on_host<ExecutionSpace>) return values.data();
-    bytes_ = new_result<char*, ExecutionSpace>("softsw::hits", values.size() * sizeof(T));
-    Kokkos::deep_copy(bytes_, HostBytes(reinterpret_cast<char*>(values.data()), bytes_.size()));
-    return reinterpret_cast<T*>(bytes_.data());
-  }
-
-  static std::vector<T> fetch(const T* first, std::int64_t count) {
-    if constexpr (runs_on_host<ExecutionSpace>) return std::vector<T>(first, first + count);
-    std::vector<T> values(count);
-    const std::size_t bytes = values.size() * sizeof(T);
-    Kokkos::deep_copy(HostBytes(reinterpret_cast<char*>(values.data()), bytes),
-                      Bytes(reinterpret_cast<char*>(const_cast<T*>(first)), bytes));
-    return values;
-  }
-
- private:
-  std::vector<T> values_;
-  Bytes bytes_;
-};
 
 struct ListLengths {
   Pairs pairs;
@@ -80,8 +46,9 @@ class HitFinder {
 
  private:
   void find_paths() {
-    Engine<ExecutionSpace> engine(instance_,
-                                  {call_.shape, call_.options, Operations::paths, call_.is_double});
+    Engine<ExecutionSpace> engine(
+        instance_,
+        {call_.shape, call_.options, Operations::paths | call_.operations(), call_.is_double});
     const std::int64_t pairs = call_.shape.pairs;
     const std::int64_t room = call_.shape.rows + call_.shape.columns;
     const Memory<Path, ExecutionSpace> paths("softsw::paths", pairs);
@@ -221,8 +188,8 @@ class HitFinder {
     const std::int64_t* probed = sent_columns.send(columns);
     float* results = sent_posteriors.send(std::vector<float>(columns.size()));
     const TakenCells taken = send_taken(0, call_.shape.pairs);
-    Engine<ExecutionSpace> engine(instance_,
-                                  {largest, options, Operations::gradients, call_.is_double});
+    Engine<ExecutionSpace> engine(
+        instance_, {largest, options, Operations::gradients | call_.operations(), call_.is_double});
     for (const auto& [hit, rivals, window, first] : items) {
       std::array<std::int64_t, 4> offsets{};
       Call call = call_within(hit->pair, window, offsets);
@@ -257,10 +224,13 @@ class HitFinder {
     call.lengths = {};
     call.stored_lengths = call.copied_lengths = {};
     Variables& inputs = call.inputs;
-    for (Array* cells : {&inputs.scores, &inputs.gap_open, &inputs.gap_extend}) {
-      cells->narrow(&Shape::rows, row, rows);
-      cells->narrow(&Shape::columns, column, columns);
-    }
+    const auto narrow = [&](Array& cells) {
+      cells.narrow(&Shape::rows, window.origin.rows, window.lengths.rows);
+      cells.narrow(&Shape::columns, window.origin.columns, window.lengths.columns);
+    };
+    for (Array* cells : {&inputs.scores, &inputs.gap_open, &inputs.gap_extend}) narrow(*cells);
+    for (int which = 0; which < Transition::count; ++which) narrow(inputs.transition(which));
+    inputs.profile.narrow(&Shape::rows, row, rows);
     inputs.queries.narrow(&Shape::rows, row, rows);
     inputs.targets.narrow(&Shape::rows, column, columns);
     if (call.shape.letters > 0) {
@@ -291,13 +261,8 @@ std::vector<Hit> hits_of(const ExecutionSpace& instance, const Call& call,
                          const HitLimits& limits) {
   if (limits.most < 1) refuse("the number of hits must be at least 1, not ", limits.most);
   if (is_nan(limits.least_score.value_or(0))) refuse("the least score of a hit cannot be NaN");
-  Call inputs = call;
-  inputs.score = {};
-  const PlanSettings settings{shape_of(inputs), call.options, Operations::score, call.is_double};
-  check_settings(backend_of<ExecutionSpace>(), settings);
   const OnGpuOf<ExecutionSpace> on_gpu(instance);
-  check_not_captured(instance, "find hits");
-  inputs = checked_on(instance, inputs, settings);
+  const Call inputs = checked_inputs(instance, call, "find hits");
   return HitFinder<ExecutionSpace>(instance, inputs, limits).run();
 }
 

@@ -18,7 +18,25 @@ Strided<T> elements_of(const Array& array) {
 }
 
 inline Rules rules_of(const Call& call) {
-  return Rules::of(call.options.model, call.inputs.gap_extend.given());
+  Rules rules = Rules::of(call.options.model, call.inputs.gap_extend.given(),
+                          call.inputs.given_transitions());
+  rules.warping = call.warping;
+  return rules;
+}
+
+/// The array of each transition, where the gap scores fill in for those that have none. One that
+/// is forbidden gets that number.
+inline Each<ArrayRef> filled_in(const Variables& variables, const Payments& pays,
+                                double forbidden = 0) {
+  Each<ArrayRef> all{};
+  for (int which = 0; which < Transition::count; ++which) {
+    ArrayRef& own = all.of[which];
+    if (pays[which] == Pays::own) own = reals_of(variables.transition(which));
+    if (pays[which] == Pays::open) own = reals_of(variables.gap_open);
+    if (pays[which] == Pays::extend) own = reals_of(variables.gap_extend);
+    if (pays[which] == Pays::forbidden) own.number = forbidden;
+  }
+  return all;
 }
 
 inline Computation computation_of(const Call& call) {
@@ -30,8 +48,12 @@ inline Computation computation_of(const Call& call) {
            : decoder == Decoder::accurate ? Goal::accurate_path
                                           : Goal::samples;
   }
-  return {goal, call.is_double, reals_of(call.inputs.temperature, 1), false,
-          goal == Goal::gradients && call.gradients.temperature.given()};
+  return {goal,
+          call.is_double,
+          reals_of(call.inputs.temperature, 1),
+          false,
+          goal == Goal::gradients && call.gradients.temperature.given(),
+          call.inputs.given_transitions() != 0 || call.warping != Warping::none};
 }
 
 inline StoredLengths integers_of(const Array& array) {
@@ -55,7 +77,9 @@ inline void add_arrays(BackwardData& data, const Call& call) {
   data.pairs.shape = call.shape;
 
   KernelInputs& in = data.inputs;
-  in.matches.array = reals_of(call.shape.letters > 0 ? call.inputs.table : call.inputs.scores);
+  const Array& table = call.shape.has_profiles ? call.inputs.profile : call.inputs.table;
+  in.matches.array = reals_of(call.shape.letters > 0 ? table : call.inputs.scores);
+  in.matches.letters.are_profiles = call.shape.has_profiles;
   in.matches.letters.queries = static_cast<const std::uint8_t*>(call.query_codes.data);
   in.matches.letters.targets = static_cast<const std::uint8_t*>(call.target_codes.data);
   in.matches.letters.count = int(call.shape.letters);
@@ -72,9 +96,24 @@ inline void add_arrays(BackwardData& data, const Call& call) {
   out.matches.posterior = reals_of(call.gradients.scores);
   out.matches.probes = {elements_of<const std::int64_t>(call.probed_columns),
                         reals_of(call.probed)};
-  if (call.gradients.table.given()) out.matches.letters = in.matches.letters;
+  out.matches.sparse = {elements_of<std::int32_t>(call.match_counts),
+                        elements_of<std::int32_t>(call.match_columns),
+                        reals_of(call.match_probabilities), call.least_probability,
+                        call.match_columns.extents.columns};
+  if (call.gradients.table.given() || call.gradients.profile.given())
+    out.matches.letters = in.matches.letters;
   out.open = reals_of(call.gradients.gap_open);
   out.extend = reals_of(call.gradients.gap_extend);
+  out.counts_columns = out.open.strides.columns != 0 || out.extend.strides.columns != 0;
+  if (const Rules& rules = data.pairs.rules; rules.states == general_states) {
+    in.transitions = filled_in(call.inputs, rules.pays, -Format<double>::infinity);
+    // A linear direction moves both of the affine gap scores.
+    Variables direction = call.direction;
+    if (!direction.gap_extend.given()) direction.gap_extend = direction.gap_open;
+    in.transition_directions = filled_in(direction, rules.pays);
+    out.transitions = filled_in(call.gradients, rules.pays);
+    for (const ArrayRef& each : out.transitions.of) out.counts_columns |= each.strides.columns != 0;
+  }
 
   if (!call.decoding) return;
   in.span_cost = call.decoding->span_cost;

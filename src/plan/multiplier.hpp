@@ -4,6 +4,7 @@
 
 #include "base/backends.hpp"
 #include "plan/clearing.hpp"
+#include "plan/given_paths.hpp"
 #include "plan/kernel_data.hpp"
 #include "plan/workspace.hpp"
 #include "sources/products.hpp"
@@ -20,26 +21,28 @@ struct ClearWindow {
   std::int64_t diagonal;
 
   SOFTSW_INLINE void cells(const RowShare& share) const {
-    if (!how.traces()) return;
+    if (!how.of(share.pair).traces()) return;
     const PairLengths lengths = pairs.lengths(share.pair);
     const TileSize tile = pairs.tiling.size();
     const double blank = is_nan(totals.at<MaxPlus<>>(share.pair).score) ? Format<double>::nan : 0;
     for (std::int64_t row = share.top; row < smaller(share.end, lengths.rows); ++row) {
-      const std::int64_t first =
-          (diagonal - (row + pairs.rules.border) / tile.rows) * tile.columns - pairs.rules.border;
+      const std::int64_t first = pairs.first_column_on(diagonal, row);
       posterior.fill(share.pair, {row, bigger<std::int64_t>(first, 0) + share.first},
                      {row + 1, smaller(first + tile.columns, lengths.columns)}, share.step, blank);
     }
   }
 };
 
-/// For one piece. With no embeddings, it does nothing.
+/// For one piece. It also has the matches of given paths read and subtracted while those are at
+/// hand.
 template <class ExecutionSpace>
 class Multiplier {
  public:
   Multiplier(const ExecutionSpace& instance, const Call& piece, const BackwardData& data,
-             const PairNodes* nodes_on_host, const Workspace& workspace)
+             const PairNodes* nodes_on_host, const Workspace& workspace,
+             const PathWalker<ExecutionSpace>& walker)
       : instance_(instance),
+        walker_(walker),
         call_(piece),
         data_(data),
         nodes_on_host_(nodes_on_host),
@@ -47,11 +50,15 @@ class Multiplier {
         windows_posterior_(workspace.has_windowed_posterior()) {}
 
   void before_passes() const {
-    if (!has_windows_) make_scores({});
+    if (has_windows_) return;
+    make_scores({});
+    walker_.run(WalkGivenPaths::add_matches);
   }
 
   void after_passes() const {
-    if (!windows_posterior_) add_gradients({});
+    if (windows_posterior_) return;
+    walker_.run(WalkGivenPaths::subtract_matches);
+    add_gradients({});
   }
 
   template <Pass Which>
@@ -62,12 +69,15 @@ class Multiplier {
 
     void before(std::int64_t diagonal) const override {
       if (owner.has_windows_) owner.make_scores(owner.due(diagonal, Which == Pass::backward));
+      if (owner.has_windows_ && Which == Pass::forward)
+        owner.walker_.run(WalkGivenPaths::add_matches, diagonal);
       if (owner.windows_posterior_ && Which == Pass::backward) owner.clear_window(diagonal);
     }
 
     void after(std::int64_t diagonal) const override {
-      if (owner.windows_posterior_ && Which == Pass::backward)
-        owner.add_gradients(owner.due(diagonal, false));
+      if (!owner.windows_posterior_ || Which != Pass::backward) return;
+      owner.walker_.run(WalkGivenPaths::subtract_matches, diagonal);
+      owner.add_gradients(owner.due(diagonal, false));
     }
   };
 
@@ -110,6 +120,7 @@ class Multiplier {
   }
 
   const ExecutionSpace& instance_;
+  const PathWalker<ExecutionSpace>& walker_;
   const Call& call_;
   const BackwardData& data_;
   const PairNodes* nodes_on_host_;

@@ -73,10 +73,10 @@ struct TileChooser {
 
   /// Such pairs must keep four threads in five busy, and their nodes must stay in cache. A score
   /// would gain too little to risk that a whole pair starts again in wider numbers.
-  [[nodiscard]] bool suits_one_warp() const {
-    const TileSize whole = square(max_fast_tile_side);
+  [[nodiscard]] bool suits_one_warp(TileSize whole) const {
     const std::int64_t places = divide_up(demand.max_pairs, threads) * threads;
-    return goal != Goal::score && demand.max_pairs * 5 >= places * 4 && !demand.has_embeddings() &&
+    return (goal != Goal::score || demand.forward == Variant::warping) &&
+           demand.max_pairs * 5 >= places * 4 && !demand.has_embeddings() &&
            fits_as_one_tile(whole, threads) &&
            Workspace(nullptr, demand, sized(demand, outline, whole, 1)).scratch.bytes_each <=
                max_whole_pair_bytes;
@@ -89,7 +89,10 @@ struct TileChooser {
     if (is_free && !demand.band.is_bounded()) {
       if (demand.longest.rows <= thin_side) return {thin_side, max_fast_tile_side};
       if (demand.longest.columns <= thin_side) return {max_fast_tile_side, thin_side};
-      if (suits_one_warp()) return square(max_fast_tile_side);
+      // On a longer path, a narrow float's 0 could come to outweigh its neighbours.
+      const TileSize whole = square(demand.forward == Variant::warping ? max_fast_tile_side / 2 + 1
+                                                                       : max_fast_tile_side);
+      if (suits_one_warp(whole)) return whole;
     }
     const int border = is_free && !demand.is_local ? 1 : 0;
     const auto fitted = [&](TileSize tile) {

@@ -62,12 +62,34 @@ void add(Call& call, const Embeddings<Real, MemorySpace>& embeddings) {
   call.stored_lengths = array_of(embeddings.lengths_view);
 }
 
+template <class Real, class MemorySpace>
+void add(Call& call, const Profiles<Real, MemorySpace>& profiles) {
+  call.inputs.profile = array_of(profiles.table);
+  call.target_codes = array_of(profiles.targets.codes);
+  call.pairing = {{}, profiles.targets.offsets, {}, profiles.table.extents()};
+  call.lengths = profiles.lengths;
+}
+
+template <class Value>
+Array array_of(const std::optional<Value>& value) {
+  return value ? array_of(*value) : Array();
+}
+
+template <class Given>
+void add_transitions(Variables& variables, const ByTransition<Given>& given) {
+  int which = 0;
+  for (const Given* each : {&given.mm, &given.im, &given.dm, &given.mi, &given.ii, &given.di,
+                            &given.md, &given.id, &given.dd, &given.start, &given.end})
+    variables.transition(which++) = array_of(*each);
+}
+
 /// For Parameters, or a Direction.
 template <class Given>
 void add(Variables& variables, const Given& given) {
   variables.gap_open = array_of(given.gap.open());
   if (given.gap.is_affine()) variables.gap_extend = array_of(given.gap.extend());
   variables.temperature = array_of(given.temperature);
+  add_transitions(variables, given.transitions);
 }
 
 template <class Real, class MemorySpace>
@@ -80,9 +102,24 @@ void add(Call& call, const Outputs<Real, MemorySpace>& outputs) {
                     array_of(outputs.d_targets),
                     array_of(outputs.d_gap.open),
                     array_of(outputs.d_gap.extend),
-                    array_of(per_pair(outputs.d_temperature))};
+                    array_of(per_pair(outputs.d_temperature)),
+                    array_of(outputs.d_profile)};
+  add_transitions(call.gradients, outputs.d_transitions);
   call.probed_columns = array_of(per_row(outputs.probes.columns));
   call.probed = array_of(per_row(outputs.probes.posterior));
+  call.match_counts = array_of(per_row(outputs.sparse.counts));
+  call.match_columns = array_of(outputs.sparse.columns);
+  call.match_probabilities = array_of(outputs.sparse.probabilities);
+  call.least_probability = outputs.sparse.least;
+}
+
+template <class MemorySpace>
+void add(Call& call, const KnownPaths<MemorySpace>& known) {
+  call.is_log_prob = true;
+  if (known.columns.extent(0) > 0) call.given_columns = array_of(per_row(known.columns));
+  if (known.paths.extent(0) == 0) return;
+  call.given_extents = extents_of_paths(array_of(per_pair(known.paths)));
+  call.given_steps = array_of(per_column(known.steps));
 }
 
 template <class Real, class MemorySpace>
@@ -102,6 +139,14 @@ std::vector<Hit> find_hits(const ExecutionSpace& instance,
                            const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
                            const Options& options, const HitLimits& limits) {
   return hits_of(instance, call_of(options, source, parameters), limits);
+}
+
+template <class Real, class ExecutionSpace>
+std::vector<Match> find_matches(const ExecutionSpace& instance,
+                                const typename Plan<Real, ExecutionSpace>::Source& source,
+                                const typename Plan<Real, ExecutionSpace>::Parameters& parameters,
+                                const Options& options, double least) {
+  return matches_of(instance, call_of(options, source, parameters), least);
 }
 
 }  // namespace detail
@@ -149,6 +194,15 @@ void Plan<Real, ExecutionSpace>::run(const Source& source, const Parameters& par
 }
 
 template <class Real, class ExecutionSpace>
+void Plan<Real, ExecutionSpace>::log_prob(const Source& source, const Parameters& parameters,
+                                          const KnownPaths& known, const Outputs& outputs) {
+  detail::Call call = State::begin(state_.get(), source, parameters);
+  detail::add(call, outputs);
+  detail::add(call, known);
+  state_->run(call);
+}
+
+template <class Real, class ExecutionSpace>
 void Plan<Real, ExecutionSpace>::hessian_product(const Source& source, const Parameters& parameters,
                                                  const Direction& direction,
                                                  const Outputs& outputs) {
@@ -184,7 +238,10 @@ void Plan<Real, ExecutionSpace>::decode(const Source& source, const Parameters& 
   template class Plan<Real, Space>;                                                         \
   template std::vector<Hit> detail::find_hits<Real>(                                        \
       const Space&, const Plan<Real, Space>::Source&, const Plan<Real, Space>::Parameters&, \
-      const Options&, const HitLimits&);
+      const Options&, const HitLimits&);                                                    \
+  template std::vector<Match> detail::find_matches<Real>(                                   \
+      const Space&, const Plan<Real, Space>::Source&, const Plan<Real, Space>::Parameters&, \
+      const Options&, double);
 #define SOFTSW_INSTANTIATE(Space, name) \
   SOFTSW_INSTANTIATE_FOR(float, Space)  \
   SOFTSW_INSTANTIATE_FOR(double, Space)

@@ -73,6 +73,7 @@ Demand worst_demand(const PlanSettings& plan, Goal goal) {
   demand.band_width = rules.band.width() +
                       smaller(capacity.length_difference, bigger(capacity.rows, capacity.columns));
   demand.counts_gaps = goal == Goal::gradients || goal == Goal::hessian_product;
+  demand.has_given_paths = !demand.how.decodes();
   demand.counts_letters = demand.counts_gaps && capacity.letters > 0;
   demand.holds_posterior = demand.counts_gaps && capacity.features > 0;
   demand.tracebacks = goal == Goal::samples || goal == Goal::accurate_path ? max_tracebacks : 1;
@@ -95,7 +96,8 @@ void make_room(PlanSize& size, const Demand& demand, const Choice& outline) {
 
 /// They are for the plan's own shape, and never decide its pieces.
 void make_room_for_teams(PlanSize& size, Demand demand, const Choice& fast) {
-  if (demand.shape.letters > 0 || demand.band.is_bounded()) return;
+  if (demand.shape.letters > 0 || demand.band.is_bounded() || demand.forward > Variant::general)
+    return;
   demand.forward = demand.backward = Variant::matrices;
   const auto teams = team_outline(demand, fast);
   if (!teams) return;
@@ -106,6 +108,25 @@ void make_room_for_teams(PlanSize& size, Demand demand, const Choice& fast) {
     const std::size_t bytes = bytes_of(demand, partitioned(demand, *teams, {}, limit));
     if (bytes <= limit) size.tile_bytes = bigger(size.tile_bytes, bytes);
   }
+}
+
+std::vector<Variant> variants_beside_general(const PlanSettings& plan) {
+  std::vector<Variant> variants;
+  if (plan.capacity.has_profiles) variants.push_back(Variant::general);
+  if (has(plan.operations, Operations::transitions)) variants.push_back(Variant::transitions);
+  if (has(plan.operations, warping_operation)) variants.push_back(Variant::warping);
+  return variants;
+}
+
+void make_room_in_each_precision(PlanSize& size, const Backend& backend, Demand demand) {
+  const Choice exact = exact_outline(backend, demand, demand.options.memory_limit);
+  make_room(size, demand, exact);
+  const auto fast = fast_outline(demand, exact);
+  if (!fast) return;
+  make_room(size, demand, *fast);
+  make_room_for_teams(size, demand, *fast);
+  // A posterior alone keeps less of each node, and so may take larger tiles.
+  if (std::exchange(demand.counts_gaps, false)) make_room(size, demand, *fast);
 }
 
 }  // namespace
@@ -137,15 +158,24 @@ PlanSize size_plan(const Backend& backend, const PlanSettings& plan) {
         std::pair(Operations::hessian_product, Goal::hessian_product),
         std::pair(Operations::paths, Goal::samples),
         std::pair(Operations::accurate_paths, Goal::accurate_path)}) {
-    if ((plan.operations | operation) != plan.operations) continue;
+    if (!has(plan.operations, operation)) continue;
     Demand demand = worst_demand(plan, goal);
-    const Choice exact = exact_outline(backend, demand, limit);
-    make_room(size, demand, exact);
-    if (const auto fast = fast_outline(demand, exact)) {
-      make_room(size, demand, *fast);
-      make_room_for_teams(size, demand, *fast);
-      // A posterior alone keeps less of each node, and so may take larger tiles.
-      if (std::exchange(demand.counts_gaps, false)) make_room(size, demand, *fast);
+    make_room_in_each_precision(size, backend, demand);
+    // Temperatures by pair get room only if the limit has that.
+    demand.needs_warps = true;
+    PlanSize more = size;
+    if (!backend.is_gpu) make_room_in_each_precision(more, backend, demand);
+    if (more.tile_bytes <= limit) size = more;
+    if (demand.has_sparse_gains()) {
+      // Likewise smaller batches, which hold their posteriors whole.
+      more.tile_bytes = size.tile_bytes + most_dense_gains * sizeof(double);
+      size.tile_bytes = bigger(size.tile_bytes, smaller(more.tile_bytes, limit));
+    }
+    for (const Variant variant : variants_beside_general(plan)) {
+      demand.forward = demand.backward = variant;
+      demand.states = variant == Variant::transitions ? general_states : 3;
+      demand.how.keeps_to_doubles = variant != Variant::general;
+      make_room_in_each_precision(size, backend, demand);
     }
   }
   if (size.tile_bytes >= Workspace::too_many_bytes) {
@@ -156,7 +186,7 @@ PlanSize size_plan(const Backend& backend, const PlanSettings& plan) {
            capacity.columns, ": ", size_text(size.tile_bytes), " would do");
   }
   if (takes_strips(plan.options, capacity.letters) && !plan.is_double && capacity.pairs > 1) {
-    size.tile_bytes += -size.tile_bytes % alignof(std::max_align_t);
+    size.tile_bytes += -size.tile_bytes % alignof(ProfileRow);
     size.strip_bytes = StripWorkspace(nullptr, backend, capacity).bytes;
   }
   return size;

@@ -1,7 +1,8 @@
 #pragma once
 
 // The launches that sum what a backward pass has left into the gradients of the gap scores, the
-// temperature and a table. Sums over pairs go on from piece to piece, in the order of the pairs.
+// transitions, the temperature and a table. Sums over pairs go on from piece to piece, in the order
+// of the pairs.
 
 #include "tile/data.hpp"
 
@@ -15,40 +16,44 @@ struct SumGapCounts {
   Slots row_counts;
   Slots pair_counts;
 
-  [[nodiscard]] std::int64_t items() const { return pairs.shape.pairs; }
+  [[nodiscard]] std::int64_t items() const {
+    return pairs.shape.pairs * (counted_kinds(pairs.rules.states) + 1);
+  }
 
-  SOFTSW_FUNCTION void operator()(std::int64_t pair) const {
-    GapCounts<double> sum{};
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    const int kinds = counted_kinds(pairs.rules.states);
+    const std::int64_t pair = item / (kinds + 1);
+    const int kind = int(item % (kinds + 1));
+    double sum = 0;
     const std::int64_t rows = pairs.nodes[pair].rows;
-    for (std::int64_t nth = 0; nth < rows; ++nth) {
-      const auto& row = row_counts.at<GapCounts<double>>(pair, nth);
-      sum = {sum.opens + row.opens, sum.extensions + row.extensions, sum.earned + row.earned};
-    }
-    if (!how.traces()) sum.earned = temperature_derivative(pair, sum.earned);
-    pair_counts.at<GapCounts<double>>(pair) = sum;
+    for (std::int64_t nth = 0; nth < rows; ++nth) sum += count_in(row_counts, pair, nth, kind);
+    if (kind == kinds && !how.of(pair).traces()) sum = temperature_derivative(pair, sum);
+    count_in(pair_counts, pair, 0, kind) = sum;
   }
 
  private:
   /// V is homogeneous in the scores and T, so the derivatives by the scores settle the one by T.
   [[nodiscard]] SOFTSW_INLINE double temperature_derivative(std::int64_t pair,
                                                             double earned) const {
-    const double t = how.temperature.read();
+    const double t = how.temperature.read(pair);
     if (how.goal == Goal::hessian_product) return 0 - earned / t;
     const auto total = totals.at<Wide<double>>(pair);
     return total.mantissa == 0 ? 0 : bigger(0.0, Temperature<double>(t).log_ratio(total, earned));
   }
 };
 
-using CountField = double GapCounts<double>::*;
-
 /// Writes one gradient that comes from the gap counts, summed over the axes that it broadcasts.
 struct WriteGradient {
   Pairs pairs;
   Gradients from;
   Slots pair_counts;
-  GapCounts<double>* running_sums;
+  /// This gradient's own, for each place.
+  double* running_sums;
   ArrayRef gradient;
-  CountField count;
+  /// It is the sum of these, as a bit for each.
+  unsigned kinds;
+  /// Whether they are counted at the node before their cell.
+  bool lead_onward = false;
 
   /// Its rows, or columns, or for one that is per cell both: those get the border's steps.
   [[nodiscard]] SOFTSW_INLINE std::int64_t places() const {
@@ -69,9 +74,9 @@ struct WriteGradient {
     } else if (gradient.strides.pairs != 0) {
       gradient.write(pair, place, place, share(pair, place));
     } else {
-      double sum = pairs.is_first_piece ? 0 : running_sums[place].*count;
+      double sum = pairs.is_first_piece ? 0 : running_sums[place];
       for (std::int64_t each = 0; each < pairs.shape.pairs; ++each) sum += share(each, place);
-      running_sums[place].*count = sum;
+      running_sums[place] = sum;
       gradient.write(0, place, place, sum);
     }
   }
@@ -79,7 +84,11 @@ struct WriteGradient {
  private:
   [[nodiscard]] SOFTSW_INLINE double counted(const Slots& counts, std::int64_t pair,
                                              std::int64_t index) const {
-    return counts.at<GapCounts<double>>(pair, index).*count;
+    double sum = 0;
+    for (int kind = 0; kinds >> kind != 0; ++kind) {
+      if ((kinds >> kind & 1) != 0) sum += count_in(counts, pair, index, kind);
+    }
+    return sum;
   }
 
   [[nodiscard]] SOFTSW_INLINE double share(std::int64_t pair, std::int64_t place) const {
@@ -87,6 +96,8 @@ struct WriteGradient {
     if (!gradient.varies()) return weight * counted(pair_counts, pair, 0);
     const Slots& counts = gradient.strides.rows != 0 ? from.row_counts : from.column_counts;
     const int border = pairs.rules.border;
+    if (lead_onward)
+      return place + border > 0 ? weight * counted(counts, pair, place + border - 1) : 0;
     const double on_border = border > 0 && place == 0 ? counted(counts, pair, 0) : 0;
     return weight * (on_border + counted(counts, pair, place + border));
   }
@@ -99,6 +110,28 @@ struct WriteGradient {
                          (row == 0 ? counted(from.column_counts, pair, column + 1) : 0);
     gradient.write(pair, row, column,
                    gradient.read(pair, row, column) + from.weights.read(pair) * steps);
+  }
+};
+
+/// Puts each list of a sparse posterior in the order of its columns.
+struct ReverseSparseRows {
+  Shape shape;
+  SparseRows sparse;
+
+  [[nodiscard]] std::int64_t items() const { return shape.pairs * shape.rows; }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t pair = item / shape.rows;
+    const std::int64_t row = item % shape.rows;
+    for (std::int64_t first = 0, last = sparse.counts.at(pair, row) - 1; first < last;
+         ++first, --last) {
+      const std::int32_t column = sparse.columns.at(pair, row, first);
+      const double probability = sparse.probabilities.read(pair, row, first);
+      sparse.columns.at(pair, row, first) = sparse.columns.at(pair, row, last);
+      sparse.probabilities.write(pair, row, first, sparse.probabilities.read(pair, row, last));
+      sparse.columns.at(pair, row, last) = column;
+      sparse.probabilities.write(pair, row, last, probability);
+    }
   }
 };
 
@@ -121,6 +154,34 @@ struct SumRowLetters {
       pair_letters.at<double>(pair, target, query) +=
           from.row_letters.at<double>(pair, target, row);
     }
+  }
+};
+
+struct WriteProfileGradient {
+  Pairs pairs;
+  MatchGradients from;
+  double* running_sums;
+  ArrayRef gradient;
+
+  [[nodiscard]] SOFTSW_INLINE std::int64_t places() const {
+    return pairs.shape.rows * from.letters.count;
+  }
+
+  [[nodiscard]] std::int64_t items() const {
+    return places() * (gradient.strides.pairs != 0 ? pairs.shape.pairs : 1);
+  }
+
+  SOFTSW_FUNCTION void operator()(std::int64_t item) const {
+    const std::int64_t row = item % places() / from.letters.count;
+    const std::int64_t letter = item % from.letters.count;
+    if (gradient.strides.pairs != 0) {
+      const std::int64_t pair = item / places();
+      return gradient.write(pair, row, letter, from.row_letters.at<double>(pair, letter, row));
+    }
+    double sum = pairs.is_first_piece ? 0 : running_sums[item];
+    for (std::int64_t pair = 0; pair < pairs.shape.pairs; ++pair)
+      sum += from.row_letters.at<double>(pair, letter, row);
+    gradient.write(0, row, letter, running_sums[item] = sum);
   }
 };
 

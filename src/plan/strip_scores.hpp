@@ -6,6 +6,7 @@
 #include "plan/mirrored_list.hpp"
 #include "plan/strip_workspace.hpp"
 #include "sweep/strip/launch.hpp"
+#include "sweep/strip/profile_rows.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -81,19 +82,22 @@ class StripScores {
   void run(const ExecutionSpace& instance, const Call& call, const Kernel& kernel,
            RunTiles run_tiles) {
     const auto grid = grid_of(call);
-    Groups groups = grid ? Groups(sides_of(call, *grid, memory_.spans))
+    Groups groups = grid ? Groups(sides_of(call, *grid, memory_.spans), !call.shape.has_profiles)
                          : Groups(call.pairing, call.shape.pairs, memory_.spans);
     const auto [pairs, rows, columns] = Shape(call.shape);
     if (groups.count(1) == 0 && pairs * (rows + columns) <= letter_room_) return run_tiles(call);
     std::fill_n(memory_.scores, pairs, Format<float>::nan);
-    sweep_groups(instance, data_of(call, kernel), groups, memory_.scratch);
+    sweep_groups(instance, data_of(instance, call, kernel), groups, memory_.scratch);
 
     const Span* const end = list_left_pairs(call);
     Call rest = call;
     for (const Span* first = memory_.spans; first != end; first += rest.shape.pairs) {
       static_cast<Shape&>(rest.shape) = batch_from(first, end);
-      for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth)
+      for (std::int64_t nth = 0; nth < rest.shape.pairs; ++nth) {
         memory_.left_pairs[nth] = call.pairing.index(first[nth].place);
+        if (call.lengths.given()) memory_.left_lengths[nth] = call.lengths[first[nth].place];
+      }
+      if (call.lengths.given()) rest.lengths = {memory_.left_lengths, rest.shape.pairs};
       rest.pairing.pairs = {memory_.left_pairs, rest.shape.pairs};
       rest.score = Array::dense(memory_.left_scores, {rest.shape.pairs, 1, 1});
       run_tiles(rest);
@@ -112,7 +116,7 @@ class StripScores {
         bundled(sides.queries, sides.query_count, sides.target_count, memory_.link_room);
     list_.fill(instance, bundles.spans(), [&](std::int64_t nth) { return on_host_[nth]; });
     launch_items(instance, "softsw::clear_scores", ClearScores{memory_.scores, call.shape.pairs});
-    sweep_bundles(instance, data_of(call, kernel), bundles, memory_.spans, memory_.links);
+    sweep_bundles(instance, data_of(instance, call, kernel), bundles, memory_.spans, memory_.links);
     launch_items(instance, "softsw::list_left_pairs",
                  ListLeftPairs{bundles, memory_.spans, memory_.scores, nodes, starts});
     run_tiles();
@@ -120,9 +124,18 @@ class StripScores {
   }
 
  private:
-  [[nodiscard]] StripData data_of(const Call& call, const Kernel& kernel) const {
+  /// It weighs a profile.
+  [[nodiscard]] StripData data_of(const ExecutionSpace& instance, const Call& call,
+                                  const Kernel& kernel) const {
     BackwardData data;
     add_arrays(data, call);
+    if (call.shape.has_profiles) {
+      launch_items(
+          instance, "softsw::weigh_profile",
+          WeighProfile{data.inputs.matches.array, int(call.shape.letters), call.shape.rows,
+                       filled_in(call.inputs, rules_of(call).pays, -Format<double>::infinity),
+                       reals_of(call.inputs.temperature, 1), memory_.profile});
+    }
     const bool is_fast = is_fast_type(kernel.number);
     return {data.inputs.matches,
             data.inputs.open,
@@ -131,18 +144,19 @@ class StripScores {
             rules_of(call),
             is_fast,
             Computation::most_for_floats(is_fast),
-            memory_.scores};
+            memory_.scores,
+            call.shape.has_profiles ? memory_.profile : nullptr};
   }
 
   static Sides sides_of(const Call& call, const Grid& grid, Span* room) {
     for (std::int64_t nth = 0; nth < grid.queries; ++nth) {
       const std::int64_t pair = nth * grid.strides.query;
-      room[nth] = {call.pairing.starts(pair).query, call.pairing.lengths(pair).rows, pair};
+      room[nth] = {call.pairing.starts(pair).query, call.lengths_of(pair).rows, pair};
     }
     for (std::int64_t nth = 0; nth < grid.targets; ++nth) {
       const std::int64_t pair = nth * grid.strides.target;
-      room[grid.queries + nth] = {call.pairing.starts(pair).target,
-                                  call.pairing.lengths(pair).columns, pair};
+      room[grid.queries + nth] = {call.pairing.starts(pair).target, call.lengths_of(pair).columns,
+                                  pair};
     }
     return {room, grid.queries, room + grid.queries, grid.targets};
   }
@@ -152,7 +166,7 @@ class StripScores {
     Span* end = memory_.spans;
     for (std::int64_t pair = 0; pair < call.shape.pairs; ++pair) {
       if (!is_nan(memory_.scores[pair])) continue;
-      const auto [rows, columns] = call.pairing.lengths(pair);
+      const auto [rows, columns] = call.lengths_of(pair);
       *end++ = {rows, columns, pair, std::ilogb(double(rows) * double(rows) + 1)};
     }
     std::sort(memory_.spans, end, [](const Span& a, const Span& b) {

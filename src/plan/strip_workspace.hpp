@@ -12,8 +12,10 @@ struct StripWorkspace {
   Span* spans;
   std::int64_t span_room;
   float* scores;
+  ProfileRow* profile;
   // On a CPU.
   PairIndex* left_pairs;
+  PairLengths* left_lengths;
   float* left_scores;
   ExecutorScratch scratch;
   // On a GPU.
@@ -31,6 +33,8 @@ struct StripWorkspace {
     scratch = {nullptr, smaller(backend.threads, listed),
                VectorSweep::scratch_bytes(bigger(capacity.rows, capacity.columns))};
     Partition parts{memory};
+    parts.take(profile, capacity.has_profiles ? capacity.rows + 1 : 0);
+    parts.take(left_lengths, capacity.has_profiles ? listed : 0);
     parts.take(spans, span_room);
     parts.take(scores, pairs);
     parts.take(left_pairs, listed);

@@ -9,8 +9,10 @@ namespace softsw::detail {
 namespace {
 
 bool is_symmetric(const Rules& rules) {
-  return rules.turns_down == rules.turns_across && rules.frees_top == rules.frees_left &&
-         rules.frees_bottom == rules.frees_right && !rules.band.is_bounded();
+  return rules.states != general_states && rules.warping != Warping::monotonic &&
+         rules.pays[Transition::di] == rules.pays[Transition::id] &&
+         rules.frees_top == rules.frees_left && rules.frees_bottom == rules.frees_right &&
+         !rules.band.is_bounded();
 }
 
 void transpose(Array& array) {
@@ -26,8 +28,9 @@ std::optional<Call> transposed_if_tall(const Call& call) {
   Computation how = computation_of(call);
   how.is_fast = call.options.precision == Precision::fast && !call.is_double;
   // At T = 0, where it does not start fast, ties would go another way.
-  if (!how.starts_fast() || how.decodes() || !call.inputs.scores.given() || call.probed.given() ||
-      !is_symmetric(rules_of(call))) {
+  if (how.temperature.strides.pairs != 0 || !how.starts_fast() || how.decodes() ||
+      !call.inputs.scores.given() || call.probed.given() || call.match_counts.given() ||
+      call.has_given_paths() || !is_symmetric(rules_of(call))) {
     return {};
   }
   Call turned = call;

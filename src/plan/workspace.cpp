@@ -32,7 +32,8 @@ std::int64_t simd_scratch_bytes(const Demand& demand, TileSize tile) {
 WarpScratch warp_scratch(Demand demand, const Choice& choice, TileSize tile) {
   const bool is_gpu = choice.backend.is_gpu;
   WarpScratch all;
-  for (const Variant variant : {Variant::general, Variant::matrices, Variant::sequences}) {
+  const Variant widest = std::max(demand.forward, Variant::general);
+  for (const Variant variant : {widest, Variant::matrices, Variant::sequences}) {
     demand.forward = demand.backward = variant;
     bool is_first = true;
     for (const Kernel& kernel : kernels_for(demand, choice, true)) {
@@ -50,7 +51,7 @@ WarpScratch warp_scratch(Demand demand, const Choice& choice, TileSize tile) {
       if (is_in_last_pass && std::exchange(is_first, false))
         all.usual = bigger(own.usual, all.usual);
     }
-    if (!is_gpu) break;
+    if (!is_gpu || widest > Variant::general) break;
   }
   return all;
 }
@@ -77,10 +78,12 @@ Workspace::Workspace(std::byte* memory, const Demand& demand, const Choice& choi
     tiles = take<Tile>(pairs_, tiling.longest_diagonal());
   }
   if (choice.workers > 0) take_scratch(demand, choice, tiling.largest());
+  const std::int64_t pitch = has_windows ? window_pitch(choice.tile) : demand.held_columns();
   if (demand.has_embeddings())
-    products = take_matrices(demand, choice.tile, demand.how.has_doubles);
+    products = take_matrices(demand.shape, pitch, demand.how.has_doubles);
   if (demand.holds_posterior)
-    posterior = take_matrices(demand, choice.tile, demand.how.has_doubles);
+    posterior = take_matrices(demand.shape, pitch, demand.how.has_doubles);
+  if (demand.has_given_paths) given_paths = take<double>(pairs_, 3);
   take_forward(demand, tiling, choice.is_fast);
   if (demand.how.goal != Goal::score) take_backward(demand, tiling);
 }
@@ -127,7 +130,7 @@ void Workspace::take_forward(const Demand& demand, const Tiling& tiling, bool is
 
 void Workspace::take_backward(const Demand& demand, const Tiling& tiling) {
   const auto [rows, columns] = demand.longest;
-  const Shape& shape = demand.shape;
+  const Capacity& shape = demand.shape;
   const std::int64_t number = stored_bytes(demand);
   data.forward.totals = take_slots(1, number);
   data.tracebacks.states = take_slots(demand.tracebacks, sizeof(Traceback<Wide<double>>));
@@ -137,27 +140,41 @@ void Workspace::take_backward(const Demand& demand, const Tiling& tiling) {
   if (tiling.across() > 1)
     data.gradients.edges.rows = take_slots(rows, (demand.states + 1) * number);
   if (demand.counts_gaps) {
-    data.gradients.row_counts = take_slots(shape.rows + 1, sizeof(GapCounts<double>));
-    data.gradients.column_counts = take_slots(shape.columns + 1, sizeof(GapCounts<double>));
-    pair_counts = take_slots(1, sizeof(GapCounts<double>));
-    running_counts = take<GapCounts<double>>(bigger(shape.rows, shape.columns) + 1);
+    const std::int64_t bytes = (counted_kinds(demand.states) + 1) * std::int64_t{sizeof(double)};
+    data.gradients.row_counts = take_slots(shape.rows + 1, bytes);
+    data.gradients.column_counts = take_slots(shape.columns + 1, bytes);
+    pair_counts = take_slots(1, bytes);
+    const int gradients = demand.states == general_states ? Transition::count + 3 : 3;
+    running_counts = take<double>(bigger(shape.rows, shape.columns) + 1, gradients);
   }
   if (demand.counts_letters) {
     data.gradients.matches.row_letters =
         take_slots(demand.shape.letters, sizeof(double), shape.rows);
     pair_letters = take_slots(demand.shape.letters, sizeof(double), demand.shape.letters);
-    running_letters = take<double>(demand.shape.letters, demand.shape.letters);
+    running_letters =
+        take<double>(shape.letters, bigger(shape.letters, shape.has_profiles ? shape.rows : 0));
   }
   if (demand.how.goal != Goal::accurate_path) return;
-  gains = take_matrices(demand, tiling.size(), true);
   peaks = take_slots(1 + shape.rows, sizeof(double));
+  std::int64_t pitch = demand.held_columns();
+  if (demand.has_sparse_gains()) {
+    const std::int64_t room = room_for_matches(usual_least_probability, shape.columns);
+    const Shape strides{shape.rows * room, room, 1};
+    sparse = {{take<std::int32_t>(pairs_, shape.rows), {shape.rows, 1, 0}},
+              {take<std::int32_t>(pairs_, strides.pairs), strides},
+              {take<float>(pairs_, strides.pairs), strides, 0, false},
+              usual_least_probability,
+              room};
+    // The tiles of an anti-diagonal then have places of their own. Cells have no window.
+    if (tiling.size().columns > 1)
+      pitch = smaller<std::int64_t>(pitch, 2 * tiling.size().columns + 16);
+  }
+  gains = take_matrices(shape, pitch, true);
 }
 
-ArrayRef Workspace::take_matrices(const Demand& demand, TileSize tile, bool is_double) {
-  const auto [pairs, rows, columns] = Shape(demand.shape);
+ArrayRef Workspace::take_matrices(const Shape& shape, std::int64_t pitch, bool is_double) {
+  const auto [pairs, rows, columns] = shape;
   if (rows == 0 || columns == 0) return {nullptr, {}, 0, is_double};
-  const std::int64_t pitch =
-      has_windows ? window_pitch(tile) : smaller(columns, demand.band_width + 1 + 2 * band_margin);
   const std::int64_t cells = (rows - 1) * pitch + columns;
   return {take(pairs_, cells, is_double ? 8 : 4), {cells, pitch, 1}, 0, is_double};
 }

@@ -35,12 +35,17 @@ class Workspace {
   BackwardData data;
   // Gap counts and the posterior by letters: for each pair, and for all pieces so far.
   Slots pair_counts;
-  GapCounts<double>* running_counts = nullptr;
+  double* running_counts = nullptr;
   Slots pair_letters;
   double* running_letters = nullptr;
   /// For the accurate path.
   ArrayRef gains;
   Slots peaks;
+  /// If it is given, it holds the posterior, and the gains are a window.
+  SparseRows sparse;
+
+  /// For given paths: three numbers for each pair.
+  double* given_paths = nullptr;
   // For embeddings.
   ArrayRef products;
   ArrayRef posterior;
@@ -55,7 +60,7 @@ class Workspace {
                    std::int64_t pitch = INT64_MAX);
 
   /// Their rows overlap likewise.
-  ArrayRef take_matrices(const Demand& demand, TileSize tile, bool is_double);
+  ArrayRef take_matrices(const Shape& shape, std::int64_t pitch, bool is_double);
   void take_scratch(const Demand& demand, const Choice& choice, TileSize tile);
   void take_forward(const Demand& demand, const Tiling& tiling, bool is_fast);
   void take_backward(const Demand& demand, const Tiling& tiling);

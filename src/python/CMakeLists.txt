@@ -1,4 +1,3 @@
-find_package(Threads REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 function(softsw_package_folder package result)
   execute_process(
@@ -11,8 +10,8 @@ softsw_package_folder(nanobind nanobind_folder)
 softsw_package_folder(jaxlib jaxlib_folder)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
 
-nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp operation.cpp runtime.cpp xla.cpp)
-target_link_libraries(softsw_python PRIVATE softsw_calls softsw softsw_internal Threads::Threads)
+nanobind_add_module(softsw_python NB_SUPPRESS_WARNINGS module.cpp operation.cpp xla.cpp)
+target_link_libraries(softsw_python PRIVATE softsw_runtime softsw_calls softsw softsw_internal)
 if(TARGET softsw_search)
   target_sources(softsw_python PRIVATE sequences.cpp sequence_options.cpp)
   target_link_libraries(softsw_python PRIVATE softsw_search softsw_tools)

@@ -1,11 +1,11 @@
 // softsw._core. The Python files beside it make the arrays and hold the interface.
 
+#include "app/call/option_words.hpp"
+#include "app/call/runtime.hpp"
 #include "app/call/session.hpp"
 #include "base/text.hpp"
 #include "python/gil.hpp"
 #include "python/operation.hpp"
-#include "python/options.hpp"
-#include "python/runtime.hpp"
 #include "python/sequences.hpp"
 #include "python/xla.hpp"
 
@@ -56,7 +56,7 @@ jobs::Array borrow(const Given& given) {
 
 Operation operation_of(const GivenArrays& arrays, const std::string& options,
                        std::uintptr_t stream) {
-  Operation operation{{false, parse_options(options)}, {gpu_of(arrays.at("temperature")), stream}};
+  Operation operation{jobs::call_with(options), {gpu_of(arrays.at("temperature")), stream}};
   for (const auto& [name, given] : arrays) {
     operation.set(name, borrow(given));
     if (name == "lengths") operation.lengths_are_on_gpu = gpu_of(given) >= 0;
@@ -75,7 +75,8 @@ auto decode_given(const GivenArrays& arrays, const std::string& options, std::ui
                   const std::string& decoder, std::int64_t count, std::uint64_t seed,
                   std::int64_t first_pair, double span_cost, bool scales_span_cost) {
   Operation operation = operation_of(arrays, options, stream);
-  operation.call.decoding = {parse_decoder(decoder), seed, first_pair, span_cost, scales_span_cost};
+  operation.call.decoding = {jobs::parse_decoder(decoder), seed, first_pair, span_cost,
+                             scales_span_cost};
   std::vector<Alignment> alignments;
   without_gil([&] { alignments = decode(operation, count); });
   std::vector<
@@ -87,6 +88,14 @@ auto decode_given(const GivenArrays& arrays, const std::string& options, std::ui
                        each.cigar);
   }
   return found;
+}
+
+nb::bytes matches_given(const GivenArrays& arrays, const std::string& options,
+                        std::uintptr_t stream, double least) {
+  const Operation operation = operation_of(arrays, options, stream);
+  std::vector<Match> matches;
+  without_gil([&] { matches = find_matches(operation, least); });
+  return nb::bytes(matches.data(), matches.size() * sizeof(Match));
 }
 
 nb::list hits_given(const GivenArrays& arrays, const std::string& options, std::uintptr_t stream,
@@ -112,22 +121,23 @@ NB_MODULE(_core, module) {
       "A refusal, which names its cause.";
   module.attr("version") = softsw::version();
   module.attr("recommended_span_cost") = softsw::recommended_span_cost;
-  module.attr("has_cuda") = python::has_cuda();
-  module.attr("option_names") = python::option_names();
-  module.attr("presets") = python::preset_options();
+  module.attr("usual_least_probability") = softsw::usual_least_probability;
+  module.attr("has_cuda") = softsw::jobs::has_cuda();
+  module.attr("option_names") = softsw::jobs::option_names();
   const python::XlaHandlers xla = python::xla_handlers();
   module.attr("xla_cpu_handler") = nb::capsule(xla.on_cpu);
   module.attr("xla_cuda_handler") = nb::capsule(xla.on_gpu);
-  module.attr("xla_capturable_handler") = nb::capsule(xla.capturable);
   module.attr("xla_starting_handler") = nb::capsule(xla.start);
-  module.def("plans_made", python::plans_made, nb::call_guard<nb::gil_scoped_release>());
+  module.def("plans_made", softsw::jobs::plans_made, nb::call_guard<nb::gil_scoped_release>());
   module.def("evaluate", python::evaluate_given, arg("arrays"), arg("options"), arg("stream"));
   module.def("decode", python::decode_given, arg("arrays"), arg("options"), arg("stream"),
              arg("decoder"), arg("count"), arg("seed"), arg("first_pair"), arg("span_cost"),
              arg("scales_span_cost"));
   module.def("hits", python::hits_given, arg("arrays"), arg("options"), arg("stream"), arg("most"),
              arg("least_score").none());
+  module.def("matches", python::matches_given, arg("arrays"), arg("options"), arg("stream"),
+             arg("least"));
   module.attr("has_search") = SOFTSW_HAS_SEARCH;
   if constexpr (SOFTSW_HAS_SEARCH) python::bind_sequences(module);
-  module.def("shut_down", python::shut_down, nb::call_guard<nb::gil_scoped_release>());
+  module.def("shut_down", softsw::jobs::shut_down, nb::call_guard<nb::gil_scoped_release>());
 }

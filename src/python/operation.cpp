@@ -1,8 +1,7 @@
 #include "python/operation.hpp"
 
-#include "app/call/session.hpp"
 #include "plan/checks.hpp"
-#include "sources/stored_lengths.hpp"
+#include "plan/kernel_data.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -15,7 +14,7 @@ namespace {
 using jobs::Array;
 using jobs::Call;
 
-/// A Call has one temperature and one table, so this makes one for each run of pairs that agree.
+/// A Call has one table, so this makes one for each pair if they have their own.
 class Splitter {
  public:
   explicit Splitter(const Operation& operation) : operation_(operation), call_(operation.call) {
@@ -25,46 +24,44 @@ class Splitter {
                      codes.extents.columns};
       call_.shape.letters = call_.inputs.table.extents.rows;
     } else {
+      if (call_.inputs.profile.given()) index_targets();
       call_.shape = detail::shape_of(call_);
     }
-    const bool suits_strips = call_.stored_lengths.extents.columns == 4 && !call_.has_gradients();
-    if (call_.stored_lengths.given() &&
-        (!operation.lengths_are_on_gpu || (suits_strips && !is_captured_)))
-      read_lengths();
+    if (call_.stored_lengths.given() && !operation.lengths_are_on_gpu) read_lengths();
+    if (!is_on_gpu_) check_temperatures();
     if (codes.given()) index_codes(codes);
   }
 
   /// `use` takes a call, and the number of its first pair.
   template <class Use>
   void for_each_call(Use use) const {
-    const std::vector<bool> starts = starts_of_runs();
-    const std::int64_t pairs = call_.shape.pairs;
-    for (std::int64_t first = 0, end = 1; first < pairs; ++end) {
-      if (end < pairs && !starts[end]) continue;
-      Call run = call_.piece(first, end - first);
-      run.inputs.temperature.extents.pairs = 1;
-      if (run.direction.temperature.given()) run.direction.temperature.extents.pairs = 1;
-      use(run, first);
-      first = end;
-    }
+    if (std::max(call_.inputs.table.extents.pairs, call_.gradients.table.extents.pairs) <= 1)
+      return use(call_, 0);
+    for (std::int64_t pair = 0; pair < call_.shape.pairs; ++pair) use(call_.piece(pair, 1), pair);
   }
 
  private:
-  [[nodiscard]] std::vector<char> fetch(const void* data, std::int64_t size, bool is_on_gpu) const {
-    std::vector<char> copy(size);
-    if (size > 0 && is_on_gpu) jobs::copy_to_host(copy.data(), data, size, operation_.place.stream);
-    if (size > 0 && !is_on_gpu) std::memcpy(copy.data(), data, size);
-    return copy;
+  /// Where only a kernel reads them, a bad one gives NaN.
+  void check_temperatures() const {
+    const Array& temperatures = call_.inputs.temperature;
+    for (std::int64_t pair = 0; pair < temperatures.extents.pairs; ++pair)
+      detail::check_temperature(detail::reals_of(temperatures).read(pair));
+  }
+
+  /// For profiles.
+  void index_targets() {
+    const Array codes = call_.target_codes;
+    for (std::int64_t nth = 0; nth <= codes.extents.pairs; ++nth)
+      offsets_.push_back(nth * codes.extents.columns);
+    call_.target_codes = Array::dense(codes.element, codes.data, {1, 1, codes.size()});
+    call_.pairing = {{}, offsets_, {}, call_.inputs.profile.extents};
   }
 
   /// A call would check them too, but would count the pairs from the start of its run.
   void read_lengths() {
     const Array given = std::exchange(call_.stored_lengths, {});
-    const auto bytes =
-        fetch(given.data, given.size() * given.element_bytes(), operation_.lengths_are_on_gpu);
     const std::int64_t width = given.extents.columns;
-    const detail::StoredLengths copy{bytes.data(), width, 1,
-                                     given.element == detail::Element::int64};
+    const detail::StoredLengths copy = detail::integers_of(given);
     for (std::int64_t pair = 0; pair < given.extents.pairs; ++pair) {
       lengths_.push_back({copy.at(pair, 0), copy.at(pair, 1)});
       if (width == 4) pairs_.push_back({copy.at(pair, 2), copy.at(pair, 3)});
@@ -137,46 +134,19 @@ class Splitter {
     }
   }
 
-  [[nodiscard]] std::vector<bool> starts_of_runs() const {
-    const std::int64_t pairs = call_.shape.pairs;
-    const bool has_many_tables =
-        std::max(call_.inputs.table.extents.pairs, call_.gradients.table.extents.pairs) > 1;
-    std::vector<bool> starts(pairs, has_many_tables);
-    for (const Array& array : {call_.inputs.temperature, call_.direction.temperature}) {
-      const std::int64_t size = array.element_bytes();
-      const std::int64_t stride = array.strides.pairs * size;
-      if (array.extents.pairs <= 1 || stride == 0) continue;
-      if (is_captured_) {
-        starts.assign(pairs, true);
-        break;
-      }
-      const auto bytes = fetch(array.data, (pairs - 1) * stride + size, is_on_gpu_);
-      for (std::int64_t pair = 1; pair < pairs; ++pair) {
-        if (std::memcmp(&bytes[pair * stride], &bytes[(pair - 1) * stride], size) != 0)
-          starts[pair] = true;
-      }
-    }
-    return starts;
-  }
-
   const Operation& operation_;
   bool is_on_gpu_ = operation_.place.gpu >= 0;
-  bool is_captured_ = is_on_gpu_ && jobs::is_captured(operation_.place.stream);
   Call call_;
   std::vector<PairLengths> lengths_;
   std::vector<std::int64_t> offsets_;
   std::vector<PairIndex> pairs_;
 };
 
-/// Whether one thread would be done before it had woken another.
 bool is_brief(const Call& call) {
-  constexpr std::int64_t most_cells = 1 << 17;
-  const Shape& codes = call.query_codes.extents;
+  const auto letters = double(call.query_codes.extents.columns);
   if (!call.query_codes.given())
-    return call.inputs.scores.given() && call.inputs.scores.size() <= most_cells;
-  return double(call.stored_lengths.extents.pairs) * double(codes.columns) *
-             double(codes.columns) <=
-         most_cells;
+    return call.inputs.scores.given() && jobs::is_brief(double(call.inputs.scores.size()));
+  return jobs::is_brief(double(call.stored_lengths.extents.pairs) * letters * letters);
 }
 
 template <class Use>
@@ -185,10 +155,22 @@ void for_each_call(const Operation& operation, Use use) {
            [&] { Splitter(operation).for_each_call(use); });
 }
 
+/// For what has the number of its pair.
+template <class Found, class Find>
+std::vector<Found> found_by(const Operation& operation, Find find) {
+  std::vector<Found> all;
+  for_each_call(operation, [&](const Call& call, std::int64_t first) {
+    const auto caller = own_caller(call, operation.place);
+    caller->take(call, 0);
+    for (Found& each : find(*caller)) all.emplace_back(std::move(each)).pair += first;
+  });
+  return all;
+}
+
 }  // namespace
 
 void Operation::set(std::string_view name, const Array& array) {
-  if (name == "scores" || name == "table" || name == "queries")
+  if (name == "scores" || name == "table" || name == "queries" || name == "profile")
     call.is_double = array.element == detail::Element::float64;
   Array* slot = nullptr;
   detail::for_each_array(call, [&](Array& each, const detail::ArrayRole& role) {
@@ -196,6 +178,10 @@ void Operation::set(std::string_view name, const Array& array) {
   });
   if (slot == nullptr) refuse("a call has no array named ", name);
   *slot = array;
+  if (slot != &call.given_steps) return;
+  call.given_extents = array;
+  call.given_extents.narrow(&Shape::columns, 0, 3);
+  call.given_steps.narrow(&Shape::columns, 3, array.extents.columns - 3);
 }
 
 void evaluate(const Operation& operation) {
@@ -216,13 +202,13 @@ std::vector<Alignment> decode(const Operation& operation, std::int64_t paths_per
 }
 
 std::vector<Hit> find_hits(const Operation& operation, const HitLimits& limits) {
-  std::vector<Hit> all;
-  for_each_call(operation, [&](const Call& call, std::int64_t first) {
-    const auto caller = own_caller(call, operation.place);
-    caller->take(call, 0);
-    for (Hit& hit : caller->find_hits(limits)) all.emplace_back(std::move(hit)).pair += first;
-  });
-  return all;
+  return found_by<Hit>(operation,
+                       [&](const jobs::Caller& caller) { return caller.find_hits(limits); });
+}
+
+std::vector<Match> find_matches(const Operation& operation, double least) {
+  return found_by<Match>(operation,
+                         [&](const jobs::Caller& caller) { return caller.find_matches(least); });
 }
 
 }  // namespace softsw::python

@@ -1,10 +1,10 @@
 #include "python/sequence_options.hpp"
 
 #include "app/align/choices.hpp"
+#include "app/call/option_words.hpp"
 #include "app/call/session.hpp"
 #include "app/search/progress.hpp"
 #include "app/search/setup.hpp"
-#include "python/options.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -60,7 +60,7 @@ template <class Value>
 std::optional<Value> SequenceOptions::choice(const std::string& name,
                                              const detail::Names<Value>& names) const {
   const auto word = text(name);
-  return word ? std::optional(named(name, *word, names)) : std::nullopt;
+  return word ? std::optional(detail::named(name, *word, names)) : std::nullopt;
 }
 
 bool SequenceOptions::is_set(const std::string& name) const {
@@ -79,8 +79,8 @@ Wanted SequenceOptions::shared() const {
                      number("gap_open"),
                      number("gap_extend"),
                      number("temperature")};
-  for (const std::string& name : option_names()) {
-    if (const auto word = text(name)) set_option(request.options, name, *word);
+  for (const std::string& name : jobs::option_names()) {
+    if (const auto word = text(name)) jobs::set_option(request.options, name, *word);
   }
   request.backend = text("backend").value_or("");
   if (is_set("score_only")) request.columns = HitColumns::score;
@@ -95,6 +95,8 @@ align::AlignRequest SequenceOptions::for_align() const {
   auto request = shared<align::AlignRequest>();
   request.is_paired = is_set("paired");
   request.posterior = text("posterior");
+  request.matches = text("matches");
+  request.least_probability = number("least_probability").value_or(request.least_probability);
   return request;
 }
 

@@ -6,11 +6,11 @@
 #include "app/align/pair_driver.hpp"
 #include "app/align/protein_table.hpp"
 #include "app/align/report.hpp"
+#include "app/call/runtime.hpp"
 #include "app/call/session.hpp"
 #include "app/search/driver.hpp"
 #include "app/search/progress.hpp"
 #include "python/gil.hpp"
-#include "python/runtime.hpp"
 #include "python/sequence_options.hpp"
 
 #include <nanobind/ndarray.h>
@@ -167,7 +167,7 @@ class SteppedRun {
   /// The steps end with `use`, unless it puts them back. So what has failed is never saved.
   void with_steps(const std::function<void(std::unique_ptr<Steps>, const std::string&)>& use) {
     in_pythons_terms([&] {
-      with_backend(backend_, threads_, [&](const std::string& backend) {
+      jobs::with_backend(backend_, threads_, [&](const std::string& backend) {
         if (steps_) use(std::move(steps_), backend);
       });
     });

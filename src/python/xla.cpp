@@ -1,7 +1,7 @@
 #include "python/xla.hpp"
 
+#include "app/call/option_words.hpp"
 #include "python/operation.hpp"
-#include "python/options.hpp"
 
 #include <xla/ffi/api/ffi.h>
 
@@ -34,7 +34,7 @@ ffi::Error on_device(std::int32_t gpu, void* stream, ffi::RemainingArgs argument
                      ffi::RemainingRets results, std::string_view options, std::string_view names) {
   try {
     Operation operation{
-        {false, parse_options(options)}, {gpu, reinterpret_cast<std::uintptr_t>(stream)}, gpu >= 0};
+        jobs::call_with(options), {gpu, reinterpret_cast<std::uintptr_t>(stream)}, gpu >= 0};
     std::istringstream words{std::string(names)};
     std::size_t nth = 0;
     for (std::string name; words >> name; ++nth) {
@@ -58,7 +58,7 @@ ffi::Error on_cpu(ffi::RemainingArgs arguments, ffi::RemainingRets results,
 ffi::Error start(std::int32_t gpu, ffi::RemainingArgs /*arguments*/, ffi::RemainingRets /*results*/,
                  std::string_view /*options*/, std::string_view /*names*/) {
   try {
-    at_place({gpu}, false, [] {});
+    jobs::at_place({gpu}, false, [] {});
     return ffi::Error::Success();
   } catch (const std::exception& error) {
     return ffi::Error::Internal(std::string("softsw: ") + error.what());
@@ -83,16 +83,14 @@ auto at_start() {
 }
 
 XLA_FFI_DEFINE_HANDLER(cpu_handler, on_cpu, with_arrays(ffi::Ffi::Bind()));
-XLA_FFI_DEFINE_HANDLER(gpu_handler, on_device, on_gpu());
-XLA_FFI_DEFINE_HANDLER(capturable_handler, on_device, on_gpu(),
-                       {ffi::Traits::kCmdBufferCompatible});
+XLA_FFI_DEFINE_HANDLER(gpu_handler, on_device, on_gpu(), {ffi::Traits::kCmdBufferCompatible});
 XLA_FFI_DEFINE_HANDLER(starting_handler, start, with_arrays(at_start()));
 
 }  // namespace
 
 XlaHandlers xla_handlers() {
   return {reinterpret_cast<void*>(cpu_handler), reinterpret_cast<void*>(gpu_handler),
-          reinterpret_cast<void*>(capturable_handler), reinterpret_cast<void*>(starting_handler)};
+          reinterpret_cast<void*>(starting_handler)};
 }
 
 }  // namespace softsw::python

@@ -2,7 +2,7 @@
 
 // One matrix product through Kokkos Kernels: by the BLAS behind it, or by its own kernel.
 
-#include "base/inlining.hpp"
+#include <softsw/detail/inlining.hpp>
 
 #include <KokkosKernels_config.h>
 #include <KokkosBatched_Gemm_Decl.hpp>

@@ -54,13 +54,11 @@ class LaneScores {
 
   void write(const MatchGradients& gradients, int i, const Vector* posterior) const {
     if (gradients.posterior.has_data()) rows_.write(gradients.posterior, i, posterior, false);
-    if (gradients.letters.given() || gradients.probes.given())
-      sum_and_probe(gradients, i, posterior);
+    if (gradients.goes_by_cell()) put_by_cell(gradients, i, posterior);
   }
 
  private:
-  SOFTSW_OUTLINE void sum_and_probe(const MatchGradients& to, int i,
-                                    const Vector* posterior) const {
+  SOFTSW_OUTLINE void put_by_cell(const MatchGradients& to, int i, const Vector* posterior) const {
     for (int lane = 0; lane < Count; ++lane) {
       const auto [pair, first_row, first_column, rows, columns] = rows_.places()[lane];
       const std::int64_t row = first_row + i;
@@ -69,6 +67,8 @@ class LaneScores {
       for (int j = columns - 1; to.letters.given() && j >= first; --j) {
         to.sum_of(pair, row, first_column + j) += posterior[j][lane];
       }
+      for (int j = columns - 1; to.sparse.given() && j >= first; --j)
+        to.sparse.put(pair, row, first_column + j, posterior[j][lane]);
       const std::int64_t column = to.probes.given() ? to.probes.columns.at(pair, row) : -1;
       if (column >= first_column + first && column < first_column + columns) {
         to.probes.posterior.write(pair, row, 0, posterior[column - first_column][lane]);

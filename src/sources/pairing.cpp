@@ -37,6 +37,20 @@ Shape shape_of(const HostList<std::int64_t>& query_offsets,
 
 namespace detail {
 
+Capacity capacity_of_profiles(const Shape& table, const HostList<std::int64_t>& target_offsets,
+                              const Lengths& lengths) {
+  const Pairing pairing{{}, target_offsets, {}, table};
+  Capacity needed = pairing.checked_shape(0, INT64_MAX);
+  needed.letters = table.columns;
+  needed.has_profiles = true;
+  needed.length_difference = lengths.given() ? length_difference(lengths, needed) : 0;
+  for (std::int64_t pair = 0; !lengths.given() && pair < needed.pairs; ++pair) {
+    needed.length_difference =
+        std::max(needed.length_difference, std::abs(table.rows - pairing.lengths(pair).columns));
+  }
+  return needed;
+}
+
 std::int64_t length_difference(const Lengths& lengths, const Shape& shape) {
   std::int64_t most = lengths.given() ? 0 : std::abs(shape.rows - shape.columns);
   for (std::int64_t pair = 0; pair < lengths.size(); ++pair) {
@@ -59,14 +73,21 @@ std::int64_t length_difference(const HostList<std::int64_t>& query_offsets,
 }
 
 Shape Pairing::checked_shape(std::int64_t query_codes, std::int64_t target_codes) const {
-  const std::int64_t queries = count_of(query_offsets);
+  const std::int64_t queries = profiles ? profiles->pairs : count_of(query_offsets);
   const std::int64_t targets = count_of(target_offsets);
+  if (profiles && queries != targets && queries != 1 && targets != 1) {
+    refuse("there are ", queries, " profiles and ", targets,
+           " targets, but there must be as many of each, or one that serves all");
+  }
   if (!pairs.given() && queries != targets && queries != 1 && targets != 1) {
     refuse("there are ", queries, " queries and ", targets, " targets: give a list of pairs");
   }
-  Shape shape{pairs.given() ? pairs.size() : queries == 1 ? targets : queries, 0, 0};
+  Shape shape{pairs.given()  ? pairs.size()
+              : queries == 1 ? targets
+                             : queries,
+              profiles ? profiles->rows : 0, 0};
   for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {
-    check_sequence("query", index(pair).query, query_offsets, query_codes);
+    if (!profiles) check_sequence("query", index(pair).query, query_offsets, query_codes);
     check_sequence("target", index(pair).target, target_offsets, target_codes);
     const auto [rows, columns] = lengths(pair);
     shape = {shape.pairs, std::max(shape.rows, rows), std::max(shape.columns, columns)};
@@ -76,26 +97,28 @@ Shape Pairing::checked_shape(std::int64_t query_codes, std::int64_t target_codes
 
 Pairing Pairing::piece(std::int64_t first, std::int64_t count) const {
   if (count == 0) return *this;
-  if (pairs.given()) return {query_offsets, target_offsets, {&pairs[first], count}};
+  if (pairs.given()) return {query_offsets, target_offsets, {&pairs[first], count}, profiles};
   const auto part = [&](const HostList<std::int64_t>& offsets) {
     return count_of(offsets) == 1 ? offsets : HostList<std::int64_t>(&offsets[first], count + 1);
   };
-  return {part(query_offsets), part(target_offsets), {}};
+  if (!profiles) return {part(query_offsets), part(target_offsets), {}};
+  return {{}, part(target_offsets), {}, Shape{std::min(profiles->pairs, count), profiles->rows}};
 }
 
 PairIndex Pairing::index(std::int64_t pair) const {
   if (pairs.given()) return pairs[pair];
-  return {count_of(query_offsets) == 1 ? 0 : pair, count_of(target_offsets) == 1 ? 0 : pair};
+  const std::int64_t queries = profiles ? profiles->pairs : count_of(query_offsets);
+  return {queries == 1 ? 0 : pair, count_of(target_offsets) == 1 ? 0 : pair};
 }
 
 PairIndex Pairing::starts(std::int64_t pair) const {
   const auto [query, target] = index(pair);
-  return {query_offsets[query], target_offsets[target]};
+  return {profiles ? 0 : query_offsets[query], target_offsets[target]};
 }
 
 PairLengths Pairing::lengths(std::int64_t pair) const {
   const auto [query, target] = index(pair);
-  return {query_offsets[query + 1] - query_offsets[query],
+  return {profiles ? profiles->rows : query_offsets[query + 1] - query_offsets[query],
           target_offsets[target + 1] - target_offsets[target]};
 }
 

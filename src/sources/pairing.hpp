@@ -12,6 +12,8 @@ struct Pairing {
   HostList<std::int64_t> query_offsets;
   HostList<std::int64_t> target_offsets;
   HostList<PairIndex> pairs;
+  /// In place of the queries: so many profiles, of so many rows.
+  std::optional<Shape> profiles = {};
 
   /// Comes first. It refuses what `shape_of` does, and a sequence that ends beyond so many codes.
   [[nodiscard]] Shape checked_shape(std::int64_t query_codes, std::int64_t target_codes) const;

@@ -48,8 +48,9 @@ void run_group(const Kernels& kernels, const Data& data, const Tile* tiles, int 
   const FlushToZero mode(data.how.is_fast);
   TileGroup left{{}, count};
   std::copy_n(tiles, count, left.list);
+  const Computation how = data.how.of(tiles->pair);
   for (const Kernel& kernel : kernels) {
-    if (!kernel.suits(Data::pass, data.how)) continue;
+    if (!kernel.suits(Data::pass, how)) continue;
     const int before = left.count;
     kernel.executor == Executor::warp ? run_in_warps(kernel, data, left, scratch)
                                       : run_in_lanes(kernel, data, left, scratch);

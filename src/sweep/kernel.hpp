@@ -41,7 +41,11 @@ enum class Variant {
   sequences,
   /// Matrices, each one tile whose panels have a warp each.
   team,
+  /// Any call of a model with gap scores.
   general,
+  /// Any call with transitions, and any of time warping.
+  transitions,
+  warping,
 };
 
 SOFTSW_INLINE constexpr bool is_fast_type(NumberType number) {

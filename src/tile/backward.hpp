@@ -3,10 +3,10 @@
 // The backward pass: the probability of every step, and from those the derivatives. In dual numbers
 // it gives their slopes instead.
 
-#include "model/adjoint.hpp"
+#include <softsw/detail/adjoint.hpp>
 #include "tile/gap_counts.hpp"
 #include "tile/replay.hpp"
-#include "tile/step_uses.hpp"
+#include "tile/transition_uses.hpp"
 
 namespace softsw::detail {
 
@@ -26,8 +26,8 @@ class Backward {
         forward_(data, executor, scratch_, &data.gradients),
         full_(FullEdges::take(executor, scratch_)),
         edges_(full_.template twin<decltype(edges_)>(executor, scratch_)),
-        uses_(data),
-        counter_(data, executor, scratch_, uses_.counts_columns()) {}
+        uses_(data, executor.tile(0).pair),
+        counter_(data, executor, scratch_) {}
 
   /// Returns false, having changed nothing, if it needs wider numbers.
   SOFTSW_INLINE bool run() {
@@ -83,7 +83,7 @@ class Backward {
   SOFTSW_INLINE void end_in_corner(const Number& end) const {
     executor_.each(executor_.width(), [&](int j) {
       const auto is_last = forward_.loader.weights.bounds.ends_in(j);
-      for (Number& state : edges_.columns[j].state) state = end.where(is_last, state);
+      edges_.columns[j] = either(is_last, Node<Number, States>::of_states(end), edges_.columns[j]);
     });
   }
 
@@ -111,8 +111,14 @@ class Backward {
       };
       const Values matched = report(uses.match.unscaled());
       loader.put_match(i, j, matched * weights);
-      if (counts_gaps) {
-        const auto& bounds = loader.weights.bounds;
+      if (!counts_gaps) return column;
+      const auto& bounds = loader.weights.bounds;
+      if constexpr (States == general_states) {
+        own.count(uses, is_inside, loader.transition_scores(i, j), loader.match_score(i, j), bounds,
+                  i, int(j), lines.rows[i], lines.columns[j], [&](int t, Values use) SOFTSW_LAMBDA {
+                    loader.put_transition(t, i, j, use * weights);
+                  });
+      } else {
         const auto gaps = own.by_score(own.of_gaps(uses, bounds, i, int(j)));
         own.count({matched, report(gaps.open), report(gaps.extend)}, loader.scores(i, j), bounds, i,
                   int(j), lines.rows[i], lines.columns[j],
@@ -166,8 +172,8 @@ class Backward {
   Replayed forward_;
   FullEdges full_;
   Edges<Node<Number, States>, AdjointRow<Number, States>> edges_;
-  StepUses<Number, States> uses_;
-  GapCounter<Executor, Values> counter_;
+  UsesOf<Number, States> uses_;
+  GapCounter<Executor, Values, States> counter_;
 };
 
 }  // namespace softsw::detail

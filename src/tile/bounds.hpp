@@ -78,6 +78,26 @@ class TileBounds {
     return free_left_ == j - 1;
   }
 
+  /// Calls `visit(from, to, whether)` for each transition of node (i, j) that may follow a free
+  /// step.
+  template <class Index, class Visit>
+  SOFTSW_INLINE void each_after_free_step(Index i, Index j, Visit visit) const {
+    visit(across, down, leaves_free_row(i));
+    visit(down, across, leaves_free_column(j));
+    visit(across, match, leaves_free_row(i + 1));
+    visit(down, match, leaves_free_column(j + 1));
+  }
+
+  /// Calls `visit(transition, whether)` for each that may be free itself.
+  template <class Index, class Visit>
+  SOFTSW_INLINE void each_free_step(Index i, Index j, Visit visit) const {
+    SOFTSW_UNROLL
+    for (int from = 0; from < 3; ++from) {
+      visit(transition(Step(from), down), is_free_column(j));
+      visit(transition(Step(from), across), is_free_row(i));
+    }
+  }
+
   /// Whether in any lane the steps into row i differ from those into the rows around it.
   [[nodiscard]] SOFTSW_INLINE bool is_special_row(int i) const {
     return any_lane(is_free_row(i) | leaves_free_row(i));
@@ -85,7 +105,11 @@ class TileBounds {
 
   /// Whether any lane has a free step in row i, or one that follows such a step.
   [[nodiscard]] SOFTSW_INLINE bool has_free_steps(int i) const {
-    return is_special_row(i) || any_lane((free_left_ >= -1) | (free_right_ >= 0));
+    return is_special_row(i) || has_free_columns();
+  }
+
+  [[nodiscard]] SOFTSW_INLINE bool has_free_columns() const {
+    return any_lane((free_left_ >= -1) | (free_right_ >= 0));
   }
 
   /// Whether any lane has a node outside the band.

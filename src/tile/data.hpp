@@ -26,16 +26,25 @@ enum class Arithmetic { max_plus, single_precision, double_precision, dual };
 struct Computation {
   Goal goal = Goal::score;
   bool has_doubles = true;
-  /// It may be on the device, where only a kernel can read it.
+  /// It may be on the device, where only a kernel can read it. If it differs by pair, ask `of`.
   ArrayRef temperature = {nullptr, {}, 1};
   /// Whether tiles may round as they like. Only the warp's sweep makes use of it, and not for
   /// paths.
   bool is_fast = false;
   bool wants_entropy = false;
+  /// Some models have no kernels for exact scores in float.
+  bool keeps_to_doubles = false;
 
   /// Above this temperature, float's rounding, which T multiplies, could take a score beyond the
   /// stated accuracy.
   SOFTSW_INLINE static double most_for_floats(bool is_fast) { return is_fast ? 4 : 2; }
+
+  /// With one pair's temperature.
+  [[nodiscard]] SOFTSW_INLINE Computation of(std::int64_t pair) const {
+    Computation own = *this;
+    own.temperature = {nullptr, {}, temperature.read(pair)};
+    return own;
+  }
 
   /// The one place that decides the precision.
   [[nodiscard]] SOFTSW_INLINE Arithmetic arithmetic() const {
@@ -43,8 +52,8 @@ struct Computation {
     if (t == 0 || goal == Goal::best_path || goal == Goal::accurate_path)
       return Arithmetic::max_plus;
     if (goal == Goal::hessian_product) return Arithmetic::dual;
-    const bool suits_floats =
-        goal == Goal::score && !has_doubles && !is_fast && t <= most_for_floats(false);
+    const bool suits_floats = goal == Goal::score && !is_fast && !has_doubles &&
+                              !keeps_to_doubles && t <= most_for_floats(false);
     return suits_floats ? Arithmetic::single_precision : Arithmetic::double_precision;
   }
 
@@ -56,9 +65,7 @@ struct Computation {
   }
 
   /// Whether each column of tiles is a sum block.
-  [[nodiscard]] SOFTSW_INLINE bool sums_by_tile() const {
-    return is_fast && temperature.read() != 0;
-  }
+  [[nodiscard]] SOFTSW_INLINE bool sums_by_tile() const { return is_fast; }
 
   [[nodiscard]] SOFTSW_INLINE bool decodes() const { return goal >= Goal::best_path; }
 
@@ -98,6 +105,14 @@ struct Pairs {
     return bigger<std::int64_t>(node - rules.border, 0);
   }
 
+  /// The first column of the matrix that a row has in one anti-diagonal of tiles. It may lie
+  /// outside.
+  [[nodiscard]] SOFTSW_INLINE std::int64_t first_column_on(std::int64_t diagonal,
+                                                           std::int64_t row) const {
+    const TileSize tile = tiling.size();
+    return (diagonal - (row + rules.border) / tile.rows) * tile.columns - rules.border;
+  }
+
   /// The diagonal of a pass's nth launch.
   template <Pass Which>
   [[nodiscard]] SOFTSW_INLINE std::int64_t diagonal_in(std::int64_t nth) const {
@@ -114,6 +129,9 @@ struct KernelInputs {
   ArrayRef temperature_direction;
   /// For the accurate path.
   double span_cost = 0;
+  /// With `general_states`: what each transition earns, and its direction.
+  Each<ArrayRef> transitions;
+  Each<ArrayRef> transition_directions;
 };
 
 /// What the forward pass writes.
@@ -128,21 +146,32 @@ struct ForwardOutputs {
   TileChanges changes;
 };
 
+/// Steps are counted by their transitions, or without those as openings and extensions.
+SOFTSW_INLINE constexpr int counted_kinds(int states) {
+  return states == general_states ? int{Transition::count} : 2;
+}
+
+enum GapKind : int { opening, extension };
+
 /// Sums over the steps into one row or one column of nodes, each weighed by its probability.
-template <class T>
-struct GapCounts {
-  T opens;
-  T extensions;
+template <class T, int States>
+struct StepCounts {
+  Each<T, counted_kinds(States)> kinds;
   /// Their scores, from which follows the derivative by T. Columns do not keep it.
   T earned;
 
   template <class Visit, class... Self>
   SOFTSW_INLINE static void members(Visit visit, Self&... self) {
-    visit(self.opens...);
-    visit(self.extensions...);
+    visit(self.kinds...);
     visit(self.earned...);
   }
 };
+
+/// One number of such counts in the workspace. What they earned comes after the kinds.
+SOFTSW_INLINE double& count_in(const Slots& counts, std::int64_t pair, std::int64_t index,
+                               int kind) {
+  return (&counts.at<double>(pair, index))[kind];
+}
 
 /// What the backward pass writes for derivatives.
 struct Gradients {
@@ -154,6 +183,10 @@ struct Gradients {
   TileEdges edges;
   Slots row_counts;
   Slots column_counts;
+  /// Whether the steps are summed along each column too.
+  bool counts_columns = false;
+  /// With `general_states`: where each transition's use goes, which may be `open` or `extend`.
+  Each<ArrayRef> transitions;
 
   [[nodiscard]] SOFTSW_INLINE bool counts_gaps() const { return row_counts.data != nullptr; }
 };
@@ -187,7 +220,7 @@ struct ForwardData {
 
   /// A local path's end is found by the rows' sums.
   [[nodiscard]] SOFTSW_INLINE bool keeps_right_edge(const Tile& tile) const {
-    return tile.has_right || (pairs.rules.border == 0 && how.traces());
+    return tile.has_right || (pairs.rules.border == 0 && how.of(tile.pair).traces());
   }
 };
 

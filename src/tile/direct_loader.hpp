@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tile/step_weights.hpp"
+#include "tile/transition_scores.hpp"
 
 namespace softsw::detail {
 
@@ -18,7 +19,7 @@ class DirectLoader {
         data_(data),
         tile_(tile),
         gradients_(gradients),
-        gaps_vary_(weights.gaps_vary(data)),
+        gaps_vary_(States == general_states || weights.gaps_vary(data)),
         first_gap_(gaps_vary_ ? Gap{} : gap(0, 0)) {}
 
   [[nodiscard]] SOFTSW_INLINE Real read(const ArrayRef& array, int i, int j) const {
@@ -27,7 +28,27 @@ class DirectLoader {
 
   [[nodiscard]] SOFTSW_INLINE Real match_score(int i, int j) const {
     if (weights.bounds.is_border(i, j)) return 0;
-    return data_.inputs.matches.at<Real>(tile_.pair, row_of(i), column_of(j));
+    const Real score = data_.inputs.matches.at<Real>(tile_.pair, row_of(i), column_of(j));
+    return warps() ? data_.pairs.rules.sign() * score : score;
+  }
+
+  /// Of the sweeps for time warping, only the traceback comes here.
+  [[nodiscard]] SOFTSW_INLINE bool warps() const {
+    return States == 1 && is_max_plus<Number> && data_.pairs.rules.warping != Warping::none;
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Real read(const Each<ArrayRef>& arrays, int transition, int i,
+                                        int j) const {
+    const int border = data_.pairs.rules.border;
+    return cells().template read<Real>(arrays.of[transition], transition,
+                                       tile_.first_row + i - border,
+                                       tile_.first_column + j - border);
+  }
+
+  [[nodiscard]] SOFTSW_APART Each<Real> transition_scores(int i, int j) const {
+    Each<Real> all;
+    for (int t = 0; t < Transition::count; ++t) all.of[t] = read(data_.inputs.transitions, t, i, j);
+    return all;
   }
 
   [[nodiscard]] SOFTSW_INLINE StepScores<Real> scores(int i, int j) const {
@@ -42,8 +63,14 @@ class DirectLoader {
       taken.each_in_row(tile_.pair, row_of(i), column_of(j), 1,
                         [&](int /*k*/) SOFTSW_LAMBDA { match = Number::zero(); });
     }
-    const auto gaps = weights.gap_steps(gaps_vary_ ? gap(i, j) : first_gap_, i, j);
-    return {weights.on_border(match, i, j), gaps.down, gaps.across};
+    match = weights.on_border(match, i, j);
+    if constexpr (States == general_states) {
+      return transitions(i, j).with(match);
+    } else {
+      if (!warps()) return weights.gap_steps(gaps_vary_ ? gap(i, j) : first_gap_, i, j).with(match);
+      const bool goes_across = data_.pairs.rules.warping == Warping::dtw;
+      return {match, {{match}}, {{goes_across ? match : Number::zero()}}};
+    }
   }
 
   [[nodiscard]] SOFTSW_INLINE Steps<Number, States> steps(int i, int j) const {
@@ -71,8 +98,31 @@ class DirectLoader {
     if (gradients.extend.is_per_cell()) write(gradients.extend, i, j, extensions, true);
   }
 
+  SOFTSW_APART void put_transition(int transition, int i, int j, double value) const {
+    const int border = data_.pairs.rules.border;
+    cells().add(gradients_->transitions.of[transition], transition, tile_.first_row + i - border,
+                tile_.first_column + j - border, value);
+  }
+
  private:
   using Gap = typename StepWeights<Number, States>::Gap;
+
+  [[nodiscard]] SOFTSW_INLINE TransitionCells cells() const {
+    return {tile_.pair, data_.pairs.lengths(tile_.pair)};
+  }
+
+  [[nodiscard]] SOFTSW_APART GapSteps<Number, general_states> transitions(int i, int j) const {
+    const KernelInputs& inputs = data_.inputs;
+    GapSteps<Number, general_states> all;
+    SOFTSW_NO_UNROLL
+    for (int t = 0; t < Transition::count; ++t) {
+      all.of[t] = weights.transition_weight(
+          t, read(inputs.transitions, t, i, j),
+          Number::is_dual ? read(inputs.transition_directions, t, i, j) : 0);
+    }
+    weights.free_and_bound(all, i, j);
+    return all;
+  }
 
   [[nodiscard]] SOFTSW_INLINE std::int64_t row_of(int i) const {
     return data_.pairs.cell(tile_.first_row + i);

@@ -13,8 +13,8 @@
 // A visit gets its row's state and the node from the row before, and returns the node for the next
 // row. Where those are kept is the executor's own affair.
 
+#include <softsw/detail/recurrence.hpp>
 #include "base/scratch.hpp"
-#include "model/recurrence.hpp"
 #include "numbers/range_watch.hpp"
 #include "tile/step_weights.hpp"
 #include "tile/totals.hpp"

@@ -57,7 +57,7 @@ SOFTSW_APART void trace_tile(const BackwardData& data, const Executor& executor,
 template <int States, class Executor>
 SOFTSW_INLINE void run_widest(const BackwardData& data, const Executor& executor,
                               const Scratch& scratch) {
-  const Arithmetic arithmetic = data.how.arithmetic();
+  const Arithmetic arithmetic = data.how.of(executor.tile(0).pair).arithmetic();
   if (arithmetic == Arithmetic::max_plus) {
     trace_tile<MaxPlus<Executor::lanes>, States>(data, executor, scratch);
   } else if (arithmetic == Arithmetic::dual) {

@@ -23,7 +23,7 @@ struct Strip {
   /// The Row that computed node (i, j). Its sum is that at the tile's left edge.
   template <class Index>
   [[nodiscard]] SOFTSW_INLINE Row<Number, States> row_before(int i, Index j) const {
-    return {above(i + 1, j - 1), above(i, j - 1).total(), left_edge[i].sum};
+    return {above(i + 1, j - 1), above(i, j - 1).onward(), left_edge[i].sum};
   }
 };
 
@@ -59,7 +59,7 @@ SOFTSW_INLINE bool replay(const Executor& executor, Forward<Executor, Number, St
     executor.each(width, [&](int j) { table[j] = top_of(nth)[j]; });
     executor.each(end - first + 1, [&](int k) {
       table[k * pitch - 1] =
-          k > 0 ? left_edge[first + k - 1].left : Cell::of_total(left_edge[first].diagonal);
+          k > 0 ? left_edge[first + k - 1].left : Cell::of_onward(left_edge[first].diagonal);
     });
     forward.loader.keep_matches(matches, first, pitch);
     if (!forward.sweep(first, end, table, pitch, spent)) return false;

@@ -2,7 +2,7 @@
 
 // From the probability of each step into a node to what it adds to the derivatives.
 
-#include "model/node.hpp"
+#include <softsw/detail/node.hpp>
 #include "tile/data.hpp"
 
 namespace softsw::detail {
@@ -34,23 +34,21 @@ class StepUses {
 
  public:
   /// Where `gaps_may_vary` is known to be false, the code for that case drops out.
-  SOFTSW_INLINE explicit StepUses(const BackwardData& data, bool gaps_may_vary = true)
+  SOFTSW_INLINE StepUses(const BackwardData& data, std::int64_t pair, bool gaps_may_vary = true)
       : rules_(data.pairs.rules),
-        per_temperature_(splat<Values>(1 / data.how.temperature.read<Real>())),
+        per_temperature_(splat<Values>(1 / data.how.temperature.read<Real>(pair))),
         frees_(gaps_may_vary && rules_.has_free_ends),
         opens_by_cell_(gaps_may_vary && data.gradients.open.is_per_cell()),
         extensions_by_cell_(gaps_may_vary && data.gradients.extend.is_per_cell()),
-        by_column_(gaps_may_vary && (data.gradients.open.strides.columns != 0 ||
-                                     data.gradients.extend.strides.columns != 0)) {}
-
-  /// Whether the gap steps are also summed along each column.
-  [[nodiscard]] SOFTSW_INLINE bool counts_columns() const { return by_column_; }
+        by_column_(gaps_may_vary && data.gradients.counts_columns) {}
 
   /// What a probability adds to the derivatives. Within rounding of 0 or 1 it is taken for exact:
   /// the noise would be multiplied by score / T, and differ between number types.
   [[nodiscard]] SOFTSW_INLINE Values reported(const Mantissa& probability) const {
     const Values value = value_of(probability);
-    if constexpr (is_fast<Number> && Number::is_dual) {
+    if constexpr (is_fast_narrow<Number>) {
+      return loosely_smaller(value, splat<Values>(Real{1}));
+    } else if constexpr (is_fast<Number> && Number::is_dual) {
       return probability.slope * per_temperature_;
     } else if constexpr (is_fast<Number>) {
       return value;
@@ -99,8 +97,10 @@ class StepUses {
     Mantissa opens = uses.after_match;
     Mantissa extensions = uses.after_like;
     if constexpr (States == 3) {
-      if (rules_.turn_opens) opens = opens + uses.after_turn;
-      if (!rules_.turn_opens) extensions = extensions + uses.after_turn;
+      // If a turn down is forbidden, so is one across.
+      const bool turn_opens = rules_.pays[Transition::di] != Pays::extend;
+      if (turn_opens) opens = opens + uses.after_turn;
+      if (!turn_opens) extensions = extensions + uses.after_turn;
       if (!rules_.is_affine) {
         opens = opens + extensions;
         extensions = Mantissa{};
@@ -113,8 +113,8 @@ class StepUses {
   /// matrix go straight to a gradient that has a value for each cell, by `put(opens, extensions)`.
   template <class Bounds, class Index, class Put>
   SOFTSW_INLINE void count(StepScores<Values> uses, const StepScores<Values>& scores,
-                           const Bounds& bounds, Index i, Index j, GapCounts<Values>& row,
-                           GapCounts<Values>& column, Put put) const {
+                           const Bounds& bounds, Index i, Index j, StepCounts<Values, States>& row,
+                           StepCounts<Values, States>& column, Put put) const {
     const auto earned = [](Values use, Values score)
                             SOFTSW_LAMBDA { return select(use == 0, use, use * score); };
     Values sum = earned(uses.open, scores.open);
@@ -126,9 +126,9 @@ class StepUses {
       if (opens_by_cell_) uses.open = select(is_border, uses.open, Values{});
       if (extensions_by_cell_) uses.extend = select(is_border, uses.extend, Values{});
     }
-    const auto add_to = [&](GapCounts<Values>& line) SOFTSW_LAMBDA {
-      line.opens += uses.open;
-      if constexpr (States == 3) line.extensions += uses.extend;
+    const auto add_to = [&](StepCounts<Values, States>& line) SOFTSW_LAMBDA {
+      line.kinds.of[opening] += uses.open;
+      if constexpr (States == 3) line.kinds.of[extension] += uses.extend;
     };
     add_to(row);
     if (by_column_) add_to(column);

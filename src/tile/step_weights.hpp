@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/node.hpp"
+#include <softsw/detail/node.hpp>
 #include "numbers/temperature.hpp"
 #include "tile/bounds.hpp"
 #include "tile/data.hpp"
@@ -18,6 +18,34 @@ struct GapSteps {
     visit(self.down...);
     visit(self.across...);
   }
+
+  [[nodiscard]] SOFTSW_INLINE Steps<Number, States> with(const Number& match) const {
+    return {match, down, across};
+  }
+};
+
+/// Or those of all its transitions.
+template <class Number>
+struct GapSteps<Number, general_states> : Each<Number> {
+  [[nodiscard]] SOFTSW_INLINE Steps<Number, general_states> with(const Number& matched) const {
+    return {matched,
+            into(down),
+            into(across),
+            into(match),
+            this->of[Transition::start],
+            this->of[Transition::end]};
+  }
+
+  /// Part by part, so that the copy can stay in registers.
+  [[nodiscard]] SOFTSW_INLINE GapSteps with_ends(const Number& start, const Number& end) const {
+    const Number* own = this->of;
+    return {{{own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7], own[8], start, end}}};
+  }
+
+  [[nodiscard]] SOFTSW_INLINE Node<Number, 3> into(Step step) const {
+    const Number* own = this->of + transition(match, step);
+    return {{own[match], own[down], own[across]}};
+  }
 };
 
 template <class Number>
@@ -31,8 +59,9 @@ struct GapWeights {
     if constexpr (States == 1) {
       return {{open}};
     } else {
-      Number turn = rules.turn_opens ? open : extend;
-      if (!(step == down ? rules.turns_down : rules.turns_across)) turn = Number::zero();
+      const Pays pays = rules.pays[step == down ? Transition::di : Transition::id];
+      Number turn = pays == Pays::open ? open : extend;
+      if (pays == Pays::forbidden) turn = Number::zero();
       if (step == down) return {{open, extend, turn}};
       return {{open, turn, extend}};
     }
@@ -53,12 +82,12 @@ class StepWeights {
   SOFTSW_INLINE StepWeights(const ForwardData& data, const Tile* tiles, int count, int stride = 1)
       : bounds(data.pairs, tiles, count, stride),
         rules_(data.pairs.rules),
-        temperature_(data.how.temperature.read<Real>(), data.how.is_fast),
+        temperature_(data.how.temperature.read<Real>(tiles->pair), data.how.is_fast),
         span_cost_(Real(data.inputs.span_cost)),
         gaps_only_forbid_(data.how.goal == Goal::accurate_path) {
     if constexpr (Number::is_dual) {
-      relative_temperature_direction_ =
-          data.inputs.temperature_direction.read<Real>() / data.how.temperature.read<Real>();
+      relative_temperature_direction_ = data.inputs.temperature_direction.read<Real>(tiles->pair) /
+                                        data.how.temperature.read<Real>(tiles->pair);
     }
   }
 
@@ -114,9 +143,9 @@ class StepWeights {
 
   [[nodiscard]] SOFTSW_INLINE Gap gap(const StepScores<Values>& scores,
                                       const StepScores<Values>& direction) const {
-    const Number open = gap_weight(scores.open, direction.open);
+    const Number open = gap_weight(scores.open, direction.open, span_cost_);
     if (States == 1 || !rules_.is_affine) return {open, open};
-    return {open, gap_weight(scores.extend, direction.extend)};
+    return {open, gap_weight(scores.extend, direction.extend, span_cost_)};
   }
 
   /// For a node in the band, and on no free edge.
@@ -147,12 +176,35 @@ class StepWeights {
             steps_of(across, bounds.is_free_row(i), bounds.leaves_free_column(j))};
   }
 
+  [[nodiscard]] SOFTSW_INLINE Number transition_weight(int transition, Values score,
+                                                       Values direction) const {
+    return gap_weight(score, direction, leads_to_gap(transition) ? span_cost_ : 0);
+  }
+
+  /// `gap_steps`, for the weights of a node's transitions.
+  template <class Index>
+  SOFTSW_INLINE void free_and_bound(Each<Number>& steps, Index i, Index j) const {
+    if (rules_.has_free_ends) {
+      bounds.each_after_free_step(i, j, [&](Step from, Step to, auto follows) SOFTSW_LAMBDA {
+        Number& own = steps.of[transition(from, to)];
+        own = steps.of[transition(match, to)].where(follows, own);
+      });
+      bounds.each_free_step(i, j, [&](int t, auto is_free) SOFTSW_LAMBDA {
+        steps.of[t] = Number::one().where(is_free, steps.of[t]);
+      });
+    }
+    if (!bounds.crosses_band_edge()) return;
+    SOFTSW_UNROLL
+    for (Number& step : steps.of) step = in_band(step, i, j);
+  }
+
  private:
-  [[nodiscard]] SOFTSW_INLINE Number gap_weight(Values score, Values direction) const {
+  [[nodiscard]] SOFTSW_INLINE Number gap_weight(Values score, Values direction,
+                                                [[maybe_unused]] Real span_cost) const {
     if constexpr (is_max_plus<Number>) {
       if (gaps_only_forbid_) {
         return Number::zero().where(temperature_.forbids(score),
-                                    Number{splat<Values>(0 - span_cost_)});
+                                    Number{splat<Values>(0 - span_cost)});
       }
     }
     return weight(score, direction);

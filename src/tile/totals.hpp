@@ -8,7 +8,7 @@ namespace softsw::detail {
 
 template <class Real>
 SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair, MaxPlus<> total) {
-  const double t = data.how.temperature.read();
+  const double t = data.how.temperature.read(pair);
   if ((!is_valid_temperature(t) && t != 0) || data.pairs.nodes.are_bad(pair)) {
     total.score = Format<double>::nan;
   }
@@ -23,7 +23,7 @@ SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair,
                             Wide<double, 1, IsDual> total) {
   using Total = Wide<double, 1, IsDual>;
   total = total.normalised();
-  const double t = data.how.temperature.read();
+  const double t = data.how.temperature.read(pair);
   const Temperature<Real> temperature(Real(t), data.how.is_fast);
   if (temperature.outweighs_masks(total.exponent) || data.pairs.nodes.are_bad(pair))
     total.mantissa = total.mantissa * Format<double>::nan;
@@ -38,7 +38,7 @@ SOFTSW_INLINE void conclude(const ForwardData& data, std::int64_t pair,
     if (!data.forward.score.has_data()) return;
     score = weight.mantissa == 0 ? 0
                                  : total.mantissa.slope / weight.mantissa +
-                                       data.inputs.temperature_direction.read() * score / t;
+                                       data.inputs.temperature_direction.read(pair) * score / t;
   }
   data.forward.score.write(pair, 0, 0, score);
 }

@@ -3,6 +3,7 @@
 // The backward pass for paths: tracebacks cross the tiles that they stand on.
 
 #include "tile/direct_loader.hpp"
+#include "tile/path_steps.hpp"
 #include "tile/traceback.hpp"
 
 namespace softsw::detail {
@@ -31,7 +32,9 @@ class TileTrace {
     if (traceback_.phase == Phase::seeking && !seek_end()) return;
     bool has_started = false;
     while (!has_started && i_ >= nodes_.first_row && j_ >= nodes_.first_column) {
-      has_started = loader_.weights.bounds.is_origin(i_, j_) || step_back();
+      const bool is_origin = loader_.weights.bounds.is_origin(i_, j_);
+      if (is_origin && traceback_.phase == Phase::onward) record_transition(match, match);
+      has_started = is_origin || step_back();
     }
     traceback_.row = tile_.first_row + i_;
     traceback_.column = tile_.first_column + j_;
@@ -69,6 +72,7 @@ class TileTrace {
     traceback_.path.column_end = tile_.first_column + j_ + 1;
     traceback_.phase = ending == Ending::any ? Phase::any : Phase::match;
     if (ending == Ending::later_match) traceback_.phase = Phase::later_match;
+    pay(Transition::end);
     return true;
   }
 
@@ -80,41 +84,35 @@ class TileTrace {
     const auto phase = traceback_.phase;
     traceback_.phase = Phase::any;
     Step step = phase < Phase::any ? Step(phase) : match;
-    if (phase == Phase::any) {
-      const auto arrived = before.arrivals(steps, before.diagonal, upper, before.left, start_);
+    if (phase == Phase::any || phase == Phase::onward) {
+      auto arrived = before.arrivals(steps, before.diagonal, upper, before.left, start_);
+      if constexpr (States == general_states) {
+        if (phase == Phase::onward) arrived = arrived * steps.onward;
+      }
       step = Step(choose_among(arrived.state));
+      if (phase == Phase::onward) record_transition(step, match);
     }
-
     if (step == match) {
+      record('M');
       record_match();
+      const Number origins[] = {starting(steps, start_), before.diagonal};
+      const bool is_first = phase != Phase::later_match && choose_among(origins) == 0;
+      if (is_first) pay(Transition::start);
+      if (States == general_states) traceback_.phase = Phase::onward;
       --i_;
       --j_;
-      const Number origins[] = {start_, before.diagonal};
-      return phase != Phase::later_match && choose_among(origins) == 0;
+      return is_first;
     }
-    bool opens = true;
-    if constexpr (States == 3) {
-      const Cell ways = step == down ? steps.down * upper : steps.across * before.left;
-      const int previous = choose_among(ways.state);
+    Step previous = match;
+    if constexpr (States > 1) {
+      const auto ways = step == down ? upper * steps.down : before.left * steps.across;
+      previous = Step(choose_among(ways.state));
       traceback_.phase = Phase(previous);
-      const auto& bounds = loader_.weights.bounds;
-      const bool follows_free =
-          step == down ? bounds.leaves_free_row(i_) : bounds.leaves_free_column(j_);
-      opens = !data_.pairs.rules.is_affine || previous == match ||
-              (previous != step && (data_.pairs.rules.turn_opens || follows_free));
     }
-    record_gap(step, opens);
+    record(step == down ? 'I' : 'D');
+    loader_.warps() ? record_match() : record_transition(previous, step);
     --(step == down ? i_ : j_);
     return false;
-  }
-
-  /// What the path adds up for a gap step: its score, or for the Hessian's product its direction.
-  [[nodiscard]] SOFTSW_INLINE double earned(bool opens) const {
-    const KernelInputs& inputs = data_.inputs;
-    if (data_.how.goal == Goal::accurate_path) return -inputs.span_cost;
-    if (data_.how.goal != Goal::hessian_product)
-      return loader_.read(opens ? inputs.open : inputs.extend, i_, j_);
-    return loader_.read(opens ? inputs.direction.open : inputs.direction.extend, i_, j_);
   }
 
   SOFTSW_INLINE void record(char letter) {
@@ -125,38 +123,42 @@ class TileTrace {
   }
 
   SOFTSW_INLINE void record_match() {
-    record('M');
     if (const auto& all = data_.tracebacks;
         all.columns.data != nullptr && all.first_path + nth_ == 0) {
       all.columns.at(tile_.pair, data_.pairs.cell(tile_.first_row + i_)) =
           data_.pairs.cell(tile_.first_column + j_);
     }
-    traceback_.path.score += data_.how.goal == Goal::hessian_product
-                                 ? loader_.read(data_.inputs.direction.match, i_, j_)
-                                 : loader_.match_score(i_, j_);
+    traceback_.path.score +=
+        data_.how.goal == Goal::hessian_product
+            ? data_.pairs.rules.sign() * loader_.read(data_.inputs.direction.match, i_, j_)
+            : loader_.match_score(i_, j_);
     if (data_.how.goal == Goal::gradients)
       loader_.put_match(i_, j_, data_.gradients.weights.read(tile_.pair));
   }
 
-  SOFTSW_INLINE void record_gap(Step step, bool opens) {
-    record(step == down ? 'I' : 'D');
+  /// For a gap step into the traceback's node, or the match out of it.
+  SOFTSW_INLINE void record_transition(Step from, Step to) {
     const auto& bounds = loader_.weights.bounds;
-    const bool is_free = step == down ? bounds.is_free_column(j_) : bounds.is_free_row(i_);
-    if (is_free) return;
-    traceback_.path.score += earned(opens);
-    if (data_.how.goal != Goal::gradients || !data_.gradients.counts_gaps()) return;
+    if (to != match && (to == down ? bounds.is_free_column(j_) : bounds.is_free_row(i_))) return;
+    int paid = transition(from, to);
+    bounds.each_after_free_step(i_, j_, [&](Step free, Step next, bool follows) SOFTSW_LAMBDA {
+      if (follows && free == from && next == to) paid = transition(match, to);
+    });
+    pay(paid);
+  }
 
-    const ArrayRef& gradient = opens ? data_.gradients.open : data_.gradients.extend;
-    if (gradient.is_per_cell() && !bounds.is_border(i_, j_)) {
-      loader_.write(gradient, i_, j_, data_.gradients.weights.read(tile_.pair), true);
+  SOFTSW_INLINE void pay(int transition) {
+    if (States != general_states && !leads_to_gap(transition)) return;
+    const PathSteps steps{data_, tile_.pair};
+    const PairLengths node{tile_.first_row + i_, tile_.first_column + j_};
+    const Goal goal = data_.how.goal;
+    if (goal == Goal::accurate_path) {
+      if (leads_to_gap(transition)) traceback_.path.score -= data_.inputs.span_cost;
       return;
     }
-    auto& of_row =
-        data_.gradients.row_counts.at<GapCounts<double>>(tile_.pair, tile_.first_row + i_);
-    auto& of_column =
-        data_.gradients.column_counts.at<GapCounts<double>>(tile_.pair, tile_.first_column + j_);
-    ++(opens ? of_row.opens : of_row.extensions);
-    ++(opens ? of_column.opens : of_column.extensions);
+    traceback_.path.score += steps.earned<States>(transition, node, goal == Goal::hessian_product);
+    if (goal == Goal::gradients)
+      steps.count<States>(transition, node, 1, data_.gradients.weights.read(tile_.pair));
   }
 
   const BackwardData& data_;

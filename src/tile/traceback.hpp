@@ -3,7 +3,7 @@
 // One path, followed from its end to its start. In MaxPlus each choice takes the first of the best
 // options, and in weights it is drawn in proportion to them.
 
-#include "model/recurrence.hpp"
+#include <softsw/detail/recurrence.hpp>
 #include "tile/data.hpp"
 
 #include <cstdint>
@@ -53,7 +53,16 @@ SOFTSW_INLINE std::int64_t choose(std::int64_t count, WeightOf weight_of, Random
 }
 
 /// What is known of the step into a traceback's node. The first three are those of Step.
-enum class Phase { match, down, across, any, later_match, seeking };
+enum class Phase {
+  match,
+  down,
+  across,
+  any,
+  later_match,
+  /// Any, but it has yet to pay for the match that follows.
+  onward,
+  seeking
+};
 
 /// The tile that a traceback stands on. Tiles look for their tracebacks while others on their
 /// diagonal move theirs on, by one diagonal or two. So three diagonals in a row each have an entry
@@ -88,11 +97,12 @@ struct Traceback : TracebackKey {
 /// backward pass, which starts by computing it.
 SOFTSW_INLINE bool has_work(const ForwardData& data, const Tile& tile) {
   if (data.forward.changes.given()) return data.forward.changes.reach(tile);
-  return tile.rows == 0 || !tile.is_last() || data.how.goal == Goal::score || data.how.traces();
+  return tile.rows == 0 || !tile.is_last() || data.how.goal == Goal::score ||
+         data.how.of(tile.pair).traces();
 }
 
 SOFTSW_INLINE bool has_work(const BackwardData& data, const Tile& tile) {
-  if (tile.rows == 0 || !data.how.traces()) return tile.rows > 0;
+  if (tile.rows == 0 || !data.how.of(tile.pair).traces()) return tile.rows > 0;
   const Tracebacks& all = data.tracebacks;
   for (int nth = 0; nth < all.count; ++nth) {
     if (all.states.at<TracebackKey>(tile.pair, nth).came_to(data.pairs.tiling, tile)) return true;
@@ -124,9 +134,8 @@ SOFTSW_INLINE void deliver(const ForwardData& data, const Tracebacks& tracebacks
 template <class Number>
 SOFTSW_INLINE Number checkpointed_sum(const ForwardData& data, std::int64_t pair, std::int64_t row,
                                       std::int64_t nth) {
-  const Slots& rows = data.forward.edges.rows;
-  return data.pairs.rules.states == 1 ? rows.at<Row<Number, 1>>(pair, row, nth).sum
-                                      : rows.at<Row<Number, 3>>(pair, row, nth).sum;
+  // It follows the node and the diagonal of a Row.
+  return (&data.forward.edges.rows.at<Number>(pair, row, nth))[data.pairs.rules.states + 1];
 }
 
 /// A row's part of a sum block, from the first to the last of the tiles that it crosses.
@@ -138,10 +147,12 @@ struct RowInBlock {
 
 /// Visits them in order, until `visit` returns true.
 template <class Visit>
-SOFTSW_INLINE void each_row_in_block(const Pairs& pairs, std::int64_t pair, Visit visit) {
+SOFTSW_INLINE void each_row_in_block(const ForwardData& data, std::int64_t pair, Visit visit) {
+  const Pairs& pairs = data.pairs;
   const Tiling tiling = pairs.tiling_of(pair);
   const std::int64_t rows = pairs.nodes[pair].columns > 0 ? pairs.nodes[pair].rows : 0;
-  const int tiles_per_block = bigger(sum_block_columns<double> / tiling.size().columns, 1);
+  const int tiles_per_block =
+      data.how.sums_by_tile() ? 1 : bigger(sum_block_columns<double> / tiling.size().columns, 1);
   for (std::int64_t top = 0; top < rows; top += tiling.size().rows) {
     const std::int64_t first = tiling.first_across(top);
     const std::int64_t last = tiling.last_across(top);
@@ -211,7 +222,7 @@ SOFTSW_INLINE bool choose_end(const ForwardData& data, const Tracebacks& traceba
   };
   const Number empty = data.pairs.rules.counts_empty ? Number::one() : Number::zero();
   Number sum = empty;
-  each_row_in_block(data.pairs, pair, [&](const RowInBlock& part) SOFTSW_LAMBDA {
+  each_row_in_block(data, pair, [&](const RowInBlock& part) SOFTSW_LAMBDA {
     sum = sum + sum_of(part);
     return false;
   });
@@ -220,7 +231,7 @@ SOFTSW_INLINE bool choose_end(const ForwardData& data, const Tracebacks& traceba
 
   RowInBlock chosen{};
   sum = empty;
-  each_row_in_block(data.pairs, pair, [&](const RowInBlock& part) SOFTSW_LAMBDA {
+  each_row_in_block(data, pair, [&](const RowInBlock& part) SOFTSW_LAMBDA {
     chosen = part;
     sum = sum + sum_of(part);
     return reaches(sum, goal);

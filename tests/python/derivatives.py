@@ -3,7 +3,16 @@
 import numpy as np
 import softsw
 
-KINDS = ["matrices", "embeddings", "one query", "all pairs", "sequences", "all sequences"]
+KINDS = [
+    "matrices",
+    "embeddings",
+    "one query",
+    "all pairs",
+    "sequences",
+    "all sequences",
+    "profiles",
+    "transitions",
+]
 LENGTHS = np.array([[3, 4], [2, 3], [3, 1]])
 
 
@@ -21,6 +30,8 @@ def point(module, kind):
             lambda table: softsw.Sequences(codes[0][:2, None], codes[1], table),
             [(3, 3)],
         ),
+        "profiles": (lambda table: softsw.Profiles(table, codes[1]), [(3, 3)]),
+        "transitions": (lambda scores, *_: scores, [(3, 3, 4), (3, 1), (3, 1, 4), (3, 4), ()]),
     }[kind]
     lengths = np.stack([LENGTHS, LENGTHS[::-1]]) if kind.startswith("all") else LENGTHS
     temperature = [0.7, 0.7, 1.3] if kind in ("matrices", "sequences") else 0.7
@@ -30,6 +41,9 @@ def point(module, kind):
         def call(*given):
             *arrays, opening, extension, t = given
             keywords = {"gap_open": opening, "gap_extend": extension, "temperature": t}
+            if kind == "transitions":
+                given = dict(zip(("mm", "mi", "dm", "end"), arrays[1:], strict=True))
+                keywords["transitions"] = softsw.Transitions(**given)
             return getattr(module, function)(source(*arrays), lengths, **keywords)
 
         return call

@@ -18,7 +18,18 @@ def every_path(rows, columns):
 @pytest.mark.parametrize(
     "options",
     [
-        *({"preset": each} for each in softsw._core.presets),
+        *(
+            {"preset": each}
+            for each in (
+                "default",
+                "smurf",
+                "smurf-affine",
+                "dedal",
+                "saigo-vert",
+                "orihime",
+                "needleman-wunsch",
+            )
+        ),
         {"turns": "none", "band": 0},
         {"turn_cost": "extend", "mode": "fit"},
         {"mode": "overlap", "band": 1},

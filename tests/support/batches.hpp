@@ -101,6 +101,8 @@ jobs::Direction<Real> noisy_direction(const jobs::Inputs<Real>& inputs) {
                                   {noise_array<Real>(inputs.gap.open.shape, 0, 5)},
                                   0.375};
   if (inputs.gap.extend) direction.gap.extend = noise_array<Real>(inputs.gap.extend->shape, 0, 6);
+  for (const auto& [which, array] : inputs.transitions)
+    direction.transitions[which] = noise_array<Real>(array.shape, 0, 20 + which);
   return direction;
 }
 
@@ -144,6 +146,11 @@ testing::AssertionResult are_close(const jobs::Results<Real>& got,
         compare("d_table", got.d_table.values, want.d_table.values),
         compare("d_queries", got.d_queries.values, want.d_queries.values),
         compare("d_targets", got.d_targets.values, want.d_targets.values)}) {
+    if (!result) return result;
+  }
+  for (const auto& [which, array] : want.d_transitions) {
+    auto result = compare(detail::transition_names[which].gradient,
+                          got.d_transitions.at(which).values, array.values);
     if (!result) return result;
   }
   return testing::AssertionSuccess();

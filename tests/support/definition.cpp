@@ -1,6 +1,7 @@
 #include "definition.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <limits>
 #include <sstream>
@@ -56,7 +57,11 @@ void extend(const Path& path, const std::string& steps, const PairLengths& lengt
 /// Adds each alignment's share to the derivatives of its pair.
 void add_uses(jobs::Results<double>& results, std::int64_t pair,
               const std::vector<Earning>& earnings, double share) {
-  for (const auto& [kind, row, column] : earnings) {
+  for (const auto& [kind, row, column, which] : earnings) {
+    if (kind == Earning::transition) {
+      results.d_transitions.at(which).at(pair, row, column) += share;
+      continue;
+    }
     const bool extends = kind == Earning::extend && !results.d_extend.values.empty();
     auto& gap = extends ? results.d_extend : results.d_open;
     (kind == Earning::match ? results.posterior : gap).at(pair, row, column) += share;
@@ -74,13 +79,13 @@ void add_pair(jobs::Results<double>& results, const jobs::Inputs<double>& inputs
 
   // Along a direction, log(probability) has the slope (rise - mean rise) / T.
   const auto earnings = [&](const Alignment& each) {
-    return *earnings_of(each, model, inputs.batch.lengths[pair]);
+    return *earnings_of(each, model, inputs.batch.lengths[pair], inputs.transitions);
   };
   const auto log_probability = [&](const Alignment& each) {
     return (each.score - best) / t - std::log(total);
   };
   const auto rise = [&](const Alignment& each) {
-    return sum_of(earnings(each), pair, direction->scores, direction->gap) -
+    return sum_of(earnings(each), pair, direction->scores, direction->gap, direction->transitions) -
            direction->temperature * log_probability(each);
   };
   double mean_rise = 0;
@@ -98,6 +103,12 @@ void add_pair(jobs::Results<double>& results, const jobs::Inputs<double>& inputs
 }
 
 }  // namespace
+
+int transition_named(const std::string& name) {
+  int which = 0;
+  while (name != detail::transition_names[which].input) ++which;
+  return which;
+}
 
 std::vector<Model> all_models() {
   std::vector<Model> models;
@@ -160,13 +171,23 @@ std::string describe(const Model& model) {
 }
 
 std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, const Model& model,
-                                                const PairLengths& lengths) {
+                                                const PairLengths& lengths,
+                                                const jobs::TransitionArrays<double>& transitions) {
   const std::string steps = steps_of(alignment.cigar);
   if (!has_legal_ends(alignment, steps, model, lengths)) return {};
   std::vector<Earning> earnings;
   std::int64_t i = alignment.row_begin;
   std::int64_t j = alignment.column_begin;
-  char before = 'M';
+  char before = model.mode == Mode::local ? ' ' : 'M';
+  const auto earn = [&](Earning::Kind kind, int which = 0) {
+    earnings.push_back(
+        {kind, std::max<std::int64_t>(i - 1, 0), std::max<std::int64_t>(j - 1, 0), which});
+  };
+  const auto pays = [&](const std::string& name) {
+    const bool is_given = !transitions.empty() && transitions.count(transition_named(name)) > 0;
+    if (is_given) earn(Earning::transition, transition_named(name));
+    return is_given;
+  };
   for (const char step : steps) {
     i += step == 'D' ? 0 : 1;
     j += step == 'I' ? 0 : 1;
@@ -175,20 +196,29 @@ std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, cons
       before = 'M';
       continue;
     }
+    const bool has_paid =
+        pays(before == ' ' ? "start"
+                           : std::string{char(std::tolower(before)), char(std::tolower(step))});
     const auto kind = step == 'M' ? Earning::match : gap_kind(before, step, model);
-    if (!kind) return {};
-    earnings.push_back({*kind, std::max<std::int64_t>(i - 1, 0), std::max<std::int64_t>(j - 1, 0)});
+    if (!kind && !has_paid) return {};
+    if (step == 'M' || !has_paid) earn(*kind);
     before = step;
   }
+  if (model.mode == Mode::local && !steps.empty()) pays("end");
   const bool adds_up = i == alignment.row_end && j == alignment.column_end &&
                        std::int64_t(steps.size()) == alignment.steps;
   return adds_up ? std::optional(earnings) : std::nullopt;
 }
 
 double sum_of(const std::vector<Earning>& earnings, std::int64_t pair,
-              const io::HostArray<double>& scores, const jobs::GapArrays<double>& gap) {
+              const io::HostArray<double>& scores, const jobs::GapArrays<double>& gap,
+              const jobs::TransitionArrays<double>& transitions) {
   double sum = 0;
-  for (const auto& [kind, row, column] : earnings) {
+  for (const auto& [kind, row, column, which] : earnings) {
+    if (kind == Earning::transition) {
+      if (transitions.count(which) > 0) sum += transitions.at(which).at(pair, row, column);
+      continue;
+    }
     const auto& gaps = kind == Earning::extend && gap.extend ? *gap.extend : gap.open;
     sum += (kind == Earning::match ? scores : gaps).at(pair, row, column);
   }
@@ -205,10 +235,10 @@ std::vector<Alignment> all_alignments(const jobs::Inputs<double>& inputs, const 
   }
   std::vector<Alignment> alignments;
   for (Alignment& each : candidates) {
-    const auto earnings = earnings_of(each, model, lengths);
+    const auto earnings = earnings_of(each, model, lengths, inputs.transitions);
     const bool repeats_the_empty_one = each.steps == 0 && each.row_begin + each.column_begin > 0;
     if (!earnings || repeats_the_empty_one) continue;
-    each.score = sum_of(*earnings, pair, inputs.batch, inputs.gap);
+    each.score = sum_of(*earnings, pair, inputs.batch, inputs.gap, inputs.transitions);
     if (each.score > no_score) alignments.push_back(each);
   }
   return alignments;
@@ -222,6 +252,8 @@ jobs::Results<double> enumerated(const jobs::Inputs<double>& inputs, const Model
   results.posterior = Array::filled(shape, 0);
   results.d_open = Array::filled(inputs.gap.open.shape, 0);
   if (inputs.gap.extend) results.d_extend = Array::filled(inputs.gap.extend->shape, 0);
+  for (const auto& [which, array] : inputs.transitions)
+    results.d_transitions[which] = Array::filled(array.shape, 0);
   results.d_temperature = Array::filled({shape.pairs, 1, 1}, 0);
   for (std::int64_t pair = 0; pair < shape.pairs; ++pair) {
     add_pair(results, inputs, model, direction, pair);

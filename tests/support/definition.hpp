@@ -24,17 +24,23 @@ bool is_free(const Model& model, const PairLengths& lengths, char step, std::int
 
 /// What one step earns.
 struct Earning {
-  enum Kind { match, open, extend } kind;
+  enum Kind { match, open, extend, transition } kind;
   std::int64_t row;
   std::int64_t column;
+  /// The transition's number.
+  int which = 0;
 };
 
 /// What an alignment's steps earn, or nothing if the model does not count it.
-std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, const Model& model,
-                                                const PairLengths& lengths);
+std::optional<std::vector<Earning>> earnings_of(
+    const Alignment& alignment, const Model& model, const PairLengths& lengths,
+    const jobs::TransitionArrays<double>& transitions = {});
 
 double sum_of(const std::vector<Earning>& earnings, std::int64_t pair,
-              const io::HostArray<double>& scores, const jobs::GapArrays<double>& gap);
+              const io::HostArray<double>& scores, const jobs::GapArrays<double>& gap,
+              const jobs::TransitionArrays<double>& transitions = {});
+
+int transition_named(const std::string& name);
 
 /// Those of one pair that have a score above -inf.
 std::vector<Alignment> all_alignments(const jobs::Inputs<double>& inputs, const Model& model,

@@ -48,6 +48,9 @@ struct Scorer {
         inputs.batch.shape, inputs.gap.open.shape, {}, Shape{inputs.batch.shape.pairs, 1, 1}};
     if (inputs.gap.extend) all.wanted.d_extend = inputs.gap.extend->shape;
     if (inputs.batch.sequences) all.wanted.d_table = inputs.batch.sequences->table.shape;
+    if (inputs.batch.profiles) all.wanted.d_table = inputs.batch.profiles->table.shape;
+    for (const auto& [which, array] : inputs.transitions)
+      all.wanted.d_transitions[which] = array.shape;
     if (inputs.batch.embeddings) {
       all.wanted.d_queries = inputs.batch.embeddings->queries.shape;
       all.wanted.d_targets = inputs.batch.embeddings->targets.shape;

@@ -54,6 +54,7 @@ Aligner::Aligner(Method method, std::int64_t features)
     : method_(std::move(method)), features_(features) {
   detail::check_model(method_.options.model);
   detail::check_span_cost(method_.span_cost);
+  room_for_matches(method_.least_probability.value_or(1), 1);
   rules_ = detail::Rules::of(method_.options.model, false);
   if (method_.strand && !has_strands(method_.scoring)) {
     refuse("--strand is for DNA and RNA: ", (method_.scoring.table ? "proteins" : "embeddings"),
@@ -80,9 +81,8 @@ double Aligner::held_cells(const PairLengths& lengths) const {
   return rules_.band.around(lengths).widened(detail::band_margin).cells(lengths);
 }
 
-Decoder Aligner::decoder_for(const PairLengths& lengths) const {
-  const bool is_accurate =
-      method_.scoring.temperature > 0 && !method_.hits && held_cells(lengths) <= max_accurate_cells;
+Decoder Aligner::decoder() const {
+  const bool is_accurate = method_.scoring.temperature > 0 && !method_.hits;
   return method_.decoder.value_or(is_accurate ? Decoder::accurate : Decoder::best);
 }
 
@@ -106,7 +106,7 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
     jobs::check(job_of(inputs, detail));
   } catch (const Error& error) {
     const char* lighter = "";
-    if (decoder_for(lengths) == Decoder::accurate) lighter = "--decode best needs less, and ";
+    if (decoder() == Decoder::accurate) lighter = "--decode best needs less, and ";
     if (detail == Detail::posterior) lighter = "Without the whole posterior it needs less, and ";
     refuse("aligning ", text_of(lengths), ": ", error.what(), ". ", lighter,
            "--score-only needs far less");
@@ -125,7 +125,7 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
   }
   const auto order_of = [&](std::size_t pair) {
     const auto [rows, columns] = pairs[pair].lengths();
-    return std::tuple(decoder_for({rows, columns}), std::ilogb(double(rows * rows) + 1), columns);
+    return std::tuple(std::ilogb(double(rows * rows) + 1), columns);
   };
   std::stable_sort(order.begin(), order.end(),
                    [&](auto a, auto b) { return order_of(a) < order_of(b); });
@@ -149,8 +149,7 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
   for (const std::size_t pair : order) {
     const PairLengths lengths = pairs[pair].lengths();
     longest = {std::max(longest.rows, lengths.rows), std::max(longest.columns, lengths.columns)};
-    if (batches.empty() || size_of(longest) > most / std::int64_t(batches.back().size() + 1) ||
-        decoder_for(lengths) != decoder_for(pairs[batches.back().front()].lengths())) {
+    if (batches.empty() || size_of(longest) > most / std::int64_t(batches.back().size() + 1)) {
       batches.emplace_back();
       longest = lengths;
     }
@@ -176,7 +175,7 @@ jobs::Inputs<float> Aligner::inputs_of(io::HostBatch<float> batch) const {
 jobs::Job<float> Aligner::job_of(const jobs::Inputs<float>& inputs, Detail detail) const {
   jobs::Job<float> job{&inputs, method_.options, method_.backend};
   if (detail == Detail::score) return job;
-  job.decoding = {decoder_for(inputs.batch.lengths.front()), 0, 0, method_.span_cost};
+  job.decoding = {decoder(), 0, 0, method_.span_cost};
   job.wanted.score = detail != Detail::path;
   job.wanted.confidence = method_.wants_confidence;
   if (detail == Detail::posterior) job.wanted.posterior = inputs.batch.shape;
@@ -249,6 +248,13 @@ std::vector<Aligned> Aligner::run_batch(const std::vector<RecordPair>& pairs,
                          [&] { return pair.query->name + " against " + pair.target->name; });
     if (!found.alignments.empty()) hits.push_back(hit_of(found, nth));
     results[nth].posterior = posterior_of(found.posterior, nth, pair.lengths());
+  }
+  if (detail >= Detail::matches && method_.least_probability) {
+    const jobs::Runner<float> runner(job_of(inputs, Detail::score));
+    for (Match match : runner.find_matches(*method_.least_probability)) {
+      auto& own = results[std::exchange(match.pair, 0)].matches;
+      own.push_back(match);
+    }
   }
   for (Hit& hit : hits) {
     const std::int64_t nth = hit.pair;

@@ -28,7 +28,7 @@ struct Method {
   Scoring scoring;
   Options options;
   std::string backend;
-  /// By default `accurate`, but `best` at T = 0 and for pairs too large to hold a posterior.
+  /// By default `accurate`, but `best` at T = 0.
   std::optional<Decoder> decoder;
   double span_cost;
   std::optional<Strand> strand = {};
@@ -38,10 +38,13 @@ struct Method {
   bool has_evalues = false;
   /// Without it, a best path needs no posterior.
   bool wants_confidence = true;
+  /// If it is given, a posterior comes with the list of the matches that are so likely.
+  std::optional<double> least_probability = {};
 };
 
-/// What is wanted of a pair: its score, its path with the confidence, both, or the posterior too.
-enum class Detail { score, path, alignment, posterior };
+/// What is wanted of a pair: its score, its path with the confidence, both, or with those its
+/// posterior: sparse, or whole.
+enum class Detail { score, path, alignment, matches, posterior };
 
 struct Significance {
   double bits;
@@ -67,6 +70,8 @@ struct Aligned {
   /// Rows x columns, of the sequences as they were given.
   std::vector<float> posterior = {};
   std::optional<Significance> significance = {};
+  /// In the order of those rows and columns, as pair 0.
+  std::vector<Match> matches = {};
 
   [[nodiscard]] bool touches_band() const {
     return std::any_of(hits.begin(), hits.end(),
@@ -103,7 +108,7 @@ class Aligner {
   [[nodiscard]] std::vector<Aligned> run_filled(const std::vector<RecordPair>& pairs, Detail detail,
                                                 const Fill& fill) const;
 
-  [[nodiscard]] Decoder decoder_for(const PairLengths& lengths) const;
+  [[nodiscard]] Decoder decoder() const;
 
   /// Whether the strip sweep can take its scores.
   [[nodiscard]] bool has_strips() const;

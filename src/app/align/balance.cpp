@@ -83,7 +83,7 @@ char unknown_letter(Alphabet alphabet) { return alphabet == Alphabet::protein ? 
 Scoring choose_balanced_scoring(const ScoringChoices& choices, const Model& model,
                                 const io::SequenceFile& queries, const io::SequenceFile& targets) {
   check_model(model);
-  Scoring scoring = choose_scoring(choices, queries, targets);
+  Scoring scoring = choose_scoring(choices, Mode::local, queries, targets);
   const bool is_protein = scoring.table->alphabet() == Alphabet::protein;
   // Gap scores that a user gives are in the units of a table that they know.
   const bool is_learned = is_protein && !choices.matrix && !choices.match && !choices.mismatch &&

@@ -20,7 +20,7 @@ inline const detail::Names<Decoder> path_names{{"accurate", Decoder::accurate},
 inline const detail::Names<Rank> rank_names{{"evalue", Rank::evalue}, {"score", Rank::score}};
 
 /// With one of a pair, the other would be ignored.
-inline constexpr std::array<std::pair<const char*, const char*>, 9> exclusive_options{
+inline constexpr std::array<std::pair<const char*, const char*>, 10> exclusive_options{
     {{"matrix", "match"},
      {"matrix", "mismatch"},
      {"gap", "gap-open"},
@@ -29,6 +29,7 @@ inline constexpr std::array<std::pair<const char*, const char*>, 9> exclusive_op
      {"score-only", "decode"},
      {"score-only", "span-cost"},
      {"score-only", "hits"},
+     {"score-only", "matches"},
      {"score-only", "posterior"}}};
 
 }  // namespace softsw::align

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/io/sequence_file.hpp"
+#include "plan/choice.hpp"
 
 #include <softsw/shape.hpp>
 
@@ -9,11 +10,9 @@
 
 namespace softsw::align {
 
-/// By default, a larger pair gets the `best` path, for which no posterior is held.
-inline constexpr std::int64_t max_accurate_cells = std::int64_t{1} << 26;
-
+/// Whether the accurate decoder holds its whole posterior.
 inline bool is_small(const PairLengths& lengths) {
-  return double(lengths.rows) * double(lengths.columns) <= double(max_accurate_cells);
+  return double(lengths.rows) * double(lengths.columns) <= double(detail::most_dense_gains);
 }
 
 /// One of these two needs the most memory.
@@ -34,7 +33,8 @@ struct LargestPairs {
     LargestPairs largest;
     largest.add({queries.longest(), targets.longest()});
     for (const std::int64_t rows : queries.lengths) {
-      const auto too_long = targets.lengths.upper_bound(max_accurate_cells / (rows > 0 ? rows : 1));
+      const auto too_long =
+          targets.lengths.upper_bound(detail::most_dense_gains / (rows > 0 ? rows : 1));
       if (too_long != targets.lengths.begin()) largest.add({rows, *std::prev(too_long)});
     }
     return largest;

@@ -37,7 +37,7 @@ std::int64_t overlap_for(const Aligner& aligner, const PairLengths& lengths) {
       lengths.rows < 2 || lengths.columns < fewest_chunks * chunk_stride * lengths.rows)
     return 0;
   const bool is_bounded = method.scoring.temperature > 0 && method.span_cost > 0;
-  if (aligner.decoder_for(lengths) == Decoder::accurate && !is_bounded) return 0;
+  if (aligner.decoder() == Decoder::accurate && !is_bounded) return 0;
   const double overlap = std::ceil(2 * reach_of(method.scoring, lengths));
   return overlap * chunk_stride * fewest_chunks <= double(lengths.columns) ? std::int64_t(overlap)
                                                                            : 0;
@@ -75,8 +75,7 @@ class Chunks {
 
   /// Nothing if too many chunks could hold it.
   std::optional<StrandHit> find_path() {
-    const bool is_done =
-        aligner_.decoder_for(pair_.lengths()) == Decoder::best ? find_best() : find_accurate();
+    const bool is_done = aligner_.decoder() == Decoder::best ? find_best() : find_accurate();
     return is_done ? found_ : std::nullopt;
   }
 
@@ -162,8 +161,7 @@ class Chunks {
 
 std::vector<Aligned> run_where_hits_are(const Aligner& aligner,
                                         const std::vector<RecordPair>& pairs, Detail detail) {
-  if (detail == Detail::score || detail == Detail::posterior)
-    return aligner.run_whole(pairs, detail);
+  if (detail == Detail::score || detail >= Detail::matches) return aligner.run_whole(pairs, detail);
   std::vector<std::optional<StrandHit>> paths(pairs.size());
   std::vector<RecordPair> whole;
   std::vector<RecordPair> chunked;

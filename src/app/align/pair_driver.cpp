@@ -2,6 +2,7 @@
 
 #include "app/align/report.hpp"
 #include "app/call/session.hpp"
+#include "app/io/match_file.hpp"
 #include "app/io/npy_header.hpp"
 
 #include <algorithm>
@@ -20,19 +21,30 @@ constexpr std::int64_t most_lanes = 16;
 
 Detail detail_of(const AlignRequest& request) {
   if (request.posterior || !request.plots.empty()) return Detail::posterior;
+  if (request.matches) return Detail::matches;
   return request.columns == HitColumns::score ? Detail::score : Detail::alignment;
 }
 
-Scoring scoring_of(const ScoringChoices& choices, const io::RecordSet& queries,
-                   const io::RecordSet& targets) {
-  return queries.sequences && targets.sequences
-             ? choose_scoring(choices, *queries.sequences, *targets.sequences)
-             : choose_embedding_scoring(choices, true);
+Method method_of(const AlignRequest& request, const io::RecordSet& queries,
+                 const io::RecordSet& targets) {
+  Method method{queries.sequences && targets.sequences
+                    ? choose_scoring(request.scoring, request.options.model.mode,
+                                     *queries.sequences, *targets.sequences)
+                    : choose_embedding_scoring(request.scoring, true),
+                request.options,
+                request.backend,
+                request.decoder,
+                request.span_cost,
+                request.strand,
+                request.hits};
+  if (request.matches) method.least_probability = request.least_probability;
+  return method;
 }
 
 std::vector<std::string> outputs_of(const AlignRequest& request) {
   std::vector<std::string> paths = request.plots;
   if (request.posterior) paths.push_back(*request.posterior);
+  if (request.matches) paths.push_back(*request.matches);
   return io::not_standard_output(paths);
 }
 
@@ -47,10 +59,7 @@ PairDriver::PairDriver(AlignRequest request, io::RecordSet queries, io::RecordSe
       queries_(std::move(queries)),
       targets_(std::move(targets)),
       detail_(detail_of(request_)),
-      aligner_(
-          {scoring_of(request_.scoring, queries_, targets_), request_.options, request_.backend,
-           request_.decoder, request_.span_cost, request_.strand, request_.hits},
-          queries_.features()),
+      aligner_(method_of(request_, queries_, targets_), queries_.features()),
       files_(outputs_of(request_),
              {path_of(queries_), path_of(targets_), request_.scoring.matrix.value_or("")}),
       stream_(queries_, targets_, request_.is_paired),
@@ -61,6 +70,7 @@ PairDriver::PairDriver(AlignRequest request, io::RecordSet queries, io::RecordSe
   }
   aligner_.check(largest_pairs(), detail_);
   if (request_.posterior) begin_posteriors(*request_.posterior);
+  if (request_.matches) files_.write(*request_.matches, io::match_header);
 }
 
 bool PairDriver::is_full(std::int64_t pairs, std::int64_t bytes, double cells_left) const {
@@ -94,10 +104,14 @@ void PairDriver::run_some(const Deliver& deliver) {
     cells_left -= double(query->length) * double(target->length);
     if (detail_ == Detail::posterior)
       bytes += query->length * target->length * std::int64_t{sizeof(float)};
+    if (request_.matches)
+      bytes += query->length * room_for_matches(request_.least_probability, target->length) * 8;
   }
   const auto results = aligner_.run(pairs, detail_);
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
     const RecordPair& pair = pairs[nth];
+    if (request_.matches)
+      io::write_matches<float>(files_, *request_.matches, results[nth].matches, done_);
     deliver(done_++, pair, results[nth]);
     if (results[nth].touches_band() && ++along_band_ == 1)
       first_along_band_ = pair.query->name + " against " + pair.target->name;

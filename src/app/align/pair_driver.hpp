@@ -28,6 +28,9 @@ struct AlignRequest {
   std::optional<std::string> posterior = {};
   /// Files that the caller will make from the posteriors.
   std::vector<std::string> plots = {};
+  /// A file for the sparse posteriors.
+  std::optional<std::string> matches = {};
+  double least_probability = usual_least_probability;
 };
 
 /// Aligns the pairs of two sets in order, some at a time. Kokkos must be running.

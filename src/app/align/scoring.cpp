@@ -21,6 +21,7 @@ struct Defaults {
   double temperature;
 };
 constexpr Defaults protein_defaults{-13, -1.5, 2};
+constexpr Defaults global_protein_defaults{-13, -1.5, 2};
 constexpr Defaults nucleotide_defaults{-9, -1, 1.5};
 constexpr Defaults embedding_defaults{-4, -0.4, 1};
 constexpr const char* default_matrix = "BLOSUM62";
@@ -98,15 +99,16 @@ SubstitutionTable default_table(Alphabet alphabet) {
 }
 
 /// The defaults, in another table's units and to three digits.
-Defaults defaults_for(const SubstitutionTable& table) {
+Defaults defaults_for(const SubstitutionTable& table, Mode mode) {
   const auto unit = unit_of(table);
   const double factor = unit ? *unit / *unit_of(default_table(table.alphabet())) : 1;
   const auto scaled = [factor](double value) {
     const double digits = std::pow(10, 2 - std::floor(std::log10(std::abs(value * factor))));
     return std::round(value * factor * digits) / digits;
   };
+  const Defaults& for_proteins = mode == Mode::global ? global_protein_defaults : protein_defaults;
   const Defaults& usual =
-      table.alphabet() == Alphabet::protein ? protein_defaults : nucleotide_defaults;
+      table.alphabet() == Alphabet::protein ? for_proteins : nucleotide_defaults;
   return {scaled(usual.gap_open), scaled(usual.gap_extend), scaled(usual.temperature)};
 }
 
@@ -189,7 +191,7 @@ void choose_gaps_and_temperature(const ScoringChoices& choices, const Defaults& 
 
 }  // namespace
 
-Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
+Scoring choose_scoring(const ScoringChoices& choices, Mode mode, const io::SequenceFile& queries,
                        const io::SequenceFile& targets) {
   Scoring scoring;
   scoring.warnings = queries.warnings;
@@ -206,7 +208,7 @@ Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& qu
   check_letters(queries, *scoring.table);
   check_letters(targets, *scoring.table);
   scoring.flags += ' ';
-  choose_gaps_and_temperature(choices, defaults_for(*scoring.table), scoring);
+  choose_gaps_and_temperature(choices, defaults_for(*scoring.table, mode), scoring);
   return scoring;
 }
 

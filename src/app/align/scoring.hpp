@@ -4,6 +4,7 @@
 
 #include "app/io/sequence_file.hpp"
 
+#include <softsw/model.hpp>
 #include <softsw/scoring.hpp>
 
 #include <optional>
@@ -25,7 +26,7 @@ struct Scoring {
 };
 
 /// Refuses files of different alphabets, and letters that the table cannot score.
-Scoring choose_scoring(const ScoringChoices& choices, const io::SequenceFile& queries,
+Scoring choose_scoring(const ScoringChoices& choices, Mode mode, const io::SequenceFile& queries,
                        const io::SequenceFile& targets);
 
 /// Only those of `embed` have a known scale, and so default gap scores.

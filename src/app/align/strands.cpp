@@ -12,7 +12,11 @@ namespace {
 void put_on_strand(Aligned& aligned, bool is_reverse, const PairLengths& lengths) {
   aligned.is_reverse = is_reverse;
   for (StrandHit& hit : aligned.hits) hit.is_reverse = is_reverse;
-  if (!is_reverse || aligned.posterior.empty()) return;
+  if (!is_reverse) return;
+  for (Match& match : aligned.matches) match.row = lengths.rows - 1 - match.row;
+  std::stable_sort(aligned.matches.begin(), aligned.matches.end(),
+                   [](const Match& a, const Match& b) { return a.row < b.row; });
+  if (aligned.posterior.empty()) return;
   const auto row = [&](std::int64_t nth) {
     return aligned.posterior.begin() + nth * lengths.columns;
   };

@@ -20,12 +20,19 @@ Space instance_for([[maybe_unused]] const Device& device) {
   return Space();
 }
 
+double read(const Array& array, std::int64_t pair) { return detail::reals_of(array).read(pair); }
+
 /// A number can be refused, where an array could only give NaN.
 void read_if_single(Array& array) {
-  if (array.size() != 1 || array.data == nullptr) return;
-  array = Array::of_number(array.element == detail::Element::float64
-                               ? *static_cast<double*>(array.data)
-                               : *static_cast<float*>(array.data));
+  if (array.size() == 1 && array.data != nullptr) array = Array::of_number(read(array, 0));
+}
+
+/// Pairs of one temperature have more kernels to choose from.
+void join_if_equal(Array& temperatures) {
+  for (std::int64_t pair = 1; pair < temperatures.extents.pairs; ++pair) {
+    if (read(temperatures, pair) != read(temperatures, 0)) return;
+  }
+  temperatures.narrow(&Shape::pairs, 0, 1);
 }
 
 template <class Space>
@@ -42,8 +49,11 @@ class CallerOn : public Caller {
     copies_.clear();
     if (has_host_arrays_) {
       for (detail::Variables* each : {&call_.inputs, &call_.direction}) {
+        join_if_equal(each->temperature);
         for (Array* array : {&each->gap_open, &each->gap_extend, &each->temperature})
           read_if_single(*array);
+        for (int which = 0; which < detail::Transition::count; ++which)
+          read_if_single(each->transition(which));
       }
       read_if_single(call_.direction.scores);
       if (!detail::runs_on_host<Space>) {
@@ -73,6 +83,10 @@ class CallerOn : public Caller {
 
   [[nodiscard]] std::vector<Hit> find_hits(const HitLimits& limits) const override {
     return detail::hits_of(engine_.instance(), call_, limits);
+  }
+
+  [[nodiscard]] std::vector<Match> find_matches(double least) const override {
+    return detail::matches_of(engine_.instance(), call_, least);
   }
 
  private:

@@ -55,6 +55,7 @@ class Caller {
   virtual std::vector<Alignment> finish() = 0;
   /// Those of the call's inputs. It waits.
   [[nodiscard]] virtual std::vector<Hit> find_hits(const HitLimits& limits) const = 0;
+  [[nodiscard]] virtual std::vector<Match> find_matches(double least) const = 0;
 };
 
 }  // namespace softsw::jobs

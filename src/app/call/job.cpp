@@ -12,11 +12,13 @@ Array borrow(const io::HostArray<Value>& array) {
   return Array::dense(array.values.data(), array.shape);
 }
 
-template <class Real>
-void add(detail::Variables& variables, const GapArrays<Real>& gap, double temperature) {
-  variables.gap_open = borrow(gap.open);
-  if (gap.extend) variables.gap_extend = borrow(*gap.extend);
-  variables.temperature = Array::of_number(Real(temperature));
+/// For Inputs, or a Direction.
+template <template <class> class Given, class Real>
+void add(detail::Variables& variables, const Given<Real>& given) {
+  variables.gap_open = borrow(given.gap.open);
+  if (given.gap.extend) variables.gap_extend = borrow(*given.gap.extend);
+  variables.temperature = Array::of_number(Real(given.temperature));
+  for (const auto& [which, array] : given.transitions) variables.transition(which) = borrow(array);
 }
 
 /// `receive(values, shape)` gives the array for each output.
@@ -25,12 +27,17 @@ Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
   const Inputs<Real>& inputs = *job.inputs;
   const io::HostBatch<Real>& batch = inputs.batch;
   const auto [pairs, rows, columns] = batch.shape;
-  Call call{sizeof(Real) == 8, job.options};
+  Call call{sizeof(Real) == 8, job.options, job.warping};
   if (const auto& sequences = batch.sequences) {
     call.inputs.table = borrow(sequences->table);
     call.query_codes = call.target_codes =
         Array::dense(sequences->letters.data(), {1, 1, std::int64_t(sequences->letters.size())});
     call.pairing = {sequences->offsets, sequences->offsets, sequences->pairs};
+  } else if (const auto& profiles = batch.profiles) {
+    call.inputs.profile = borrow(profiles->table);
+    call.target_codes =
+        Array::dense(profiles->letters.data(), {1, 1, std::int64_t(profiles->letters.size())});
+    call.pairing = {{}, profiles->offsets, {}, profiles->table.shape};
   } else if (batch.embeddings) {
     call.inputs.queries = borrow(batch.embeddings->queries);
     call.inputs.targets = borrow(batch.embeddings->targets);
@@ -38,12 +45,15 @@ Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
     call.inputs.scores = borrow(batch);
   }
   if (!batch.sequences) call.lengths = batch.lengths;
-  add(call.inputs, inputs.gap, inputs.temperature);
+  add(call.inputs, inputs);
   call.weights = Array::dense(inputs.weights.data(), {std::int64_t(inputs.weights.size()), 1, 1});
   if (job.direction != nullptr) {
     call.direction.scores = borrow(job.direction->scores);
-    add(call.direction, job.direction->gap, job.direction->temperature);
+    add(call.direction, *job.direction);
   }
+
+  call.is_log_prob = job.known_columns != nullptr;
+  if (call.is_log_prob) call.given_columns = borrow(*job.known_columns);
 
   const Wanted& wanted = job.wanted;
   const auto output = [&](io::HostArray<Real>& array, const std::optional<Shape>& shape) {
@@ -59,6 +69,9 @@ Call call_of(const Job<Real>& job, Results<Real>& results, Receive receive) {
                     output(results.d_open, wanted.d_open),
                     output(results.d_extend, wanted.d_extend),
                     output(results.d_temperature, wanted.d_temperature)};
+  if (batch.profiles) std::swap(call.gradients.table, call.gradients.profile);
+  for (const auto& [which, shape] : wanted.d_transitions)
+    call.gradients.transition(which) = output(results.d_transitions[which], shape);
   if (wanted.probed_columns || wanted.confidence)
     call.probed = output(results.probed, Shape{pairs, rows, 1});
   if (wanted.probed_columns) call.probed_columns = borrow(*wanted.probed_columns);

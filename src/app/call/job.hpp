@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,6 +28,10 @@ struct GapArrays {
   }
 };
 
+/// By their numbers in detail::Transition.
+template <class Real>
+using TransitionArrays = std::map<int, io::HostArray<Real>>;
+
 template <class Real>
 struct Inputs {
   io::HostBatch<Real> batch;
@@ -34,6 +39,7 @@ struct Inputs {
   double temperature = 1;
   /// Empty for none.
   std::vector<Real> weights = {};
+  TransitionArrays<Real> transitions = {};
 };
 
 template <class Real>
@@ -41,6 +47,7 @@ struct Direction {
   io::HostArray<Real> scores = io::HostArray<Real>::number(0);
   GapArrays<Real> gap = {};
   double temperature = 0;
+  TransitionArrays<Real> transitions = {};
 };
 
 /// The shape of each derivative that is wanted.
@@ -49,6 +56,7 @@ struct Wanted {
   std::optional<Shape> d_open = {};
   std::optional<Shape> d_extend = {};
   std::optional<Shape> d_temperature = {};
+  /// Of sequences, or of profiles.
   std::optional<Shape> d_table = {};
   std::optional<Shape> d_queries = {};
   std::optional<Shape> d_targets = {};
@@ -59,6 +67,7 @@ struct Wanted {
   bool confidence = false;
   /// Beside a direction, where `score` is a derivative.
   bool plain_score = false;
+  std::map<int, Shape> d_transitions = {};
 };
 
 template <class Real>
@@ -73,6 +82,9 @@ struct Job {
   /// Makes it a decoding.
   std::optional<Decoding> decoding = {};
   std::int64_t paths_per_pair = 1;
+  detail::Warping warping = detail::Warping::none;
+  /// Pairs x rows x 1: makes it the logarithm of these alignments' probabilities.
+  const io::HostArray<std::int64_t>* known_columns = nullptr;
 };
 
 template <class Real>
@@ -88,6 +100,7 @@ struct Results {
   io::HostArray<Real> probed;
   std::vector<Alignment> alignments;
   std::vector<Real> plain_score = {};
+  TransitionArrays<Real> d_transitions = {};
 };
 
 /// A job with its plan made and its data in place.
@@ -104,6 +117,10 @@ class Runner {
 
   [[nodiscard]] std::vector<Hit> find_hits(const HitLimits& limits) const {
     return caller_->find_hits(limits);
+  }
+
+  [[nodiscard]] std::vector<Match> find_matches(double least) const {
+    return caller_->find_matches(least);
   }
 
   /// Call it once, after the last run.

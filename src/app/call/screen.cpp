@@ -251,7 +251,8 @@ class ScreenOn final : public Screen {
                          detail::ClearScores{slot.scores, slot.pairs()});
     Span* const spans = slot.spans.data();
     if constexpr (on_host) {
-      detail::Groups groups({spans, block.queries, spans + block.queries, block.targets.count()});
+      detail::Groups groups({spans, block.queries, spans + block.queries, block.targets.count()},
+                            true);
       detail::sweep_groups(instance, data, groups, slot.scratch);
     } else {
       const auto bundles =

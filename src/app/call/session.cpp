@@ -115,6 +115,19 @@ Session::~Session() {
   if (has_gpu_ || !kokkos_has_gpu) Kokkos::finalize();
 }
 
+bool is_started() { return Kokkos::is_initialized(); }
+
+std::optional<int> started_gpu() {
+  SOFTSW_IF_GPU(return SOFTSW_OF_GPU(detail::Gpu(), device);)
+  return {};
+}
+
+bool runs_on_this_thread(const std::string& backend) {
+  return detail::with_backend(backend, [](auto* space) {
+    return detail::is_usable_on_this_thread<std::remove_pointer_t<decltype(space)>>();
+  });
+}
+
 std::vector<std::string> backend_names() {
 #define SOFTSW_NAME(Space, name) name,
   return {SOFTSW_FOR_EACH_BACKEND(SOFTSW_NAME)};
@@ -186,20 +199,10 @@ bool is_captured(std::uintptr_t stream) {
   return detail::is_captured(reinterpret_cast<detail::Stream>(stream));
 }
 
-void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream) {
-  auto* queue = reinterpret_cast<detail::Stream>(stream);
-  detail::check_gpu(SOFTSW_GPU(MemcpyAsync)(to, from, bytes, SOFTSW_GPU(MemcpyDefault), queue),
-                    "a copy failed");
-  detail::check_gpu(SOFTSW_GPU(StreamSynchronize)(queue), "the GPU's work failed");
-}
 #else
 void select_gpu(int /*nth*/) {}
 void as_guest(const std::function<void()>& work) { work(); }
 bool is_captured(std::uintptr_t /*stream*/) { return false; }
-void copy_to_host(void* /*to*/, const void* /*from*/, std::size_t /*bytes*/,
-                  std::uintptr_t /*stream*/) {
-  refuse("this build of softsw has no CUDA");
-}
 #endif
 
 std::string version_text() {

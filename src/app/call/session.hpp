@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,13 @@ class Session {
  private:
   bool has_gpu_ = false;
 };
+
+/// Whether Kokkos is running, whoever started it.
+bool is_started();
+/// The GPU that a running Kokkos uses, in a build for one.
+std::optional<int> started_gpu();
+/// Old Kokkos runs OpenMP only on the thread that started it.
+bool runs_on_this_thread(const std::string& backend);
 
 /// The back ends of this build, the default one first.
 std::vector<std::string> backend_names();
@@ -74,9 +82,6 @@ void select_gpu(int nth);
 /// has its own. This puts back the one from before `work`.
 void as_guest(const std::function<void()>& work);
 bool is_captured(std::uintptr_t stream);
-/// It waits.
-void copy_to_host(void* to, const void* from, std::size_t bytes, std::uintptr_t stream);
-
 std::string version_text();
 
 }  // namespace softsw::jobs

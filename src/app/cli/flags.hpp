@@ -50,6 +50,14 @@ inline CLI::Option* add_count(CLI::App& command, const std::string& name,
       ->check(CLI::PositiveNumber.description(""));
 }
 
+inline void add_matches(CLI::App& command, Text& path, double& least) {
+  auto* file = add_text(command, "--matches", path, "Write a table of the likely matches alone");
+  command.add_option("--least-probability", least, "Of a match in that table")
+      ->check(is_number())
+      ->capture_default_str()
+      ->needs(file);
+}
+
 inline CLI::Option* add_span_cost(CLI::App& command, double& cost) {
   return command
       .add_option("--span-cost", cost,

@@ -5,6 +5,7 @@
 #include "app/cli/table.hpp"
 #include "app/io/batch_files.hpp"
 #include "app/io/errors.hpp"
+#include "app/io/match_file.hpp"
 #include "app/io/npy_header.hpp"
 #include "app/io/output_files.hpp"
 #include "model/cigar.hpp"
@@ -19,12 +20,31 @@ namespace {
 /// An array's shape in its file.
 using Extents = std::vector<std::int64_t>;
 
-std::vector<std::string> given(std::initializer_list<Text> flags, bool may_be_numbers) {
+std::vector<std::string> given(std::vector<Text> flags,
+                               std::initializer_list<TransitionFlags> lists, bool may_be_numbers) {
+  for (const TransitionFlags& list : lists) {
+    for (const auto& [which, text] : list) flags.emplace_back(text);
+  }
   std::vector<std::string> paths;
   for (const Text& flag : flags) {
     if (flag && !(may_be_numbers && to_number(*flag))) paths.push_back(*flag);
   }
   return paths;
+}
+
+std::string name_of_transition(int which) { return detail::transition_names[which].input; }
+
+void check_transitions(const MatrixFlags& flags, const Model& model) {
+  for (const auto& [which, text] : flags.transitions)
+    detail::check_transition(which, to_number(text).value_or(0), model);
+  for (const auto* list :
+       {&flags.transition_gradients, &flags.transition_cotangents, &flags.transition_vjps}) {
+    for (const auto& [which, text] : *list) {
+      if (flags.transitions.count(which) == 0)
+        refuse("the transition ", name_of_transition(which),
+               " has no derivatives unless --transition gives it");
+    }
+  }
 }
 
 /// Turns the flags into jobs, and their results into a table and files.
@@ -48,15 +68,21 @@ class MatrixCommand {
     direction_ = {read(flags.cotangent, "cotangent", false, ignored),
                   read_gaps(flags.gap_cotangent, "gap's cotangent", false, ignored, ignored),
                   flags.temperature_cotangent.value_or(0)};
+    for (const auto& [which, text] : flags.transitions)
+      inputs_.transitions[which] =
+          read(text, "transition " + name_of_transition(which), true, transition_extents_[which]);
+    for (const auto& [which, text] : flags.transition_cotangents)
+      direction_.transitions[which] = read(text, "transition's cotangent", false, ignored);
   }
 
   void run() {
     if (!scores_beside_vjp()) {
       add_derivatives(nullptr, flags_.posterior, flags_.gradients ? "d_" : "", flags_.gap_gradient,
-                      flags_.embedding_gradients);
+                      flags_.transition_gradients, flags_.embedding_gradients);
     }
     if (flags_.has_direction()) {
-      add_derivatives(&direction_, flags_.vjp, "vjp_", flags_.gap_vjp, flags_.embedding_vjps);
+      add_derivatives(&direction_, flags_.vjp, "vjp_", flags_.gap_vjp, flags_.transition_vjps,
+                      flags_.embedding_vjps);
     }
     if (flags_.decoder) add_decoding();
 
@@ -67,6 +93,7 @@ class MatrixCommand {
     for (const auto& step : steps_) {
       step.second(io::about_file(name, [&] { return results_of(step.first); }));
     }
+    if (flags_.matches) io::about_file(name, [&] { save_matches(*flags_.matches); });
     files_.commit();
     table_.print();
   }
@@ -79,7 +106,7 @@ class MatrixCommand {
     const EmbeddingFiles& embeddings = flags_.embedding_gradients;
     return flags_.has_direction() && settings_.options.precision == Precision::fast &&
            !flags_.posterior && !flags_.gradients && !flags_.gap_gradient.any() &&
-           !embeddings.queries && !embeddings.targets;
+           flags_.transition_gradients.empty() && !embeddings.queries && !embeddings.targets;
   }
 
   io::HostArray<Real> read(const Text& flag, const std::string& what, bool takes_masks,
@@ -115,7 +142,7 @@ class MatrixCommand {
   /// ways, so to have both takes two jobs.
   void add_derivatives(const jobs::Direction<Real>* direction, const Text& matrix,
                        const std::string& prefix, const GapFlags& gap_files,
-                       const EmbeddingFiles& embeddings) {
+                       const TransitionFlags& transition_files, const EmbeddingFiles& embeddings) {
     const bool is_affine = inputs_.gap.extend.has_value();
     Job job{&inputs_, settings_.options, settings_.backend, {}, direction};
     Job for_files = job;
@@ -126,14 +153,20 @@ class MatrixCommand {
     if (!prefix.empty()) {
       job.wanted.d_open = job.wanted.d_temperature = Shape{shape().pairs, 1, 1};
       if (is_affine) job.wanted.d_extend = job.wanted.d_open;
+      for (const auto& [which, text] : flags_.transitions)
+        job.wanted.d_transitions[which] = *job.wanted.d_open;
     }
     jobs::Wanted& in_files = prefix.empty() ? job.wanted : for_files.wanted;
     if (gap_files.first()) in_files.d_open = inputs_.gap.open.shape;
     if (gap_files.extend) in_files.d_extend = inputs_.gap.extend->shape;
 
-    const auto save_gaps = [this, gap_files](const Results& results) {
+    for (const auto& [which, path] : transition_files)
+      in_files.d_transitions[which] = inputs_.transitions.at(which).shape;
+    const auto save_gaps = [this, gap_files, transition_files](const Results& results) {
       save(gap_files.first(), results.d_open, open_extents_);
       save(gap_files.extend, results.d_extend, extend_extents_);
+      for (const auto& [which, path] : transition_files)
+        save(path, results.d_transitions.at(which), transition_extents_.at(which));
     };
     steps_.emplace_back(
         job, [this, direction, matrix, prefix, embeddings, is_affine, save_gaps](Results results) {
@@ -146,9 +179,12 @@ class MatrixCommand {
           if (prefix.empty()) return save_gaps(results);
           columns.emplace_back(prefix + (is_affine ? "gap_open" : "gap"), results.d_open.values);
           if (is_affine) columns.emplace_back(prefix + "gap_extend", results.d_extend.values);
+          for (const auto& [which, array] : results.d_transitions)
+            columns.emplace_back(prefix + name_of_transition(which), array.values);
           columns.emplace_back(prefix + "temperature", results.d_temperature.values);
         });
-    if (!prefix.empty() && gap_files.any()) steps_.emplace_back(for_files, save_gaps);
+    if (!prefix.empty() && (gap_files.any() || !transition_files.empty()))
+      steps_.emplace_back(for_files, save_gaps);
   }
 
   void add_decoding() {
@@ -161,6 +197,13 @@ class MatrixCommand {
       table_.alignments = std::move(results.alignments);
       check_band();
     });
+  }
+
+  void save_matches(const std::string& path) {
+    inputs_.weights.clear();
+    const jobs::Runner<Real> runner({&inputs_, settings_.options, settings_.backend});
+    files_.write(path, io::match_header);
+    io::write_matches<Real>(files_, path, runner.find_matches(flags_.least_probability));
   }
 
   void check_band() const {
@@ -179,6 +222,7 @@ class MatrixCommand {
   io::BatchExtents extents_;
   Extents open_extents_;
   Extents extend_extents_;
+  std::map<int, Extents> transition_extents_;
   jobs::Inputs<Real> inputs_;
   jobs::Direction<Real> direction_;
   /// Each job, and what to do with its results.
@@ -196,17 +240,19 @@ int run_matrix(const MatrixFlags& flags, const Settings& settings) {
   }
   detail::check_temperature(settings.temperature.value_or(1));
   detail::check_span_cost(flags.span_cost);
+  room_for_matches(flags.least_probability, 1);
   detail::check_model(settings.options.model);
+  check_transitions(flags, settings.options.model);
   io::OutputFiles files(
       not_standard_output(
-          given({flags.posterior, flags.gap_gradient.first(), flags.gap_gradient.extend, flags.vjp,
-                 flags.gap_vjp.first(), flags.gap_vjp.extend, flags.embedding_gradients.queries,
-                 flags.embedding_gradients.targets, flags.embedding_vjps.queries,
-                 flags.embedding_vjps.targets},
-                false)),
+          given({flags.posterior, flags.matches, flags.gap_gradient.first(),
+                 flags.gap_gradient.extend, flags.vjp, flags.gap_vjp.first(), flags.gap_vjp.extend,
+                 flags.embedding_gradients.queries, flags.embedding_gradients.targets,
+                 flags.embedding_vjps.queries, flags.embedding_vjps.targets},
+                {flags.transition_gradients, flags.transition_vjps}, false)),
       given({flags.scores, flags.queries, flags.targets, flags.lengths, flags.weights, gap.first(),
              gap.extend, flags.cotangent, flags.gap_cotangent.first(), flags.gap_cotangent.extend},
-            true));
+            {flags.transitions, flags.transition_cotangents}, true));
 
   io::BatchExtents extents;
   io::AnyBatch any = flags.queries.empty() ? io::read_batch(flags.scores, flags.lengths, &extents)

@@ -21,19 +21,54 @@ inline void add_gap_flags(CLI::App& matrix, const std::string& suffix, GapFlags&
   add("--gap-extend", flags.extend)->needs("--gap-extend");
 }
 
+/// A flag that is given once for each transition, as NAME=TEXT.
+inline void add_transition_flag(CLI::App& matrix, const std::string& flag, TransitionFlags& texts,
+                                const std::string& help, bool takes_numbers) {
+  const auto set = [&texts, flag, takes_numbers](const std::vector<std::string>& all) {
+    detail::Names<int> names;
+    for (int which = 0; which < detail::Transition::count; ++which)
+      names.emplace_back(detail::transition_names[which].input, which);
+    for (const std::string& given : all) {
+      try {
+        const std::size_t sign = given.find('=');
+        if (sign == std::string::npos || sign + 1 == given.size())
+          refuse("'", given, "' must be a transition's name, '=' and ",
+                 takes_numbers ? "a number or " : "", "a file");
+        const std::string name = given.substr(0, sign);
+        std::string text = given.substr(sign + 1);
+        if (const std::string fault = is_number(true)(text); takes_numbers && !fault.empty())
+          refuse(fault);
+        if (!texts.emplace(detail::named("the transition", name, names), text).second)
+          refuse(name, " is given twice");
+      } catch (const Error& error) {
+        throw CLI::ValidationError(flag, error.what());
+      }
+    }
+  };
+  matrix.add_option_function<std::vector<std::string>>(flag, set, help)
+      ->type_name(takes_numbers ? "NAME=NUMBER|FILE" : "NAME=FILE")
+      ->allow_extra_args(false);
+}
+
 inline void add_derivatives(CLI::App& matrix, MatrixFlags& flags) {
   matrix.option_defaults()->group("Derivatives");
   add_text(matrix, "--posterior", flags.posterior, "Write the probability of each match");
-  matrix.add_flag("--gradients", flags.gradients,
-                  "Add columns: each pair's derivatives by the gap scores and the temperature");
+  add_matches(matrix, flags.matches, flags.least_probability);
+  matrix.add_flag(
+      "--gradients", flags.gradients,
+      "Add columns: each pair's derivatives by the gap scores, transitions and temperature");
   add_gap_flags(matrix, "gradient", flags.gap_gradient,
                 "Write the scores' sum's gradient, shaped as ", false);
+  add_transition_flag(matrix, "--transition-gradient", flags.transition_gradients,
+                      "The same for a transition that is given", false);
   add_text(matrix, "--weights", flags.weights, "One factor a pair for every derivative");
 
   matrix.option_defaults()->group("Second derivatives");
   add_text(matrix, "--cotangent", flags.cotangent,
            "C: add columns with the derivatives of sum(C * posterior)", "NUMBER|FILE");
   add_gap_flags(matrix, "cotangent", flags.gap_cotangent, "The same for the gradient by ", true);
+  add_transition_flag(matrix, "--transition-cotangent", flags.transition_cotangents,
+                      "The same for the gradient by a transition", true);
   const auto set_temperature = [&flags](double value) {
     if (!std::isfinite(value))
       throw CLI::ValidationError("--temperature-cotangent", "it must be finite");
@@ -45,12 +80,19 @@ inline void add_derivatives(CLI::App& matrix, MatrixFlags& flags) {
       ->check(is_number());
   add_text(matrix, "--vjp", flags.vjp, "Write that sum's derivative by the scores");
   add_gap_flags(matrix, "vjp", flags.gap_vjp, "Write that sum's derivative by ", false);
+  add_transition_flag(matrix, "--transition-vjp", flags.transition_vjps,
+                      "Write that sum's derivative by a transition", false);
 }
 
 inline void add_array_flags(CLI::App& matrix, MatrixFlags& flags, Settings& settings) {
   add_text(matrix, "--lengths", flags.lengths,
            "A .npy file of pairs x 2: the rows and columns that are not padding");
   add_settings(matrix, settings, Gaps::numbers_or_files);
+  matrix.option_defaults()->group("Model");
+  add_transition_flag(matrix, "--transition", flags.transitions,
+                      "The score of mm, mi, md, im, ii, id, dm, di, dd, start or end; it overrides "
+                      "the gap scores and --turns",
+                      true);
   add_derivatives(matrix, flags);
 
   matrix.option_defaults()->group("Alignments");
@@ -69,8 +111,8 @@ inline void add_array_flags(CLI::App& matrix, MatrixFlags& flags, Settings& sett
     if (span_cost->count() > 0 && flags.decoder != Decoder::accurate) {
       throw CLI::RequiresError("--span-cost", "--decode accurate");
     }
-    if ((flags.vjp || flags.gap_vjp.any() || flags.embedding_vjps.queries ||
-         flags.embedding_vjps.targets) &&
+    if ((flags.vjp || flags.gap_vjp.any() || !flags.transition_vjps.empty() ||
+         flags.embedding_vjps.queries || flags.embedding_vjps.targets) &&
         !flags.has_direction()) {
       throw CLI::RequiresError("a VJP", "--cotangent");
     }
@@ -92,6 +134,7 @@ inline void add_matrix_flags(CLI::App& matrix, MatrixFlags& flags, Settings& set
   softsw matrix scores.npy --lengths lengths.npy --gap -1 --temperature 0.5 > scores.tsv
   softsw matrix scores.npy --preset dedal --gap-open -3 --gap-extend -1 --posterior p.npy --gradients
   softsw matrix scores.npy --gap gaps.npy --gap-gradient d_gaps.npy
+  softsw matrix scores.npy --gap -3 --transition dd=-1 --transition mm=rows.npy --transition-gradient mm=d.npy
   softsw matrix scores.npy --gap -1 --cotangent d_p.npy --vjp d_scores.npy
   softsw matrix scores.npy --mode global --gap -1 --decode sample --samples 10 --seed 7
 

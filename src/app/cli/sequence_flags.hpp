@@ -63,6 +63,7 @@ inline void add_align_flags(CLI::App& align, AlignFlags& flags, Settings& settin
       ->excludes("--score-only");
   add_text(align, "--posterior", flags.request.posterior,
            "Write the probability of each match, as .npy");
+  add_matches(align, flags.request.matches, flags.request.least_probability);
   add_text(align, "--plot", flags.plot, "Draw the posterior and the paths, as .png, .svg or .pdf")
       ->excludes("--score-only");
   add_exclusions(align);

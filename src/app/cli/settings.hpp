@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,9 @@ struct GapFlags {
   [[nodiscard]] const Text& first() const { return linear ? linear : open; }
   [[nodiscard]] bool any() const { return linear || open || extend; }
 };
+
+/// What a flag of the form NAME=TEXT gives, by the transitions' numbers.
+using TransitionFlags = std::map<int, std::string>;
 
 /// The flags of every subcommand.
 struct Settings {
@@ -54,17 +58,23 @@ struct MatrixFlags {
   std::string targets;
   Text lengths;
   Text weights;
+  TransitionFlags transitions;
 
   Text posterior;
+  Text matches;
+  double least_probability = usual_least_probability;
   bool gradients = false;
   GapFlags gap_gradient;
+  TransitionFlags transition_gradients;
   EmbeddingFiles embedding_gradients;
 
   Text cotangent;
   GapFlags gap_cotangent;
+  TransitionFlags transition_cotangents;
   std::optional<double> temperature_cotangent;
   Text vjp;
   GapFlags gap_vjp;
+  TransitionFlags transition_vjps;
   EmbeddingFiles embedding_vjps;
 
   std::optional<Decoder> decoder;
@@ -73,7 +83,8 @@ struct MatrixFlags {
   double span_cost = recommended_span_cost;
 
   [[nodiscard]] bool has_direction() const {
-    return cotangent || gap_cotangent.any() || temperature_cotangent;
+    return cotangent || gap_cotangent.any() || temperature_cotangent ||
+           !transition_cotangents.empty();
   }
 };
 

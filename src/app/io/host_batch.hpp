@@ -52,16 +52,26 @@ struct HostEmbeddings {
   HostArray<Real> targets;
 };
 
+template <class Real>
+struct HostProfiles {
+  HostArray<Real> table;
+  std::vector<std::uint8_t> letters;
+  std::vector<std::int64_t> offsets;
+};
+
 /// Score matrices with their lengths. If they come from another source, there are no values.
 template <class Real>
 struct HostBatch : HostArray<Real> {
   std::vector<PairLengths> lengths;
   std::optional<HostSequences<Real>> sequences = {};
   std::optional<HostEmbeddings<Real>> embeddings = {};
+  std::optional<HostProfiles<Real>> profiles = {};
 
   [[nodiscard]] Capacity capacity() const {
     Capacity needed = this->shape;
     if (sequences) needed.letters = sequences->table.shape.rows;
+    if (profiles) needed.letters = profiles->table.shape.columns;
+    needed.has_profiles = profiles.has_value();
     if (embeddings) needed.features = embeddings->queries.shape.columns;
     needed.length_difference = detail::length_difference(lengths, needed);
     return needed;

@@ -32,7 +32,8 @@ align::Scoring scoring_for(const Search& request, const Collection& queries,
   if (queries.sequences() == nullptr)
     return align::choose_embedding_scoring(request.scoring, queries.proteins() != nullptr);
   if (!request.evalue)
-    return align::choose_scoring(request.scoring, *queries.sequences(), *targets.sequences());
+    return align::choose_scoring(request.scoring, request.options.model.mode, *queries.sequences(),
+                                 *targets.sequences());
   align::Scoring scoring = align::choose_balanced_scoring(
       request.scoring, request.options.model, *queries.sequences(), *targets.sequences());
   scoring.flags += " --evalue " + exact_text(*request.evalue);

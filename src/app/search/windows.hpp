@@ -47,7 +47,10 @@ class WindowAligner {
 
   /// A larger window's matrix is not built. Its path is found with its bias, and with no masks.
   /// It has no score.
-  static bool fits_a_matrix(const Window& window) { return align::is_small(window.lengths()); }
+  static bool fits_a_matrix(const Window& window) {
+    const auto [rows, columns] = window.lengths();
+    return double(rows) * double(columns) <= 1 << 26;
+  }
 
   /// With their bias.
   [[nodiscard]] std::vector<float> plain_scores(const std::vector<Window>& windows) const;

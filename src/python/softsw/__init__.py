@@ -17,27 +17,33 @@ from softsw._embedding import embed
 from softsw._functions import Functions
 from softsw._numpy import NumPy
 from softsw._options import Options
-from softsw._results import Alignment, Hit, Solution
-from softsw._sources import Embeddings, Sequences
+from softsw._results import Alignment, Hit, Matches, Solution
+from softsw._sources import Embeddings, Profiles, Sequences, Transitions
 
 __all__ = [
     "Alignment",
     "Embeddings",
     "Error",
     "Hit",
+    "Matches",
     "Options",
+    "Profiles",
     "Sequences",
     "Solution",
+    "Transitions",
     "align",
     "decode",
     "embed",
     "hits",
     "keep_negative",
     "log_prob",
+    "matches",
+    "monotonic",
     "posterior",
     "posterior_loss",
     "score",
     "search",
+    "soft_dtw",
     "solve",
 ]
 __version__ = _core.version
@@ -50,6 +56,9 @@ log_prob = _api.log_prob
 posterior_loss = _api.posterior_loss
 decode = _api.decode
 hits = _api.hits
+soft_dtw = _api.soft_dtw
+monotonic = _api.monotonic
+matches = _api.matches
 keep_negative = _api.keep_negative
 
 atexit.register(_interruptible.shut_down)

@@ -10,10 +10,10 @@ from softsw._core import Error
 from softsw._framework import Array, Framework, Shape, broadcast_shapes
 from softsw._options import gap_scores, options_text
 from softsw._problem import Problem, shape_of
-from softsw._sources import Embeddings, Sequences
+from softsw._sources import Embeddings, Profiles, Sequences, Transitions
 from softsw._warnings import warn
 
-_NOT_OPTIONS = ("gap", "gap_open", "gap_extend", "temperature", "mask")
+_NOT_OPTIONS = ("gap", "gap_open", "gap_extend", "temperature", "mask", "transitions")
 
 
 def read(
@@ -43,7 +43,9 @@ def read(
     )
     if doubt is not None:
         problem = problem._replace(gap_open=xp.lib.where(doubt, math.nan, problem.gap_open))
-    if isinstance(scores, Sequences):
+    if (transitions := keywords.get("transitions")) is not None:
+        problem = problem._replace(**_transitions(xp, transitions, shape, like))
+    if isinstance(scores, (Sequences, Profiles)):
         _check_codes(xp, problem)
     return options, problem
 
@@ -70,7 +72,33 @@ def _as_floats(xp: Framework, arrays: list[Array]) -> list[Array]:
     return [xp.cast(each, xp.lib.float64 if is_double else xp.lib.float32) for each in arrays]
 
 
+def _codes(xp: Framework, name: str, codes: Array, table: Array) -> Array:
+    if codes.ndim == 0 or not xp.holds_integers(codes):
+        raise Error(
+            f"{name} is {codes.dtype} of the shape {tuple(codes.shape)}, "
+            "but must be integer codes of (..., length)"
+        )
+    return xp.beside(xp.integers(codes), table)[..., None]
+
+
+def _profiles(xp: Framework, given: Profiles) -> tuple[Array, Array, Array]:
+    table = _as_floats(xp, [xp.array(given.table)])[0]
+    if table.ndim < 2 or table.shape[-1] == 0:
+        raise Error(f"table has the shape {tuple(table.shape)}, but must be (..., n, letters)")
+    codes = _codes(xp, "codes", xp.array(given.codes), table)
+    shapes, axes = (tuple(table.shape), tuple(codes.shape[:-1])), max(table.ndim, codes.ndim)
+    table, codes = _with_axes(table, axes), _with_axes(codes, axes)
+    if not _fits(table.shape[:-2], broadcast_shapes(table.shape[:-2], codes.shape[:-2])):
+        raise Error(
+            f"table and codes have the shapes {shapes[0]} and {shapes[1]}, but their batch "
+            "axes must broadcast. For all pairs of two sets, give table[:, None]"
+        )
+    return table, None, codes
+
+
 def _source(xp: Framework, given: Array) -> tuple[Array, Array, Array]:
+    if isinstance(given, Profiles):
+        return _profiles(xp, given)
     if not isinstance(given, (Embeddings, Sequences)):
         scores = xp.array(given)
         if scores.ndim < 2:
@@ -90,13 +118,7 @@ def _source(xp: Framework, given: Array) -> tuple[Array, Array, Array]:
         table = _as_floats(xp, [xp.array(given.table)])[0]
         if table.ndim != 2 or 0 in table.shape:
             raise Error(f"table has the shape {tuple(table.shape)}, but must be (letters, letters)")
-        for name, codes in ("queries", sides[0]), ("targets", sides[1]):
-            if codes.ndim == 0 or not xp.holds_integers(codes):
-                raise Error(
-                    f"{name} is {codes.dtype} of the shape {tuple(codes.shape)}, "
-                    "but must be integer codes of (..., length)"
-                )
-        sides = [xp.beside(xp.integers(each), table)[..., None] for each in sides]
+        sides = [_codes(xp, "queries", sides[0], table), _codes(xp, "targets", sides[1], table)]
     axes = max(sides[0].ndim, sides[1].ndim)
     queries, targets = _with_axes(sides[0], axes), _with_axes(sides[1], axes)
     if not _fits(queries.shape[:-2], broadcast_shapes(queries.shape[:-2], targets.shape[:-2])):
@@ -166,7 +188,8 @@ def _may_be_additive(xp: Framework, name: str, mask: Array) -> Array:
 
 
 def _counted(xp: Framework, masks: list[Array], shape: Shape, like: Array) -> Array:
-    zero = xp.integers(xp.zeros((*shape[:-2], 1), like))
+    has_mask = masks[0] is not None or masks[1] is not None
+    zero = xp.integers(xp.zeros((*shape[:-2], 1), like if has_mask else xp.for_lengths(like)))
     counts = [
         zero + (shape[side - 2] if mask is None else mask.sum(-2))
         for side, mask in enumerate(masks)
@@ -179,9 +202,20 @@ def _is_prefix(xp: Framework, mask: Array) -> bool:
     return values is not None and not (values[..., 1:, :] > values[..., :-1, :]).any()
 
 
-def _gap(xp: Framework, name: str, given: Array, shape: Shape, like: Array) -> Array:
-    gap = xp.floats(given, like)
-    own, batch = tuple(gap.shape), shape[:-2]
+def _transitions(xp: Framework, given: object, shape: Shape, like: Array) -> dict[str, Array]:
+    if not isinstance(given, Transitions):
+        raise TypeError(
+            f"transitions is a {type(given).__name__}, but must be a softsw.Transitions"
+        )
+    return {
+        name: _by_cell(name, xp.floats(each, like), shape)
+        for name, each in zip(Transitions._fields, given, strict=True)
+        if each is not None
+    }
+
+
+def _by_cell(name: str, scores: Array, shape: Shape) -> Array:
+    own, batch = tuple(scores.shape), shape[:-2]
     # Broadcasting counts the axes from the last, and a caller may count them from the first.
     leads = own[0] in batch if 0 < len(own) <= 2 else own[: len(batch)] == batch
     looks_by_pair = leads and 0 < len(own) < len(shape) and math.prod(own[: len(batch)]) != 1
@@ -195,12 +229,17 @@ def _gap(xp: Framework, name: str, given: Array, shape: Shape, like: Array) -> A
             f"{name} has the shape {own}, which could go by pair or by position in the scores' "
             f"{shape}.{hint} By position, it is {(*[1] * (len(shape) - len(own)), *own)}"
         )
+    return _with_axes(scores, len(shape))
+
+
+def _gap(xp: Framework, name: str, given: Array, shape: Shape, like: Array) -> Array:
+    gap = _by_cell(name, xp.floats(given, like), shape)
     if xp.may_warn() and _is_positive(xp, given, gap):
         warn(
             f"{name} is positive, which rewards gaps. Scores are added, so penalties are negative: "
             "negate those of DEDAL or BLAST"
         )
-    return _with_axes(gap, len(shape))
+    return gap
 
 
 def _is_positive(xp: Framework, given: Array, gap: Array) -> bool:
@@ -224,9 +263,12 @@ def _temperature(temperature: Array, batch: Shape) -> Array:
 
 def _check_codes(xp: Framework, problem: Problem) -> None:
     """Codes that cannot be read here make their pair NaN."""
-    for side, name in enumerate(("queries", "targets")):
-        codes, lengths = xp.known(problem[1 + side]), xp.known(problem.lengths)
-        if codes is None or lengths is None:
+    sides = {1: "codes"} if problem.queries is None else {0: "queries", 1: "targets"}
+    for side, name in sides.items():
+        if (codes := xp.known(problem[1 + side])) is None:
+            continue
+        whole = np.array([shape_of(problem)[-2:]])
+        if (lengths := whole if problem.lengths is None else xp.known(problem.lengths)) is None:
             continue
         letters, mask = problem.scores.shape[side - 2], problem[7 + side]
         is_bad = (codes < 0) | (codes >= letters)

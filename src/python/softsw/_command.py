@@ -45,6 +45,8 @@ class SequenceOptions(Options, total=False):
 class AlignOptions(SequenceOptions, total=False):
     paired: bool
     posterior: str | os.PathLike[str]
+    matches: str | os.PathLike[str]
+    least_probability: float
 
 
 class SearchOptions(SequenceOptions, total=False):
@@ -68,8 +70,9 @@ def align(
     """
     check_built()
     words = _words(options, AlignOptions.__optional_keys__)
-    if "posterior" in words and not (_is_letters(queries) and _is_letters(targets)):
-        raise Error("posterior is given, but needs sequences of letters, and these are embedded")
+    for name in words.keys() & {"posterior", "matches"}:
+        if not (_is_letters(queries) and _is_letters(targets)):
+            raise Error(f"{name} is given, but needs sequences of letters, and these are embedded")
     return _records(_core.align, queries, targets, words, False)
 
 

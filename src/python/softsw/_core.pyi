@@ -2,11 +2,10 @@ version: str
 has_cuda: bool
 has_search: bool
 recommended_span_cost: float
+usual_least_probability: float
 option_names: list[str]
-presets: dict[str, dict[str, str]]
 xla_cpu_handler: object
 xla_cuda_handler: object
-xla_capturable_handler: object
 xla_starting_handler: object
 
 class Error(ValueError): ...
@@ -26,6 +25,7 @@ def decode(
 def hits(
     arrays: dict[str, object], options: str, stream: int, most: int, least_score: float | None
 ) -> list[tuple[int, int, int, int, int, float, str, float]]: ...
+def matches(arrays: dict[str, object], options: str, stream: int, least: float) -> bytes: ...
 def plans_made() -> int: ...
 def shut_down() -> None: ...
 

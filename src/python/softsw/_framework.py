@@ -3,11 +3,14 @@
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import NDArray
 
 from softsw import _core
+
+if TYPE_CHECKING:
+    from softsw._operation import Operands
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
@@ -44,6 +47,10 @@ class Framework(ABC):
         """On the device of `like`."""
         return array
 
+    def for_lengths(self, like: Array) -> Array:
+        """Like it, but on the host if a call can take lengths from there."""
+        return like
+
     def arange(self, count: int, like: Array) -> Array:
         return self.lib.arange(count)
 
@@ -76,10 +83,6 @@ class Framework(ABC):
     def may_warn(self) -> bool:
         return True
 
-    def constant(self, array: Array) -> Array:
-        """Its values, with no derivative."""
-        return array
-
     def fresh_seed(self) -> int:
         return secrets.randbits(63)
 
@@ -88,12 +91,17 @@ class Framework(ABC):
         """Its values, unless it is being traced, or reading it would wait for a GPU."""
 
     @abstractmethod
-    def apply(self, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
+    def apply(self, options: str, wanted: Sequence[bool], operands: "Operands") -> Slots:
         """`_operation.compute`, with the rules for its derivatives and batches."""
 
     @abstractmethod
     def native(
-        self, options: str, names: Sequence[str], operands: Slots, shapes: Sequence[Shape | None]
+        self,
+        options: str,
+        names: Sequence[str],
+        operands: Slots,
+        shapes: Sequence[Shape | None],
+        like: Array,
     ) -> Slots:
         """One call of the library, for new results of these shapes."""
 
@@ -109,9 +117,14 @@ class EagerFramework(Framework):
         """A call's arrays as the module takes them, and the stream in which they are ready."""
 
     def native(
-        self, options: str, names: Sequence[str], operands: Slots, shapes: Sequence[Shape | None]
+        self,
+        options: str,
+        names: Sequence[str],
+        operands: Slots,
+        shapes: Sequence[Shape | None],
+        like: Array,
     ) -> Slots:
-        results = [None if each is None else self.empty(each, operands[0]) for each in shapes]
+        results = [None if each is None else self.empty(each, like) for each in shapes]
         arrays, stream = self.lend(by_name(names, [*operands, *results]))
         _core.evaluate(arrays, options, stream)
         return results

@@ -10,10 +10,12 @@ from softsw._arguments import read
 from softsw._framework import Array, EagerFramework, Framework, by_name
 from softsw._operation import names_of
 from softsw._options import Keywords, Options
-from softsw._problem import Problem, packed, requests, shape_of
-from softsw._results import Alignment, Hit, Solution
+from softsw._problem import Problem, packed, packing_order, requests, shape_of
+from softsw._results import Alignment, Hit, Matches, Solution
+from softsw._sources import Transitions
 
 Result = TypeVar("Result")
+_MATCH = np.dtype({"names": Matches._fields, "formats": ["i8", "i8", "i8", "f8"]})
 
 
 class Functions(Generic[Result]):
@@ -31,13 +33,14 @@ class Functions(Generic[Result]):
         gap_extend: Array = None,
         temperature: Array = 1.0,
         mask: tuple[Array, Array] | None = None,
+        transitions: Transitions | None = None,
         **options: Unpack[Options],
     ) -> Result:
         """The smooth score of each pair: T * log of the sum of exp(score / T) over its alignments.
 
         Args:
-            scores: (..., n, m), or `Embeddings` or `Sequences`. float64 stays, and all else becomes
-                float32.
+            scores: (..., n, m), or `Embeddings`, `Sequences` or `Profiles`. float64 stays, and all
+                else becomes float32.
             lengths: (..., 2): each pair's n and m. What lies beyond them may hold anything.
             gap: added for each gap step, so negative ones penalise. It broadcasts to the scores, so
                 one for each pair is (..., 1, 1).
@@ -46,6 +49,7 @@ class Functions(Generic[Result]):
             temperature: one number, or one for each pair. At 0, only the best alignment counts.
             mask: in place of `lengths`, the queries' mask of (..., n) and the targets' of (..., m).
                 Positions where they are 0 are left out.
+            transitions: scores for pairs of successive steps, which override the gap scores.
             **options: the model, such as `preset="smurf"` or `mode="global"`.
 
         Raises:
@@ -53,6 +57,7 @@ class Functions(Generic[Result]):
         """
         gaps = {"gap": gap, "gap_open": gap_open, "gap_extend": gap_extend}
         keywords = {**gaps, "temperature": temperature, "mask": mask, **options}
+        keywords["transitions"] = transitions
         arguments = read(self.xp, scores, lengths, keywords)
         result: Result = self.xp.compiled(_problem.score)(self.xp, *arguments)
         return result
@@ -85,10 +90,10 @@ class Functions(Generic[Result]):
         The other arguments are `score`'s.
         """
         options, problem = read(self.xp, scores, lengths, keywords)
-        given = _likelihood.read_alignments(self.xp, alignments, problem)
+        problem, _ = _likelihood.with_alignments(self.xp, problem, alignments)
         result: Result
-        result, fits = self.xp.compiled(_likelihood.log_prob)(self.xp, options, problem, given)
-        _likelihood.check_fit(self.xp, fits)
+        result, excess = self.xp.compiled(_likelihood.log_prob)(self.xp, options, problem)
+        _likelihood.check_fit(self.xp, excess)
         return result
 
     def posterior_loss(
@@ -103,12 +108,74 @@ class Functions(Generic[Result]):
         if keywords.get("precision", "fast") == "fast":
             keywords["precision"] = "exact"
         options, problem = read(self.xp, scores, lengths, keywords)
-        given = _likelihood.read_alignments(self.xp, alignments, problem)
+        given = _likelihood.with_alignments(self.xp, problem, alignments)
         result: Result
-        loss = self.xp.compiled(_likelihood.posterior_loss)
-        result, fits = loss(self.xp, options, problem, given)
-        _likelihood.check_fit(self.xp, fits)
+        result, excess = self.xp.compiled(_likelihood.posterior_loss)(self.xp, options, *given)
+        _likelihood.check_fit(self.xp, excess)
         return result
+
+    def soft_dtw(
+        self,
+        cost: Array,
+        lengths: Array = None,
+        *,
+        temperature: Array = 1.0,
+        band: int | None = None,
+        mask: tuple[Array, Array] | None = None,
+        precision: Literal["exact", "fast"] = "fast",
+    ) -> Result:
+        """Soft dynamic time warping: the soft minimum, over paths, of their cells' costs.
+
+        A path goes from the first cell to the last, by steps down, across and along the diagonal.
+        The gradient by a cell's cost is the probability that it is visited. A cost of +inf forbids
+        its cell. The arguments are `score`'s, and the temperature is also known as gamma.
+        """
+        keywords = {"temperature": temperature, "mask": mask, "precision": precision, "band": band}
+        return self._warp("dtw", cost, lengths, keywords)
+
+    def monotonic(
+        self,
+        scores: Array,
+        lengths: Array = None,
+        *,
+        temperature: Array = 1.0,
+        mask: tuple[Array, Array] | None = None,
+        precision: Literal["exact", "fast"] = "fast",
+    ) -> Result:
+        """The smooth score of giving each row one column, in order, with no column skipped.
+
+        It is -inf if there are more columns than rows. The gradient by a cell is the probability
+        that its row takes its column. The arguments are `score`'s.
+        """
+        keywords = {"temperature": temperature, "mask": mask, "precision": precision}
+        return self._warp("monotonic", scores, lengths, keywords)
+
+    def matches(
+        self,
+        scores: Array,
+        lengths: Array = None,
+        *,
+        least: float = _core.usual_least_probability,
+        **keywords: Unpack[Keywords],
+    ) -> Matches:
+        """The cells whose posterior is at least `least`, as NumPy's arrays, with no matrix made.
+
+        The other arguments are `score`'s.
+        """
+        options, problem = read(self.decoding, scores, lengths, keywords)
+        parts = [np.empty(0, _MATCH)]
+        for first, arrays, stream in self._lent(problem):
+            parts.append(
+                np.frombuffer(_core.matches(arrays, options, stream, least), _MATCH).copy()
+            )
+            parts[-1]["pair"] += first
+        found = np.concatenate(parts)
+        for name, mask in ("row", problem.query_mask), ("column", problem.target_mask):
+            if mask is not None:
+                order = np.array(packing_order(self.decoding, mask).tolist())
+                order = np.broadcast_to(order, (*shape_of(problem)[:-2], order.shape[-1]))
+                found[name] = order.reshape(-1, order.shape[-1])[found["pair"], found[name]]
+        return Matches(*[found[name].copy() for name in Matches._fields])
 
     def decode(
         self,
@@ -177,9 +244,19 @@ class Functions(Generic[Result]):
         result: Result = -lib.logaddexp(-value, lib.zeros_like(value))
         return result
 
+    def _warp(self, kind: str, scores: Array, lengths: Array, keywords: dict[str, Array]) -> Result:
+        options, problem = read(self.xp, scores, lengths, {**keywords, "mode": "global"})
+        result: Result = self.xp.compiled(_problem.warp)(
+            self.xp, f"{options}warping={kind},", problem
+        )
+        return result
+
     def _lent(self, problem: Problem) -> Iterator[tuple[int, dict[str, object], int]]:
         for first, operands in requests(self.decoding, packed(self.decoding, problem)):
-            yield first, *self.decoding.lend(by_name(names_of(self.decoding, operands), operands))
+            yield (
+                first,
+                *self.decoding.lend(by_name(names_of(self.decoding, operands), operands.flat())),
+            )
 
     def _starts(self, problem: Problem) -> list[list[int]]:
         """Each pair's first row and column that the masks leave."""

@@ -15,16 +15,12 @@ from softsw import _core, _rules
 from softsw._framework import Array, Framework, Shape, Slots, by_name
 from softsw._jax_sharding import register_sharded_lowering
 from softsw._numpy import NumPy
-from softsw._operation import INPUTS, compute, count_pairs, gains_by_reading, result_shapes
+from softsw._operation import Operands, compute, count_pairs, result_shapes
 
-# On a GPU, XLA may capture the first of these into a graph.
-_QUEUING, _READING = "softsw", "softsw_reading"
-for _target in _QUEUING, _READING:
-    jax.ffi.register_ffi_target(_target, _core.xla_cpu_handler, platform="cpu")
+jax.ffi.register_ffi_target("softsw", _core.xla_cpu_handler, platform="cpu")
 if _core.has_cuda:
-    _stages = {"initialize": _core.xla_starting_handler, "execute": _core.xla_capturable_handler}
-    jax.ffi.register_ffi_target(_QUEUING, _stages, platform="CUDA")
-    jax.ffi.register_ffi_target(_READING, _core.xla_cuda_handler, platform="CUDA")
+    _stages = {"initialize": _core.xla_starting_handler, "execute": _core.xla_cuda_handler}
+    jax.ffi.register_ffi_target("softsw", _stages, platform="CUDA")
 
 _evaluate = Primitive("softsw")
 _evaluate.multiple_results = True
@@ -36,6 +32,9 @@ class _Call(NamedTuple):
     options: str
     wanted: tuple[bool, ...]
     given: tuple[bool, ...]
+
+    def operands(self, arrays: Sequence[Array]) -> Operands:
+        return Operands.of(_spread(self.given, arrays))
 
 
 def _present(slots: Slots) -> list[Array]:
@@ -89,9 +88,6 @@ class Jax(Framework):
     def compiled(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return _jitted(function)
 
-    def constant(self, array: Array) -> Array:
-        return jax.lax.stop_gradient(array)
-
     def known(self, array: Array) -> NDArray[Any] | None:
         if isinstance(array, jax.core.Tracer) or not array.is_fully_addressable:
             return None
@@ -99,18 +95,23 @@ class Jax(Framework):
             np.asarray(array) if all(each.platform == "cpu" for each in array.devices()) else None
         )
 
-    def apply(self, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
-        call = _Call(options, tuple(wanted), tuple(each is not None for each in operands))
-        return _spread(wanted, _evaluate.bind(*_varying_alike(_present(operands)), call=call))
+    def apply(self, options: str, wanted: Sequence[bool], operands: Operands) -> Slots:
+        flat = operands.flat()
+        call = _Call(options, tuple(wanted), tuple(each is not None for each in flat))
+        return _spread(wanted, _evaluate.bind(*_varying_alike(_present(flat)), call=call))
 
     def native(
-        self, options: str, names: Sequence[str], operands: Slots, shapes: Sequence[Shape | None]
+        self,
+        options: str,
+        names: Sequence[str],
+        operands: Slots,
+        shapes: Sequence[Shape | None],
+        like: Array,
     ) -> Slots:
-        types = [jax.ShapeDtypeStruct(each, operands[0].dtype) for each in _present(shapes)]
+        types = [jax.ShapeDtypeStruct(each, like.dtype) for each in _present(shapes)]
         given = " ".join(by_name(names, [*operands, *shapes]))
         # An unused result keeps the call from being a program's root, on which JAX 0.6 can abort.
-        target = _READING if gains_by_reading(operands, shapes) else _QUEUING
-        call = jax.ffi.ffi_call(target, [*types, jax.ShapeDtypeStruct((0,), np.uint8)])
+        call = jax.ffi.ffi_call("softsw", [*types, jax.ShapeDtypeStruct((0,), np.uint8)])
         results = call(*_present(operands), options=options, names=given)
         return _spread([each is not None for each in shapes], results)
 
@@ -137,20 +138,20 @@ def _jitted(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _compute(*arrays: Array, call: _Call) -> list[Array]:
-    return _present(compute(JAX, call.options, call.wanted, _spread(call.given, arrays)))
+    return _present(compute(JAX, call.options, call.wanted, call.operands(arrays)))
 
 
 def _count_pairs(*arrays: Array, call: _Call) -> int:
-    return count_pairs(_spread(call.given, arrays))
+    return count_pairs(call.operands(arrays))
 
 
 def _types(*types: Array, call: _Call) -> list[Array]:
     """A gradient is sharded as its input is, and the scores as the pairs are."""
-    operands = _spread(call.given, types)
+    operands = call.operands(types)
     shapes, pairs = result_shapes(call.wanted, operands), count_pairs(operands)
     by_pair = next(each for each in types if each.shape[0] == pairs).sharding
     of_scores = by_pair.update(spec=jax.sharding.PartitionSpec(*by_pair.spec[:1]))
-    shardings = [of_scores, *(each and each.sharding for each in operands[:INPUTS])]
+    shardings = [of_scores, *(each and each.sharding for each in operands.inputs)]
     return [
         types[0].update(shape=shape, weak_type=False, sharding=sharding)
         for shape, sharding in zip(shapes, shardings, strict=True)
@@ -164,7 +165,7 @@ def _nonzero(values: Sequence[Array]) -> list[Array]:
 
 def _jvp(arrays: Slots, tangents: Slots, *, call: _Call) -> tuple[Slots, Slots]:
     results = _evaluate.bind(*arrays, call=call)
-    operands, moves = _spread(call.given, arrays), _spread(call.given, _nonzero(tangents))
+    operands, moves = call.operands(arrays), call.operands(_nonzero(tangents))
     slopes = _rules.jvp(JAX, call.options, call.wanted, operands, moves)
     chosen = [each for each, wants in zip(slopes, call.wanted, strict=True) if wants]
     return results, [
@@ -175,10 +176,9 @@ def _jvp(arrays: Slots, tangents: Slots, *, call: _Call) -> tuple[Slots, Slots]:
 
 def _transpose(cotangents: Slots, *arrays: Array, call: _Call) -> Slots:
     """It is linear in the weights and in the direction, and `vjp` does not read what it needs."""
-    operands = _spread(call.given, arrays)
-    needed = [ad.is_undefined_primal(each) for each in operands]
+    needed = Operands.of([ad.is_undefined_primal(each) for each in _spread(call.given, arrays)])
     given = _spread(call.wanted, _nonzero(cotangents))
-    results = _rules.vjp(JAX, call.options, needed, operands, given)
+    results = _rules.vjp(JAX, call.options, needed, call.operands(arrays), given).flat()
     return [each for each, is_given in zip(results, call.given, strict=True) if is_given]
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from softsw._core import Error
 from softsw._framework import Array, EagerFramework, Shape, Slots
-from softsw._operation import compute
+from softsw._operation import Operands, compute
 from softsw._recycling import recycled
 
 HOST_DEVICES = (1, 3)  # In DLPack: ordinary and pinned memory.
@@ -48,7 +48,7 @@ class NumPy(EagerFramework):
     def known(self, array: Array) -> NDArray[Any] | None:
         return np.asarray(array)
 
-    def apply(self, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
+    def apply(self, options: str, wanted: Sequence[bool], operands: Operands) -> Slots:
         return compute(self, options, wanted, operands)
 
     def empty(self, shape: Shape, like: Array) -> Array:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, TypeVar
 
-from softsw._core import Error, option_names, presets
+from softsw._core import option_names
+from softsw._sources import Transitions
 
 Gap = TypeVar("Gap")
 End = Literal["query-start", "query-end", "target-start", "target-end"]
@@ -35,6 +36,7 @@ class Keywords(Options, total=False):
     gap_extend: Any
     temperature: Any
     mask: Any
+    transitions: Transitions | None
 
 
 NAMES = tuple(option_names)
@@ -67,12 +69,3 @@ def gap_scores(
         given = " and ".join([name for name, value in values.items() if value is not None])
         raise TypeError(f"give either gap, or both gap_open and gap_extend, not {given}")
     return gap_open, gap_extend
-
-
-def model_of(options: str) -> dict[str, str]:
-    """The word for each of the model's options. The library checks the words."""
-    given = {each.split("=")[0]: each.split("=")[1] for each in options.split(",") if each}
-    preset = given.get("preset", "default")
-    if preset not in presets:
-        raise Error(f"there is no preset '{preset}'. There are: {', '.join(presets)}")
-    return {**presets[preset], **given}

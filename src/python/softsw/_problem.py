@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from softsw._framework import Array, Framework, Shape, Slots, broadcast_shapes
-from softsw._operation import NOTHING, TEMPERATURE
+from softsw._operation import TEMPERATURE, Operands
 from softsw._results import Solution
-from softsw._sources import cleared, looked_up, within
+from softsw._sources import Transitions, as_profile, cleared, in_profile, within
 
 # A byte must be left for the codes that a table lacks.
 MOST_LETTERS = 255
@@ -18,9 +18,10 @@ MOST_PAIRS = 1 << 21
 class Problem(NamedTuple):
     """Each array has the batch's axes, some of extent 1, and then two of its own."""
 
-    # The matrices, or the sequences' table, or None for embeddings.
+    # The matrices, or the table of sequences or profiles, or None for embeddings.
     scores: Array
-    # (..., n, d) and (..., m, d), or codes with d = 1, or None for matrices.
+    # (..., n, d) and (..., m, d), or codes with d = 1, or None for matrices. Profiles have
+    # only the second.
     queries: Array
     targets: Array
     gap_open: Array
@@ -31,13 +32,38 @@ class Problem(NamedTuple):
     # (..., n, 1) and (..., m, 1). None unless a position that counts may follow one that does not.
     query_mask: Array = None
     target_mask: Array = None
+    # As the operation takes it, in the positions that the masks leave.
+    path: Array = None
+    mm: Array = None
+    mi: Array = None
+    md: Array = None
+    im: Array = None
+    ii: Array = None
+    id: Array = None
+    dm: Array = None
+    di: Array = None
+    dd: Array = None
+    start: Array = None
+    end: Array = None
+
+
+# The places of the transitions, and of all that broadcasts to the scores.
+_TRANSITIONS = len(Problem._fields) - len(Transitions._fields)
+_BY_CELL = (3, 4, *range(_TRANSITIONS, len(Problem._fields)))
+
+
+def _sides(problem: Problem) -> list[Array]:
+    """The arrays with an entry for each row, and for each column. Matrices have none."""
+    if problem.targets is None:
+        return []
+    return [problem.scores if problem.queries is None else problem.queries, problem.targets]
 
 
 def shape_of(problem: Problem) -> Shape:
     """That of the score matrices."""
-    if problem.queries is None:
+    if problem.targets is None:
         return tuple(problem.scores.shape)
-    queries, targets = problem.queries.shape, problem.targets.shape
+    queries, targets = (each.shape for each in _sides(problem))
     return (*broadcast_shapes(queries[:-2], targets[:-2]), queries[-2], targets[-2])
 
 
@@ -48,22 +74,21 @@ def packing_order(xp: Framework, mask: Array) -> Array:
 
 def packed(xp: Framework, problem: Problem) -> Problem:
     """With the positions that count moved to the front, so that the lengths describe them."""
-    scores, queries, targets, opening, extension, *_ = problem
-    cells, sides = [scores if queries is None else None, opening, extension], [queries, targets]
+    if problem.query_mask is None and problem.target_mask is None:
+        return problem
+    arrays = list(problem._replace(query_mask=None, target_mask=None))
     for side, mask in enumerate((problem.query_mask, problem.target_mask)):
         if mask is None:
             continue
         order = packing_order(xp, mask)
-        if sides[side] is not None:
-            sides[side] = xp.take(sides[side], order[..., None], -2)
+        if problem.targets is not None:
+            place = 0 if problem[1 + side] is None else 1 + side
+            arrays[place] = xp.take(arrays[place], order[..., None], -2)
         along = order[..., None, :] if side else order[..., None]
-        cells = [
-            each if each is None or each.shape[side - 2] == 1 else xp.take(each, along, side - 2)
-            for each in cells
-        ]
-    matches = cells[0] if queries is None else scores
-    gaps = cells[1], cells[2]
-    return Problem(matches, sides[0], sides[1], *gaps, problem.temperature, problem.lengths)
+        for place in (0, *_BY_CELL) if problem.targets is None else _BY_CELL:
+            if arrays[place] is not None and arrays[place].shape[side - 2] != 1:
+                arrays[place] = xp.take(arrays[place], along, side - 2)
+    return Problem(*arrays)
 
 
 def _unpacked(xp: Framework, problem: Problem, cells: Array) -> Array:
@@ -74,27 +99,35 @@ def _unpacked(xp: Framework, problem: Problem, cells: Array) -> Array:
     return cells
 
 
-def _as_matrices(xp: Framework, problem: Problem) -> Problem:
+def _as_profiles(xp: Framework, problem: Problem) -> Problem:
+    if problem.queries is None:
+        return problem
+    return problem._replace(scores=as_profile(xp, problem.scores, problem.queries), queries=None)
+
+
+def as_matrices(xp: Framework, problem: Problem) -> Problem:
     scores, queries, targets, *rest = problem
     if scores is None:
         scores = xp.products(
             cleared(xp, queries, problem.lengths, 0), cleared(xp, targets, problem.lengths, 1)
         )
-    elif queries is not None:
-        scores = looked_up(xp, scores, queries, targets)
+    elif targets is not None:
+        scores = in_profile(xp, _as_profiles(xp, problem).scores, targets)
     return Problem(scores, None, None, *rest)
 
 
 def _as_library_takes(xp: Framework, problem: Problem) -> Problem:
-    """It looks letters up itself if the table is small and square, and no gap goes by position."""
-    if problem.scores is None or problem.queries is None:
+    """Sequences stay so if their table is square, and nothing else goes by position."""
+    if problem.scores is None or problem.targets is None:
         return problem
     rows, columns = problem.scores.shape[-2:]
-    gaps = [each for each in (problem.gap_open, problem.gap_extend) if each is not None]
-    is_plain = all([each.shape[-2] == each.shape[-1] == 1 for each in gaps])
-    if is_plain and rows == columns <= MOST_LETTERS and min(shape_of(problem)[-2:]) > 0:
-        return problem
-    return _as_matrices(xp, problem)
+    if columns > MOST_LETTERS or min(shape_of(problem)[-2:]) == 0:
+        return as_matrices(xp, problem)
+    steps = [problem[place] for place in _BY_CELL if problem[place] is not None]
+    is_plain = problem.path is None and all(
+        [each.shape[-2] == each.shape[-1] == 1 for each in steps]
+    )
+    return problem if is_plain and rows == columns else _as_profiles(xp, problem)
 
 
 def _is_shared(array: Array) -> bool:
@@ -104,28 +137,31 @@ def _is_shared(array: Array) -> bool:
 def _would_copy(problem: Problem) -> bool:
     """Whether one axis of pairs would repeat the queries or the targets."""
     batch = shape_of(problem)[:-2]
-    sides = [] if problem.queries is None or 0 in batch else [problem.queries, problem.targets]
+    sides = [] if 0 in batch else _sides(problem)
     return any([not _is_shared(each) and tuple(each.shape[:-2]) != batch for each in sides])
 
 
 def _can_share_codes(problem: Problem) -> bool:
-    return problem.scores is not None and _is_shared(problem.scores)
+    return problem.scores is not None and problem.queries is not None and _is_shared(problem.scores)
 
 
-def _operands(xp: Framework, problem: Problem) -> list[Array]:
+def _operands(xp: Framework, problem: Problem) -> Operands:
     shape = shape_of(problem)
     batch, pairs = shape[:-2], math.prod(shape[:-2])
 
     def flat(array: Array, may_share: bool = True) -> Array:
-        if array is None or (array.ndim == 3 and may_share):
+        if array is None or (array.ndim == 3 and (may_share or array.shape[0] == pairs)):
             return array
         own = array.shape[-2:]
         if may_share and _is_shared(array):
             return array.reshape(1, *own)
         return xp.lib.broadcast_to(array, (*batch, *own)).reshape(pairs, *own)
 
+    def row_of(codes: Array) -> Array:
+        return xp.cast(within(xp, codes, problem.scores.shape[-1]), xp.lib.uint8).swapaxes(-1, -2)
+
     def letters(codes: Array) -> Array:
-        row = xp.cast(within(xp, codes, problem.scores.shape[-1]), xp.lib.uint8).swapaxes(-1, -2)
+        row = row_of(codes)
         padding = xp.zeros((*row.shape[:-1], max(shape[-2:]) - row.shape[-1]), row) + MOST_LETTERS
         return xp.lib.concatenate([row, padding], -1)
 
@@ -135,7 +171,8 @@ def _operands(xp: Framework, problem: Problem) -> list[Array]:
 
     lengths = flat(problem.lengths, False)
     if problem.queries is None:
-        first, second = flat(problem.scores), None
+        first = flat(problem.scores)
+        second = None if problem.targets is None else flat(row_of(problem.targets))
     elif problem.scores is None:
         first, second = flat(problem.queries), flat(problem.targets)
     else:
@@ -147,10 +184,16 @@ def _operands(xp: Framework, problem: Problem) -> list[Array]:
             lengths = xp.lib.concatenate([lengths, *places], 2)
         else:
             second = xp.lib.concatenate([flat(each, False) for each in sides], 1)
-    parameters = [
-        flat(each) for each in (problem.gap_open, problem.gap_extend, problem.temperature)
-    ]
-    return [first, second, *parameters, lengths, None, *NOTHING]
+    given = [problem.gap_open, problem.gap_extend, problem.temperature, *problem[_TRANSITIONS:]]
+    while given[-1] is None:
+        given.pop()
+    inputs = [first, second, *[flat(each) for each in given]]
+    return Operands(inputs, [None] * len(inputs), lengths, None, flat(problem.path, False))
+
+
+def _wanted(operands: Operands, *places: int) -> list[bool]:
+    """The score is at 0, and each input's gradient one place after the input."""
+    return [place in places for place in range(1 + len(operands.inputs))]
 
 
 def _along(xp: Framework, problem: Problem, axis: int) -> tuple[dict[int, Array], list[Array]]:
@@ -167,7 +210,7 @@ def _with(fixed: Slots, places: Sequence[int], parts: Slots) -> Problem:
     return Problem(*arrays)
 
 
-def requests(xp: Framework, problem: Problem) -> Iterator[tuple[int, Slots]]:
+def requests(xp: Framework, problem: Problem) -> Iterator[tuple[int, Operands]]:
     """The operands for consecutive pairs, each with the number of their first."""
     problem = _as_library_takes(xp, problem)
     batch = shape_of(problem)[:-2]
@@ -188,8 +231,8 @@ def score(xp: Framework, options: str, problem: Problem) -> Array:
     if shares and math.prod(batch) > MOST_PAIRS:
         return _score_in_parts(xp, options, problem)
     if shares or not _would_copy(problem):
-        wanted = [True, False, False, False, False, False]
-        return xp.apply(options, wanted, _operands(xp, problem))[0].reshape(batch)
+        operands = _operands(xp, problem)
+        return xp.apply(options, _wanted(operands, 0), operands)[0].reshape(batch)
     axis = batch.index(min([extent for extent in batch if extent > 1]))
     varying, fixed = _along(xp, problem, axis)
     looped = xp.map(
@@ -216,16 +259,23 @@ def solve(
     xp: Framework, options: str, problem: Problem, has_score: bool = True, has_entropy: bool = True
 ) -> Solution:
     shape = shape_of(problem)
-    operands = _operands(xp, _as_matrices(xp, packed(xp, problem)))
+    operands = _operands(xp, as_matrices(xp, packed(xp, problem)))
     if has_entropy:  # It is the gradient by a temperature of the pair's own.
-        each_pair = (operands[0].shape[0], 1, 1)
-        operands[TEMPERATURE] = xp.lib.broadcast_to(operands[TEMPERATURE], each_pair)
-    results = xp.apply(options, [has_score, True, False, False, False, has_entropy], operands)
+        inputs = list(operands.inputs)
+        inputs[TEMPERATURE] = xp.lib.broadcast_to(inputs[TEMPERATURE], (inputs[0].shape[0], 1, 1))
+        operands = operands._replace(inputs=inputs)
+    wanted = _wanted(operands, 0 if has_score else 1, 1, 1 + TEMPERATURE if has_entropy else 1)
+    results = xp.apply(options, wanted, operands)
     return Solution(
         results[0].reshape(shape[:-2]) if has_score else None,
         _unpacked(xp, problem, results[1].reshape(shape)),
         results[1 + TEMPERATURE].reshape(shape[:-2]) if has_entropy else None,
     )
+
+
+def warp(xp: Framework, options: str, problem: Problem) -> Array:
+    """For time warping, which takes matrices alone."""
+    return score(xp, options, as_matrices(xp, packed(xp, problem)))
 
 
 def posterior(xp: Framework, options: str, problem: Problem) -> Array:

@@ -26,6 +26,15 @@ class Solution(NamedTuple):
     entropy: Array
 
 
+class Matches(NamedTuple):
+    """Cells of the posterior, in order, with an entry in each array. Pairs are counted flat."""
+
+    pair: NDArray[np.int64]
+    row: NDArray[np.int64]
+    column: NDArray[np.int64]
+    probability: NDArray[np.float64]
+
+
 class Alignment(NamedTuple):
     """Rows [row_begin, row_end) against columns [column_begin, column_end), counted from 0."""
 

@@ -4,19 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from softsw._framework import Array, Framework, Shape, Slots, sum_to
-from softsw._operation import (
-    DIRECTION,
-    FIRST,
-    INPUTS,
-    LENGTHS,
-    NOTHING,
-    SECOND,
-    WEIGHTS,
-    count_pairs,
-    has_any,
-    has_codes,
-    shares_codes,
-)
+from softsw._operation import FIRST, SECOND, Operands, count_pairs, has_any, has_codes
 
 THIRD_ORDER = (
     "softsw has no third derivative: the score can be differentiated twice, and the posterior and "
@@ -27,13 +15,15 @@ THIRD_ORDER = (
 class _Point(NamedTuple):
     xp: Framework
     options: str
-    operands: Slots
+    operands: Operands
 
     def apply(self, wanted: Sequence[bool], weights: Array, direction: Slots) -> Slots:
         if not any(wanted):
             return [None] * len(wanted)
         factors = weights if any(wanted[1:]) else None
-        return self.xp.apply(self.options, wanted, [*self.operands[:WEIGHTS], factors, *direction])
+        inputs, _, lengths, _, path = self.operands
+        operands = Operands(inputs, direction, lengths, factors, path)
+        return self.xp.apply(self.options, wanted, operands)
 
     def curvature(self, direction: Slots, other: Slots) -> Array:
         """Each pair's second derivative along two directions. It is linear in `other`."""
@@ -48,8 +38,8 @@ class _Point(NamedTuple):
             ]
 
         wanted = [False, *(each is not None for each in other)]
-        point = self._replace(operands=[*by_pair(self.operands[:INPUTS]), self.operands[LENGTHS]])
-        products = point.apply(wanted, None, by_pair(direction))[1:]
+        spread = self.operands._replace(inputs=by_pair(self.operands.inputs))
+        products = self._replace(operands=spread).apply(wanted, None, by_pair(direction))[1:]
         terms = [
             (each * step).sum((1, 2)).reshape(pairs, 1, 1)
             for each, step in zip(products, other, strict=True)
@@ -65,105 +55,97 @@ def _add(first: Slots, second: Slots) -> list[Array]:
 
 
 def jvp(
-    xp: Framework, options: str, wanted: Sequence[bool], operands: Slots, tangents: Slots
+    xp: Framework, options: str, wanted: Sequence[bool], operands: Operands, tangents: Operands
 ) -> Slots:
     """The results' tangents, given the operands'."""
-    point, weights, direction = (
-        _Point(xp, options, operands),
-        operands[WEIGHTS],
-        operands[DIRECTION:],
-    )
-    moves = tangents[:INPUTS]
+    point, direction, moves = _Point(xp, options, operands), operands.direction, tangents.inputs
     total: list[Array] = [None] * len(wanted)
     if has_any(direction) and has_any(moves):
         if any(wanted[1:]):
             raise NotImplementedError(THIRD_ORDER)
         total[0] = point.curvature(direction, moves)
-    along = tangents[DIRECTION:] if has_any(direction) else moves
+    along = tangents.direction if has_any(direction) else moves
     if has_any(along):
-        total = _add(total, point.apply(wanted, weights, along))
-    if tangents[WEIGHTS] is not None:
-        total = _add(total, point.apply([False, *wanted[1:]], tangents[WEIGHTS], direction))
+        total = _add(total, point.apply(wanted, operands.weights, along))
+    if tangents.weights is not None:
+        total = _add(total, point.apply([False, *wanted[1:]], tangents.weights, direction))
     return total
 
 
 def vjp(
-    xp: Framework, options: str, needed: Sequence[bool], operands: Slots, cotangents: Slots
-) -> Slots:
+    xp: Framework, options: str, needed: Operands, operands: Operands, cotangents: Slots
+) -> Operands:
     """The cotangents of the operands that are needed, given the results'.
 
     The Hessian is symmetric, so the gradients' cotangents are a direction.
     """
-    point, weights, direction = (
-        _Point(xp, options, operands),
-        operands[WEIGHTS],
-        operands[DIRECTION:],
-    )
+    point, weights, direction = _Point(xp, options, operands), operands.weights, operands.direction
     factors, along = cotangents[0], cotangents[1:]
-    inputs, steps = [False, *needed[:INPUTS]], [False, *needed[DIRECTION:]]
-    by_inputs, by_weights, by_direction = NOTHING, None, NOTHING
+    inputs, steps = [False, *needed.inputs], [False, *needed.direction]
+    nothing: Slots = [None] * len(direction)
+    by_inputs, by_weights, by_direction = nothing, None, nothing
     if factors is not None:
         by_inputs = point.apply(inputs, factors, direction)[1:]
-        by_direction = point.apply(steps, factors, NOTHING)[1:]
+        by_direction = point.apply(steps, factors, nothing)[1:]
     if has_any(along) and not has_any(direction):
-        by_weights, *products = point.apply([needed[WEIGHTS], *inputs[1:]], weights, along)
+        by_weights, *products = point.apply([needed.weights, *inputs[1:]], weights, along)
         by_inputs = _add(by_inputs, products)
     elif has_any(along):
         if any(inputs):
             raise NotImplementedError(THIRD_ORDER)
-        by_weights = point.curvature(direction, along) if needed[WEIGHTS] else None
+        by_weights = point.curvature(direction, along) if needed.weights else None
         by_direction = _add(by_direction, point.apply(steps, weights, along)[1:])
-    return [*by_inputs, None, by_weights, *by_direction]
+    return Operands(by_inputs, by_direction, None, by_weights)
 
 
 def batched(
     xp: Framework,
     options: str,
     wanted: Sequence[bool],
-    operands: Slots,
+    flat: Slots,
     axes: Sequence[int | None],
 ) -> Slots:
     """The results under vmap, with its axis first. It joins the pairs, to run as one batch."""
     mapped = [place for place, axis in enumerate(axes) if axis is not None]
     arrays = [
         each if axis is None else xp.lib.moveaxis(each, axis, 0)
-        for each, axis in zip(operands, axes, strict=True)
+        for each, axis in zip(flat, axes, strict=True)
     ]
-    shapes: list[Shape] = [() if each is None else each.shape[-3:] for each in arrays]
-    size = arrays[mapped[0]].shape[0]
-    pairs = shapes[FIRST if arrays[SECOND] is None or shapes[SECOND][0] == 1 else SECOND][0]
-    if shares_codes(arrays):
-        pairs = shapes[LENGTHS][0]
+    operands, is_mapped = Operands.of(arrays), Operands.of([axis is not None for axis in axes])
+    shapes: list[Shape] = [() if each is None else each.shape[-3:] for each in operands.inputs]
+    size, pairs = arrays[mapped[0]].shape[0], count_pairs(operands)
     # The operation counts its pairs by one of the first two.
-    counter = SECOND if has_codes(xp, arrays) or SECOND in mapped else FIRST
-
-    def is_by_pair(place: int) -> bool:
-        nth = place % DIRECTION
-        if nth in (counter, LENGTHS, WEIGHTS) or nth in mapped or nth + DIRECTION in mapped:
-            return True
-        return wanted[1 + nth] or shapes[nth][0] != 1
+    counter = SECOND if has_codes(xp, operands) or is_mapped.inputs[SECOND] else FIRST
+    varies = [a or b for a, b in zip(is_mapped.inputs, is_mapped.direction, strict=True)]
+    by_pair = [
+        shape != () and (nth == counter or varies[nth] or wanted[1 + nth] or shape[0] != 1)
+        for nth, shape in enumerate(shapes)
+    ]
 
     def one(parts: list[Array]) -> list[Array]:
         given = dict(zip(mapped, parts, strict=True))
-        results = xp.apply(options, wanted, [given.get(*each) for each in enumerate(arrays)])
-        return [each for each in results if each is not None]
+        own = Operands.of([given.get(*each) for each in enumerate(arrays)])
+        return [each for each in xp.apply(options, wanted, own) if each is not None]
 
-    would_copy = arrays[SECOND] is not None and any(
-        is_by_pair(side) and not (side in mapped and shapes[side][0] == pairs)
+    would_copy = shapes[SECOND] != () and any(
+        by_pair[side] and not (is_mapped.inputs[side] and shapes[side][0] == pairs)
         for side in (FIRST, SECOND)
     )
     if would_copy and pairs > 1 and size > 0:
         looped = iter(xp.map(one, [arrays[place] for place in mapped]))
         return [next(looped) if wants else None for wants in wanted]
 
-    def joined(place: int) -> Array:
-        if arrays[place] is None or not is_by_pair(place):
-            return arrays[place]
-        whole = xp.lib.broadcast_to(arrays[place], (size, pairs, *shapes[place][1:]))
-        return whole.reshape(size * pairs, *shapes[place][1:])
+    def joined(array: Array, is_by_pair: bool) -> Array:
+        if array is None or not is_by_pair:
+            return array
+        own = array.shape[-2:]
+        return xp.lib.broadcast_to(array, (size, pairs, *own)).reshape(size * pairs, *own)
 
-    results = xp.apply(options, wanted, [joined(place) for place in range(len(arrays))])
+    flags = Operands(by_pair, by_pair, True, True, True).flat()
+    whole = Operands.of([joined(*each) for each in zip(arrays, flags, strict=True)])
     return [
         None if each is None else sum_to(each.reshape(size, pairs, *shape[1:]), (size, *shape))
-        for each, shape in zip(results, [(pairs, 1, 1), *shapes[:INPUTS]], strict=True)
+        for each, shape in zip(
+            xp.apply(options, wanted, whole), [(pairs, 1, 1), *shapes], strict=True
+        )
     ]

@@ -1,4 +1,4 @@
-"""What can stand in place of score matrices, and the matrices that it stands for."""
+"""What can stand in place of score matrices or gap scores, and the matrices that it stands for."""
 
 import math
 from typing import NamedTuple
@@ -28,6 +28,37 @@ class Sequences(NamedTuple):
     table: Array
 
 
+class Profiles(NamedTuple):
+    """A match scores `table[row, target's code]`.
+
+    The table is (..., n, letters), and the codes are integers of (..., m). Their batch axes
+    broadcast.
+    """
+
+    table: Array
+    codes: Array
+
+
+class Transitions(NamedTuple):
+    """Scores for pairs of successive steps: `m` is a match, `i` skips a row and `d` a column.
+
+    Each broadcasts to the scores, is read where its second step arrives, and takes the place of the
+    gap score, or of 0, that the step would else earn. `start` and `end` are for local paths.
+    """
+
+    mm: Array = None
+    mi: Array = None
+    md: Array = None
+    im: Array = None
+    ii: Array = None
+    id: Array = None
+    dm: Array = None
+    di: Array = None
+    dd: Array = None
+    start: Array = None
+    end: Array = None
+
+
 def cleared(xp: Framework, vectors: Array, lengths: Array, side: int) -> Array:
     """With zeros in the padding, where NaN would spread through a product."""
     if lengths is None:
@@ -42,13 +73,17 @@ def within(xp: Framework, codes: Array, letters: int) -> Array:
     return xp.lib.where((codes >= 0) & (codes < letters), codes, letters)
 
 
-def bordered(xp: Framework, table: Array) -> Array:
-    """With a last row and column of NaN, for the codes that it lacks."""
-    wide = xp.lib.concatenate([table, xp.lib.full_like(table[..., :1], math.nan)], -1)
-    return xp.lib.concatenate([wide, xp.lib.full_like(wide[..., :1, :], math.nan)], -2)
+def as_profile(xp: Framework, table: Array, queries: Array) -> Array:
+    """The table's row for each code of (..., n, 1), or NaN for one that it lacks."""
+    tall = xp.lib.concatenate([table, xp.lib.full_like(table[..., :1, :], math.nan)], -2)
+    return xp.take(tall, within(xp, queries, table.shape[-2]), -2)
+
+
+def in_profile(xp: Framework, profile: Array, targets: Array) -> Array:
+    """The matrices, for codes of (..., m, 1)."""
+    wide = xp.lib.concatenate([profile, xp.lib.full_like(profile[..., :1], math.nan)], -1)
+    return xp.take(wide, within(xp, targets, profile.shape[-1]).swapaxes(-1, -2), -1)
 
 
 def looked_up(xp: Framework, table: Array, queries: Array, targets: Array) -> Array:
-    """The matrices, for codes of (..., n, 1) and (..., m, 1)."""
-    rows = xp.take(bordered(xp, table), within(xp, queries, table.shape[-2]), -2)
-    return xp.take(rows, within(xp, targets, table.shape[-1]).swapaxes(-1, -2), -1)
+    return in_profile(xp, as_profile(xp, table, queries), targets)

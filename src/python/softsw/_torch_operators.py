@@ -11,7 +11,7 @@ from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from softsw import _core, _rules
 from softsw._framework import Array, EagerFramework, Shape, Slots, broadcast_shapes
-from softsw._operation import DIRECTION, INPUTS, compute, result_shapes
+from softsw._operation import MOST_INPUTS, TRANSITIONS, Operands, compute, result_shapes
 from softsw._recycling import recycled
 
 Context: TypeAlias = Any
@@ -54,6 +54,10 @@ class Torch(EagerFramework):
     def beside(self, array: Array, like: Array) -> Array:
         return array.to(like.device)
 
+    def for_lengths(self, like: Array) -> Array:
+        is_plain = like.is_cuda and not torch.compiler.is_compiling()
+        return torch.empty(0, dtype=like.dtype, device="cpu") if is_plain else like
+
     def arange(self, count: int, like: Array) -> Array:
         return torch.arange(count, device=like.device)
 
@@ -78,9 +82,6 @@ class Torch(EagerFramework):
     def may_warn(self) -> bool:
         return not torch.compiler.is_compiling()
 
-    def constant(self, array: Array) -> Array:
-        return array.detach()
-
     def fresh_seed(self) -> int:
         """`torch.manual_seed` decides it, and each worker of a DataLoader has its own."""
         return int(torch.randint(2**63 - 1, (), device="cpu"))
@@ -94,9 +95,9 @@ class Torch(EagerFramework):
             return None
         return values
 
-    def apply(self, options: str, wanted: Sequence[bool], operands: Slots) -> Slots:
+    def apply(self, options: str, wanted: Sequence[bool], operands: Operands) -> Slots:
         bits = sum([1 << nth for nth, wants in enumerate(wanted) if wants])
-        return _spread(bits, _apply(options, bits, *operands))
+        return _spread(wanted, _apply(options, bits, *operands.flat()))
 
     def empty(self, shape: Shape, like: Array) -> Array:
         array = None if like.is_cuda else recycled(shape, f"f{like.element_size()}")
@@ -124,44 +125,48 @@ class Torch(EagerFramework):
 TORCH = Torch()
 
 
-def _flags(bits: int) -> list[bool]:
-    return [bits & (1 << nth) != 0 for nth in range(1 + INPUTS)]
+def _flags(bits: int, operands: Operands) -> list[bool]:
+    return [bits & (1 << nth) != 0 for nth in range(1 + len(operands.inputs))]
 
 
-def _spread(bits: int, results: Sequence[Tensor | None]) -> Slots:
+def _spread(wanted: Sequence[bool], results: Sequence[Tensor | None]) -> Slots:
     """From the results that are wanted to a slot for each."""
-    flags = _flags(bits)
-    return [results[sum(flags[:nth])] if wants else None for nth, wants in enumerate(flags)]
+    return [results[sum(wanted[:nth])] if wants else None for nth, wants in enumerate(wanted)]
 
 
-def _chosen(bits: int, results: Slots) -> tuple[Tensor, ...]:
-    return tuple(each for each, wants in zip(results, _flags(bits), strict=True) if wants)
+def _trimmed(flat: Slots) -> Operands:
+    """An operator has room for every transition."""
+    padded, count = Operands.of(flat), len(flat[3::2])
+    while count > TRANSITIONS and padded.inputs[count - 1] is None:
+        count -= 1
+    return Operands.of(flat[: 3 + 2 * count])
 
 
-_OPERANDS = ", ".join(f"Tensor? operand{nth}" for nth in range(DIRECTION + INPUTS))
-_SCHEMA = f"(str options, int wanted, {_OPERANDS}) -> ({', '.join(['Tensor'] * (1 + INPUTS))})"
+_ROOM = 3 + 2 * MOST_INPUTS
+_OPERANDS = ", ".join(f"Tensor? operand{nth}" for nth in range(_ROOM))
+_SCHEMA = f"(str options, int wanted, {_OPERANDS}) -> Tensor[]"
 
 
 @torch.library.custom_op("softsw::evaluate", mutates_args=(), schema=_SCHEMA)
-def _evaluate(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
-    """A result that is not wanted is empty."""
-    results = compute(TORCH, options, _flags(bits), operands)
-    return tuple(
-        operands[0].new_empty(0) if each is None else each.contiguous() for each in results
-    )
+def _evaluate(options: str, bits: int, *flat: Array) -> list[Tensor]:
+    operands = _trimmed(flat)
+    results = compute(TORCH, options, _flags(bits, operands), operands)
+    return [each.contiguous() for each in results if each is not None]
 
 
 @_evaluate.register_fake
-def _(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
-    return tuple(operands[0].new_empty(each or 0) for each in result_shapes(_flags(bits), operands))
+def _(options: str, bits: int, *flat: Array) -> list[Tensor]:
+    operands = _trimmed(flat)
+    shapes = result_shapes(_flags(bits, operands), operands)
+    return [operands.inputs[0].new_empty(each) for each in shapes if each is not None]
 
 
 class _Evaluate(torch.autograd.Function):
     """An operator alone would give zeros in forward mode, and fail under torch.func.grad."""
 
     @staticmethod
-    def forward(options: str, bits: int, *operands: Array) -> tuple[Tensor, ...]:
-        return _chosen(bits, _evaluate(options, bits, *operands))
+    def forward(options: str, bits: int, *flat: Array) -> tuple[Tensor, ...]:
+        return tuple(_evaluate(options, bits, *flat, *[None] * (_ROOM - len(flat))))
 
     @staticmethod
     def setup_context(ctx: Context, inputs: Sequence[Any], output: object) -> None:
@@ -172,36 +177,43 @@ class _Evaluate(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Context, *cotangents: Tensor | None) -> tuple[Tensor | None, ...]:
-        needed, given = ctx.needs_input_grad[2:], _spread(ctx.bits, cotangents)
-        return None, None, *_rules.vjp(TORCH, ctx.options, needed, ctx.saved_tensors, given)
+        saved = ctx.saved_tensors
+        operands = _trimmed(saved)
+        needed = Operands.of(ctx.needs_input_grad[2 : 5 + 2 * len(operands.inputs)])
+        given = _spread(_flags(ctx.bits, operands), cotangents)
+        results = _rules.vjp(TORCH, ctx.options, needed, operands, given).flat()
+        return None, None, *results, *[None] * (len(saved) - len(results))
 
     @staticmethod
     def jvp(ctx: Context, *tangents: Tensor | None) -> tuple[Tensor, ...]:
-        wanted = _flags(ctx.bits)
         # PyTorch turns forward mode off here, so an enclosing jvp would see constants and give 0.
         with forward_ad._set_fwd_grad_enabled(True):
-            operands = [
+            flat = [
                 None if each is None else forward_ad.unpack_dual(each, level=0).primal
                 for each in ctx.saved_tensors
             ]
-            results = _rules.jvp(TORCH, ctx.options, wanted, operands, tangents[2:])
+            operands = Operands.of(flat)
+            wanted = _flags(ctx.bits, operands)
+            results = _rules.jvp(TORCH, ctx.options, wanted, operands, Operands.of(tangents[2:]))
         return tuple(
-            TORCH.zeros(shape, operands[0]) if each is None else each
+            TORCH.zeros(shape, operands.inputs[0]) if each is None else each
             for each, shape in zip(results, result_shapes(wanted, operands), strict=True)
             if shape is not None
         )
 
     @staticmethod
     def vmap(
-        info: object, axes: Sequence[int | None], options: str, bits: int, *operands: Array
+        info: object, axes: Sequence[int | None], options: str, bits: int, *flat: Array
     ) -> tuple[tuple[Tensor, ...], tuple[int, ...]]:
-        results = _chosen(bits, _rules.batched(TORCH, options, _flags(bits), operands, axes[2:]))
+        wanted = _flags(bits, Operands.of(flat))
+        every = _rules.batched(TORCH, options, wanted, flat, axes[2:])
+        results = tuple(each for each in every if each is not None)
         return results, (0,) * len(results)
 
 
 # A program from torch.export holds the operator alone.
 _evaluate.register_autograd(
-    lambda ctx, *cotangents: _Evaluate.backward(ctx, *_chosen(ctx.bits, cotangents)),
+    lambda ctx, cotangents: _Evaluate.backward(ctx, *cotangents),
     setup_context=_Evaluate.setup_context,
 )
 

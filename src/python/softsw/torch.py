@@ -15,20 +15,25 @@ from softsw._framework import Array
 from softsw._functions import Functions
 from softsw._options import Options, gap_scores, options_text
 from softsw._results import Alignment, Solution
-from softsw._sources import Embeddings, Sequences
+from softsw._sources import Embeddings, Profiles, Sequences, Transitions
 from softsw._torch_operators import TORCH
 
 __all__ = [
     "Embeddings",
+    "Profiles",
     "Sequences",
     "SmithWaterman",
+    "Transitions",
     "decode",
     "hits",
     "keep_negative",
     "log_prob",
+    "matches",
+    "monotonic",
     "posterior",
     "posterior_loss",
     "score",
+    "soft_dtw",
     "solve",
 ]
 
@@ -43,6 +48,9 @@ log_prob = _api.log_prob
 posterior_loss = _api.posterior_loss
 decode = torch.compiler.disable(_api.decode)
 hits = torch.compiler.disable(_api.hits)
+soft_dtw = _api.soft_dtw
+monotonic = _api.monotonic
+matches = torch.compiler.disable(_api.matches)
 keep_negative = _api.keep_negative
 
 

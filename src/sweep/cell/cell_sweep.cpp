@@ -8,9 +8,6 @@ namespace softsw::detail {
 
 /// One thread, on a tile of one node.
 struct CellExecutor : SingleTile {
-  static constexpr ScratchNeed need{1, 1, 3, sizeof(Wide<double, 1, true>), sizeof(double)};
-  static constexpr std::int64_t scratch_bytes = need.backward(false) + need.strips(1);
-
   using SingleTile::SingleTile;
 
   SOFTSW_INLINE static constexpr int rows_at_once() { return 1; }
@@ -34,7 +31,9 @@ struct CellExecutor : SingleTile {
 
 template <int States>
 SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const Diagonal& part) {
-  alignas(double) std::byte memory[CellExecutor::scratch_bytes];
+  constexpr ScratchNeed need{
+      1, 1, States, sizeof(Wide<double, 1, true>), sizeof(double), counted_kinds(States) + 1};
+  alignas(double) std::byte memory[need.backward(false) + need.strips(1)];
   for (std::int64_t nth = 0; nth < part.count; ++nth) {
     const CellExecutor executor(
         part.tile(nth, pair, data.pairs.nodes[pair], data.pairs.band(pair)));
@@ -57,7 +56,8 @@ struct StoreData {
     for (std::int64_t pair = 0; counts.given() && pair < data.pairs.shape.pairs; ++pair) {
       const Tiling nodes = data.pairs.tiling_of(pair);
       for (std::int64_t index = 0; index < nodes.diagonals(); ++index)
-        counts.add(Executor::cell, widest_of(data.how.arithmetic()), nodes.diagonal(index).count);
+        counts.add(Executor::cell, widest_of(data.how.of(pair).arithmetic()),
+                   nodes.diagonal(index).count);
     }
   }
 };

@@ -3,9 +3,9 @@
 // The plain wavefront, which the schedules `diagonal` and `graph` run. It has no tiles, no SIMD and
 // no number that can fail, and every faster sweep must give its bits.
 
+#include <softsw/detail/recurrence.hpp>
 #include "base/backends.hpp"
 #include "base/launch.hpp"
-#include "model/recurrence.hpp"
 #include "tile/direct_loader.hpp"
 #include "tile/totals.hpp"
 
@@ -64,7 +64,7 @@ SOFTSW_APART void advance_nodes(const ForwardData& data, std::int64_t pair, cons
 
 template <int States>
 SOFTSW_INLINE void sweep_part(const ForwardData& data, std::int64_t pair, const Diagonal& part) {
-  switch (data.how.arithmetic()) {
+  switch (data.how.of(pair).arithmetic()) {
     case Arithmetic::max_plus:
       return advance_nodes<MaxPlus<>, States>(data, pair, part);
     case Arithmetic::single_precision:
@@ -104,8 +104,9 @@ struct DiagonalKernel {
     if (part.count <= 0) return;
     // The next item starts at this node of the next pair, far away in memory.
     data->inputs.matches.array.prefetch(pair + 1, part.first, part.index - part.first);
-    data->pairs.rules.states == 1 ? sweep_part<1>(*data, pair, part)
-                                  : sweep_part<3>(*data, pair, part);
+    const int states = data->pairs.rules.states;
+    if (states == general_states) return sweep_part<general_states>(*data, pair, part);
+    states == 1 ? sweep_part<1>(*data, pair, part) : sweep_part<3>(*data, pair, part);
   }
 };
 

@@ -44,6 +44,12 @@ inline constexpr int row_letters = 32;
 inline constexpr int blank_code = row_letters - 1;
 inline constexpr int max_strip_letters = row_letters - 2;
 
+/// The weights of one position of a profile. Its steps down and onward are those out of it.
+struct alignas(64) ProfileRow {
+  float letters[row_letters];
+  Each<float> transitions;
+};
+
 struct StripData {
   MatchScores matches;
   ArrayRef open;
@@ -55,6 +61,8 @@ struct StripData {
   double most_temperature;
   /// They start as NaN.
   float* scores;
+  /// For a profile, in place of the table and the gap scores. A row of zeros follows the last.
+  const ProfileRow* profile = nullptr;
 
   [[nodiscard]] SOFTSW_INLINE float weight_of(float score) const {
     return Temperature<float>(temperature.read<float>()).weight<StripNumber<1>>(score).mantissa;
@@ -63,7 +71,8 @@ struct StripData {
   /// Whether any pair could get a score.
   [[nodiscard]] SOFTSW_INLINE bool is_in_range() const {
     return temperature.read() <= most_temperature &&
-           !is_nan(weight_of(open.read<float>()) + weight_of(extend.read<float>()));
+           (profile != nullptr ||
+            !is_nan(weight_of(open.read<float>()) + weight_of(extend.read<float>())));
   }
 
   [[nodiscard]] SOFTSW_INLINE int letter_at(const Span& target, std::int64_t position) const {
@@ -88,7 +97,9 @@ struct StripData {
   [[nodiscard]] SOFTSW_INLINE float score(double total, int start_exponent,
                                           const PairLengths& lengths) const {
     if (rules.counts_empty) total += power_of_two<double>(std::int64_t{start_exponent});
-    if (!(total > 0 && total < Format<double>::infinity)) return Format<float>::nan;
+    // A profile's masks may leave so little that what underflows would matter.
+    if (!(total > (profile != nullptr ? 0x1p-50 : 0) && total < Format<double>::infinity))
+      return Format<float>::nan;
     const auto t = temperature.read<float>();
     const double found =
         Temperature<float>(t).score(Wide<double>{total, -start_exponent}.normalised());

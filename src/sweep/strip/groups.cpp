@@ -20,10 +20,10 @@ void sort_spans(Span* spans, std::int64_t count) {
 
 }  // namespace
 
-Groups::Groups(const Sides& sides) {
+Groups::Groups(const Sides& sides, bool may_hold_queries) {
   sort_spans(sides.queries, sides.query_count);
   sort_spans(sides.targets, sides.target_count);
-  choose_side([&](bool are_queries) {
+  const auto hold = [&](bool are_queries) {
     held_ = are_queries ? sides.queries : sides.targets;
     held_count_ = are_queries ? sides.query_count : sides.target_count;
     passing_ = are_queries ? sides.targets : sides.queries;
@@ -31,7 +31,8 @@ Groups::Groups(const Sides& sides) {
     passing_letters_ = 0;
     for (std::int64_t nth = 0; nth < passing_count_; ++nth)
       passing_letters_ += passing_[nth].length;
-  });
+  };
+  may_hold_queries ? choose_side(hold) : hold(false);
 }
 
 Groups::Groups(const Pairing& pairing, std::int64_t pairs, Span* room)

@@ -14,7 +14,7 @@ namespace softsw::detail {
 /// in no group, since the tiles are quicker for it.
 class Groups {
  public:
-  explicit Groups(const Sides& sides);
+  Groups(const Sides& sides, bool may_hold_queries);
   /// For any list of pairs. `room` has a Span for each.
   Groups(const Pairing& pairing, std::int64_t pairs, Span* room);
 

@@ -33,7 +33,7 @@ class VectorSweep::State {
  public:
   State(const StripData& data, bool holds_queries, const Scratch& scratch)
       : data_(data), holds_queries_(holds_queries), spare_(scratch) {
-    for (int row = 0; row < row_letters; ++row) {
+    for (int row = 0; data.profile == nullptr && row < row_letters; ++row) {
       for (int letter = 0; letter < row_letters; ++letter)
         rows_[row][letter / vector_lanes][letter % vector_lanes] = data.weight(row, letter);
     }
@@ -41,7 +41,7 @@ class VectorSweep::State {
 
   void score(const Group& group) {
     group_ = group;
-    with_form<InLanes>(data_, [&](auto* form) {
+    with_form<InLanes, 1>(data_, [&](auto* form) {
       using Form = std::remove_pointer_t<decltype(form)>;
       // A pair has the same total either way round, though not the same rounding.
       if constexpr (Form::sums_by_row) {
@@ -98,8 +98,10 @@ class VectorSweep::State {
                                   LaneIntegers inside) {
     while (step < ends_[nth]) {
       const int end = smaller(step + block_width, ends_[nth]);
-      for (; step + letters_at_once <= end; step += letters_at_once)
-        advance<letters_at_once>(form, strip, step, inside);
+      // A profile's transitions leave the registers for no more.
+      constexpr int at_once = is_of_profile<Form> ? 1 : letters_at_once;
+      for (; at_once > 1 && step + at_once <= end; step += at_once)
+        advance<at_once>(form, strip, step, inside);
       for (; step < end; ++step) advance<1>(form, strip, step, inside);
       if (!Held::passes_sums) strip.move_sums_to(totals_[nth]);
     }
@@ -111,9 +113,18 @@ class VectorSweep::State {
     typename Held::Letter letters[Count];
     SOFTSW_UNROLL
     for (int nth = 0; nth < Count; ++nth) {
-      letters[nth].weights = weights_[step + nth];
+      if (!is_of_profile<Form>) letters[nth].weights = weights_[step + nth];
       assign(letters[nth].link, links[nth]);
       if (Held::passes_sums) letters[nth].sum = row_sums_[step + nth];
+    }
+    InLanes looked_up[strip_size];
+    if constexpr (is_of_profile<Form>) {
+      const ProfileRow& row = chunk_rows_[step];
+      form.set(0, row);
+      SOFTSW_UNROLL
+      for (int k = 0; k < strip_size; ++k)
+        looked_up[k] = {look_up_32(reinterpret_cast<const LaneFloats*>(row.letters), letters_[k])};
+      letters[0].weights = looked_up;
     }
     strip.advance(form, letters, [&](int k) SOFTSW_LAMBDA { return inside > k; });
     SOFTSW_UNROLL
@@ -136,6 +147,11 @@ class VectorSweep::State {
 
   /// Lays the passing sequences end to end, from this position of each.
   void read_chunk(std::int64_t first) {
+    if (data_.profile != nullptr) {
+      chunk_rows_ = data_.profile + first;
+      ends_[0] = int(smaller(group_.passing->length - first, chunk_letters));
+      return;
+    }
     int step = 0;
     std::uint32_t used = 0;
     for (int nth = 0; nth < group_.passing_count; ++nth) {
@@ -200,6 +216,7 @@ class VectorSweep::State {
       letters[k] = select(inside > k, smaller(words[k / 4] >> (k % 4 * 8) & 255, beyond),
                           splat<LaneIntegers>(blank_code));
     }
+    if (data_.profile != nullptr) std::copy_n(letters, strip_size, letters_);
     for (std::uint32_t left = used_; left != 0; left &= left - 1) {
       const int row = __builtin_ctz(left);
       LaneFloats own[row_vectors];
@@ -233,6 +250,9 @@ class VectorSweep::State {
   /// The next codes of the held targets, and how many of those positions each lane has.
   LaneIntegers words_[vector_lanes] = {};
   LaneIntegers inside_{};
+  /// For a profile: the strip's letters, and the rows that pass.
+  LaneIntegers letters_[strip_size];
+  const ProfileRow* chunk_rows_ = nullptr;
   /// Of each step.
   const InLanes* weights_[chunk_letters];
   InLanes links_[2 * chunk_letters];

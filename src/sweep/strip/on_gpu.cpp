@@ -77,7 +77,8 @@ SOFTSW_INLINE double summed_by_query(double own, std::int64_t before) {
 
 template <class Form>
 struct StripLaunch {
-  using Policy = Kokkos::TeamPolicy<Gpu, Kokkos::LaunchBounds<block_threads, 2>>;
+  using Policy =
+      Kokkos::TeamPolicy<Gpu, Kokkos::LaunchBounds<block_threads, is_of_profile<Form> ? 1 : 2>>;
   using Team = typename Policy::member_type;
   using Held = HeldStrip<Form, gpu_strip_size, true>;
 
@@ -90,7 +91,8 @@ struct StripLaunch {
     if (!data.is_in_range()) return;
     auto& chip = *reinterpret_cast<OnChip*>(Threads::on_chip<std::byte, sizeof(OnChip), -3>());
     const int thread = team.team_rank();
-    for (int nth = thread; nth < row_letters * row_letters; nth += block_threads) {
+    for (int nth = thread; !is_of_profile<Form> && nth < row_letters * row_letters;
+         nth += block_threads) {
       chip.rows[nth / row_letters][nth % row_letters] =
           data.weight(nth / row_letters, nth % row_letters);
     }
@@ -147,8 +149,11 @@ struct StripLaunch {
     for (int part = 0; part < gpu_strip_size / 4; ++part) {
       const float* rows[4];
       SOFTSW_UNROLL
-      for (int k = 0; k < 4; ++k)
-        rows[k] = chip.rows[data.row_at(work.query, work.position + 4 * part + k)];
+      for (int k = 0; k < 4; ++k) {
+        const std::int64_t position = work.position + 4 * part + k;
+        rows[k] = is_of_profile<Form> ? data.profile[smaller(position, work.query.length)].letters
+                                      : chip.rows[data.row_at(work.query, position)];
+      }
       SOFTSW_UNROLL
       for (int first = 0; first < row_letters; first += block_warps) {
         const int at = first + warp;
@@ -186,6 +191,11 @@ struct StripLaunch {
     const int rows = int(smaller<std::int64_t>(work.query.length - work.position, gpu_strip_size));
     const auto* profile = reinterpret_cast<const std::byte*>(&chip.profile[0][0][lane]);
     Form form(data);
+    if constexpr (is_of_profile<Form>) {
+      SOFTSW_UNROLL
+      for (int k = 0; k < gpu_strip_size; ++k)
+        form.set(k, data.profile[smaller(work.position + k, work.query.length)]);
+    }
     Held strip{};
     typename Held::Letter letter[1] = {};
     Totals<InThread> total{};
@@ -234,7 +244,7 @@ void sweep_bundles(const ExecutionSpace& instance, const StripData& data, const 
   // Kokkos 3 takes no more teams.
   constexpr std::int64_t most_blocks = 65535;
   if (bundles.blocks == 0) return;
-  with_form<InThread>(data, [&](auto* form) {
+  with_form<InThread, gpu_strip_size>(data, [&](auto* form) {
     using Own = StripLaunch<std::remove_pointer_t<decltype(form)>>;
     static const std::string label = "softsw::strips";
     const typename Own::Policy policy(instance, int(smaller(bundles.blocks, most_blocks)),

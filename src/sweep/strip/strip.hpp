@@ -3,8 +3,8 @@
 // A strip: a few neighbouring positions of one sequence, held in registers while the letters of
 // another pass through. A lane of a CPU's vector and a thread of a GPU's warp run the same code.
 
+#include <softsw/detail/recurrence.hpp>
 #include "base/parts.hpp"
-#include "model/recurrence.hpp"
 #include "sweep/strip/data.hpp"
 #include "tile/step_weights.hpp"
 
@@ -15,7 +15,7 @@ template <class Number, int States>
 struct Outflow {
   Number all;
   /// With the gap step to that neighbour.
-  OnlyIf<States == 3, Number> gap;
+  OnlyIf<States != 1, Number> gap;
 
   template <class Visit, class... Self>
   SOFTSW_INLINE static void members(Visit visit, Self&... self) {
@@ -27,7 +27,7 @@ struct Outflow {
 
   template <class Weights>
   [[nodiscard]] SOFTSW_INLINE Number weighed([[maybe_unused]] const Weights& weights) const {
-    if constexpr (States == 3) {
+    if constexpr (States != 1) {
       return gap;
     } else {
       return weights.total() * all;
@@ -114,12 +114,63 @@ struct FactoredForm {
   }
 };
 
-/// Calls `use` with a null pointer to the cheapest form that serves the data.
-template <class Number, class Use>
+/// For a profile, whose transitions vary by row. It holds those of `Size` rows.
+template <class NumberType, Ending End, int Size>
+struct ProfileForm {
+  using Number = NumberType;
+  static constexpr int states = general_states;
+  static constexpr Ending ending = End;
+  static constexpr bool sums_by_row = false;
+  static constexpr int start_exponent = 0;
+
+  struct Position {
+    Steps<Number, states> steps;
+    Number start;
+
+    SOFTSW_INLINE void pass_on(const Node<Number, states>& node, Outflow<Number, states>& below,
+                               Outflow<Number, states>& right) const {
+      below.all = right.all = node.onward();
+      below.gap = node.weighed(steps.down);
+      right.gap = node.weighed(steps.across);
+    }
+  } positions[Size];
+
+  SOFTSW_INLINE explicit ProfileForm(const StripData& /*data*/) {}
+
+  SOFTSW_INLINE void set(int nth, const ProfileRow& row) {
+    GapSteps<Number, states> weights;
+    SOFTSW_UNROLL
+    for (int t = 0; t < Transition::count; ++t)
+      weights.of[t] = {splat<typename Number::Values>(row.transitions.of[t])};
+    positions[nth] = {weights.with(Number::zero()), Number::one()};
+  }
+};
+
+template <class Form>
+inline constexpr bool is_of_profile = Form::states == general_states;
+
+/// The form that the nth of the query's positions has.
+template <class Form>
+SOFTSW_INLINE auto& form_at(Form& form, [[maybe_unused]] int nth) {
+  if constexpr (is_of_profile<Form>) {
+    return form.positions[nth];
+  } else {
+    return form;
+  }
+}
+
+/// Calls `use` with a null pointer to the cheapest form that serves the data. So many `Positions`
+/// of a profile are at work at once.
+template <class Number, int Positions, class Use>
 void with_form(const StripData& data, Use use) {
   const Rules& rules = data.rules;
-  if (rules.states == 3 && rules.ending == Ending::match && !rules.turns_across) {
-    if (data.is_fast && rules.turns_down && rules.turn_opens)
+  if (data.profile != nullptr) {
+    if (rules.ending == Ending::any)
+      return use(static_cast<ProfileForm<Number, Ending::any, Positions>*>(nullptr));
+    return use(static_cast<ProfileForm<Number, Ending::match, Positions>*>(nullptr));
+  }
+  if (rules.ending == Ending::match && rules.pays[Transition::id] == Pays::forbidden) {
+    if (data.is_fast && rules.pays[Transition::di] == Pays::open)
       return use(static_cast<FactoredForm<Number>*>(nullptr));
     return use(static_cast<PlainForm<Number, 3, Ending::match, NoTurn<Number>>*>(nullptr));
   }
@@ -179,10 +230,11 @@ struct HeldStrip {
         Flow& left = HoldsQuery ? held[k] : letter.link;
         Number& sum = passes_sums ? letter.sum : sums[(Form::sums_by_row ? k : nth) % sum_count];
         const auto take_step = [&](auto is_counted) SOFTSW_LAMBDA {
-          form.steps.match = letter.weights[k];
-          form.pass_on(Row<Number, Form::states>::next(form.steps, diagonal, above, left,
-                                                       form.start, Form::ending, is_counted, sum),
-                       above, left);
+          auto& own = form_at(form, HoldsQuery ? k : nth);
+          own.steps.match = letter.weights[k];
+          own.pass_on(Row<Number, Form::states>::next(own.steps, diagonal, above, left, own.start,
+                                                      Form::ending, is_counted, sum),
+                      above, left);
         };
         // Only gaps reach the padding.
         Form::ending == Ending::any ? take_step(is_inside(k)) : take_step(true);

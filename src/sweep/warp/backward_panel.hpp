@@ -3,10 +3,10 @@
 // The backward pass up one panel. It retraces the steps of the forward pass.
 
 #include "sweep/warp/derivative_rows.hpp"
-#include "sweep/warp/gap_loader.hpp"
 #include "sweep/warp/kept_nodes.hpp"
 #include "sweep/warp/match_loader.hpp"
-#include "tile/step_uses.hpp"
+#include "sweep/warp/step_loader.hpp"
+#include "tile/transition_uses.hpp"
 
 namespace softsw::detail {
 
@@ -14,7 +14,7 @@ namespace softsw::detail {
 template <class Config>
 struct LaneColumns {
   typename Config::Cell below[Config::max_columns];
-  GapCounts<typename Config::Values> counts[Config::max_columns];
+  StepCounts<typename Config::Values, Config::states> counts[Config::max_columns];
 };
 
 /// With `Counts`, the table has all nodes, and the gap steps are counted.
@@ -31,13 +31,13 @@ class BackwardPanel {
   using Warp = typename Config::Warp;
   using InLanes = BackLink<Number, states, Counts>;
   using Scaling = BackwardScaling<Config>;
-  using Uses = StepUses<Number, states>;
+  using Uses = UsesOf<Number, states>;
 
  public:
   using Edge = BackLink<typename Config::Single, states, Counts>;
-  static constexpr Keep keep = Counts ? Keep::nodes : Keep::diagonals;
+  static constexpr Keep keep = Counts && !Config::warps ? Keep::nodes : Keep::diagonals;
   static constexpr std::int64_t scratch_bytes = MatchLoader<Config>::scratch_bytes +
-                                                GapLoader<Config>::scratch_bytes +
+                                                StepLoader<Config>::scratch_bytes +
                                                 DerivativeRows<Config, Counts>::scratch_bytes;
 
   SOFTSW_INLINE BackwardPanel(const BackwardData& data, const TileWeights<Config>& weights,
@@ -47,10 +47,10 @@ class BackwardPanel {
         panel_(cells.panel),
         places_(panel_),
         matches_(data, weights, cells, scratch),
-        gaps_(data, weights, cells, scratch, !Uses(data, may_vary).counts_columns()),
-        derivatives_(data.gradients, cells, scratch),
+        gaps_(data, weights, cells, scratch, !data.gradients.counts_columns),
+        derivatives_(data, cells, scratch),
         table_(table),
-        uses_(data, may_vary),
+        uses_(data, cells.pair, may_vary),
         ending_(data.pairs.rules.ending),
         ends_anyhow_(Warp::kept(ending_ == Ending::any || ending_ == Ending::corner)),
         pair_weight_(splat<Values>(data.gradients.weights.read<Real>(cells.pair))),
@@ -95,8 +95,9 @@ class BackwardPanel {
       scaling.admit(in.row);
       kept.fetch_nodes(step, scaling);
 
-      Warp::only(places_.is_active(step), panel_.is_full(step),
-                 [&](auto is_live) SOFTSW_LAMBDA { step_back(in, step, kept, start, is_live); });
+      Warp::only(places_.is_active(step), panel_.is_full(step), [&](auto is_live) SOFTSW_LAMBDA {
+        step_back(in, step, kept, start, scaling.scale, total, is_live);
+      });
       out = {in.row, scaling.scale, in.counts};
       if (step < end_passed) places_.give_link(out, 0, left[step]);
       derivatives_.write(step);
@@ -117,6 +118,7 @@ class BackwardPanel {
   SOFTSW_INLINE Number follow_scale(const Scaling& scaling, const EndWeight<Number>& total) {
     Number start = scaling.start(ending_ == Ending::corner ? Number::zero() : Number::one());
     Number end = scaling.end(total);
+    if (Config::has_transitions) start = end = Number::one();
     // Padding ends no alignment, and so has no weight on the way back.
     Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
       ends_[k] = end.where(places_.columns > int(k), Number::zero());
@@ -133,27 +135,34 @@ class BackwardPanel {
   /// Takes each lane back along its nodes of one row.
   template <class Condition>
   SOFTSW_INLINE void step_back(InLanes& link, int step, const KeptNodes<Config, keep>& kept,
-                               const Number& start, Condition is_live) {
+                               const Number& start, const typename Config::Scale& scale,
+                               const EndWeight<Number>& total, Condition is_live) {
     const Number* matches = weights_;
     if constexpr (has_weights) matches = kept.weights(step);
     // No store can alias these copies.
     RowSums<Condition> sums{*this, uses_, pair_weight_, places_.row(step), is_live, link.counts};
     auto row = link.row;
-    const auto step_back_with = [&](Ending ending, auto gaps_at, bool are_even) SOFTSW_LAMBDA {
+    const auto step_back_with = [&](Ending ending, const auto& gaps_at,
+                                    bool are_even) SOFTSW_LAMBDA {
       kept.each_column(step, [&](auto k, const auto& before, const Cell& above) SOFTSW_LAMBDA {
-        const auto& gaps = gaps_at(k);
         const Cell below = lane_.below[k];
-        const auto [column, uses] = row.step_back(before, {matches[k], gaps.down, gaps.across},
-                                                  above, start, ending, ends_[k], true, below);
+        const auto [column, uses] = row.step_back(before, gaps_at(k).with(matches[k]), above, start,
+                                                  ending, ends_[k], true, below);
         lane_.below[k] = either(is_live, column, below);
         sums.add(k, uses, are_even);
       });
     };
     // The usual cases have loops of their own, in which the ending is a constant.
-    const auto even = [gaps = gaps_.even()](auto /*k*/) SOFTSW_LAMBDA { return gaps; };
+    const auto even = [gaps = in_scale(gaps_.even(), scale, total)](auto /*k*/)
+        SOFTSW_LAMBDA -> const auto& {
+      return gaps;
+    };
     if (!gaps_.are_even()) {
       step_back_with(
-          ending_, [&](auto k) SOFTSW_LAMBDA { return gaps_.at(k); }, false);
+          ending_,
+          [&](auto k)
+              SOFTSW_LAMBDA -> decltype(auto) { return in_scale(gaps_.at(k), scale, total); },
+          false);
     } else if (!is_block_float<Number>) {
       step_back_with(ending_, even, true);
     } else if (ends_anyhow_) {
@@ -162,8 +171,23 @@ class BackwardPanel {
       step_back_with(ending_ == Ending::match ? Ending::match : Ending::later_match, even, true);
     }
     if (gaps_.are_even()) sums.count_pooled();
+    if (Config::warps) row.from_right.state[0] = row.from_right.state[0].normalised();
     link.row = row;
     link.counts = sums.counts;
+  }
+
+  /// With transitions, those of starting and ending take the lane's scale along.
+  template <class Gaps>
+  SOFTSW_INLINE static decltype(auto) in_scale(const Gaps& gaps,
+                                               [[maybe_unused]] const typename Config::Scale& scale,
+                                               [[maybe_unused]] const EndWeight<Number>& total) {
+    if constexpr (Config::has_transitions) {
+      return gaps.with_ends(
+          typename Config::Scale{}.moved(gaps.of[Transition::start], scale),
+          total.scale.moved(gaps.of[Transition::end] * total.weight, scale.inverse()).trimmed());
+    } else {
+      return gaps;
+    }
   }
 
   /// Turns the probabilities of the steps into one row's nodes into derivatives.
@@ -184,7 +208,13 @@ class BackwardPanel {
       if (is_fast<Number> && !Number::is_dual)
         matched = loosely_smaller(matched, splat<Values>(Real{1}));
       panel.derivatives_.values.match[k] = matched * pair_weight;
-      if constexpr (Counts) {
+      if constexpr (Counts && Config::has_transitions) {
+        rules.count(uses, is_live, panel.gaps_.scores_at(k), panel.matches_.score(k), panel.bounds_,
+                    row, column(k), counts, panel.lane_.counts[k],
+                    [&](int t, Values use) SOFTSW_LAMBDA {
+                      panel.derivatives_.add_transition(t, row, column(k), use * pair_weight);
+                    });
+      } else if constexpr (Counts) {
         if (is_fast<Number> && are_even) {
           pooled = pooled + rules.of_gaps(uses);
           counts.earned = multiply_add(matched, panel.matches_.finite_score(k), counts.earned);
@@ -195,7 +225,8 @@ class BackwardPanel {
     }
 
     SOFTSW_INLINE void count_pooled() {
-      if constexpr (Counts && is_fast<Number>) count(0, pooled, Values{});
+      if constexpr (Counts && is_fast<Number> && !Config::has_transitions)
+        count(0, pooled, Values{});
     }
 
     [[nodiscard]] SOFTSW_INLINE auto column(std::ptrdiff_t k) const {
@@ -221,7 +252,7 @@ class BackwardPanel {
   const Panel panel_;
   const LanePlaces<Config> places_;
   MatchLoader<Config> matches_;
-  GapLoader<Config> gaps_;
+  StepLoader<Config> gaps_;
   DerivativeRows<Config, Counts> derivatives_;
   const NodeTable<Config> table_;
   const Uses uses_;

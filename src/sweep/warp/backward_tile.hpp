@@ -21,6 +21,8 @@ class BackwardTile {
   using StoredRow = AdjointRow<Stored, states>;
   using Sweep = BackwardPanel<Config, Counts>;
   using Edge = typename Sweep::Edge;
+  template <class T>
+  using Sums = StepCounts<T, states>;
   static constexpr Keep keep = Sweep::keep;
 
  public:
@@ -32,9 +34,8 @@ class BackwardTile {
         forward_(data, panels, Counts, scratch_),
         edges_(scratch_.take<Edge>(edges_held(panels) * tile_.rows)),
         counts_(Counts && data.gradients.counts_gaps()),
-        counts_columns_(
-            counts_ &&
-            StepUses<Single, states>(data, Config::variant == Variant::general).counts_columns()) {}
+        counts_columns_(counts_ && Config::variant == Variant::general &&
+                        data.gradients.counts_columns) {}
 
   static std::int64_t scratch_bytes(const Panels<Config>& panels, bool holds_all) {
     return ForwardTile<Config>::scratch_bytes(panels) +
@@ -78,24 +79,24 @@ class BackwardTile {
     return is_outer ? nullptr : edges_ + (Config::has_team ? nth : nth % 2) * tile_.rows;
   }
 
-  [[nodiscard]] SOFTSW_INLINE GapCounts<double>& row_counts(int i) const {
-    return data_.gradients.row_counts.at<GapCounts<double>>(tile_.pair, tile_.first_row + i);
+  [[nodiscard]] SOFTSW_INLINE Sums<double>& row_counts(int i) const {
+    return data_.gradients.row_counts.at<Sums<double>>(tile_.pair, tile_.first_row + i);
   }
 
-  [[nodiscard]] SOFTSW_INLINE GapCounts<double>& column_counts(int j) const {
-    return data_.gradients.column_counts.at<GapCounts<double>>(tile_.pair, tile_.first_column + j);
+  [[nodiscard]] SOFTSW_INLINE Sums<double>& column_counts(int j) const {
+    return data_.gradients.column_counts.at<Sums<double>>(tile_.pair, tile_.first_column + j);
   }
 
   /// Exact counts go on from those of the tiles before, and floats are added to them afterwards.
-  SOFTSW_INLINE static GapCounts<Real> resumed(const GapCounts<double>& stored) {
-    if constexpr (is_fast<Number>) {
+  SOFTSW_INLINE static Sums<Real> resumed(const Sums<double>& stored) {
+    if constexpr (sizeof(Real) == 4) {
       return {};
     } else {
       return stored;
     }
   }
 
-  SOFTSW_INLINE static void put_back(GapCounts<double>& stored, const GapCounts<Real>& counts) {
+  SOFTSW_INLINE static void put_back(Sums<double>& stored, const Sums<Real>& counts) {
     each_part([](double& to, Real from) { to = is_fast<Number> ? to + from : from; }, stored,
               counts);
   }
@@ -104,14 +105,16 @@ class BackwardTile {
   SOFTSW_INLINE bool enter() {
     forward_.template collect_sums<Pass::backward>();
     const TileEdges stored = data_.gradients.edges;
-    if constexpr (is_block_float<Number>) {
+    if constexpr (Number::may_fail) {
       if (!is_held(end_weight().weight)) return false;
       const auto is_wild = [](const StoredNode& node) { return !Scale::is_tame(node.total()); };
-      if (Scale::drifts &&
+      if ((Scale::drifts || Config::warps) &&
           (Team::any_of(tile_.has_below ? tile_.columns : 0,
                         [&](int j) { return is_wild(stored.below<StoredNode>(tile_, j)); }) ||
            Team::any_of(tile_.has_right ? tile_.rows : 0, [&](int i) {
-             return is_wild(stored.right_of<StoredRow>(tile_, i).from_right);
+             const StoredRow row = stored.right_of<StoredRow>(tile_, i);
+             return is_wild(row.from_right) ||
+                    (Config::warps && !Scale::is_tame(row.from_diagonal));
            })))
         return false;
     }
@@ -193,7 +196,7 @@ class BackwardTile {
                                       LaneColumns<Config>& lane) const {
     Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
       lane.below[k] = Config::Cell::all(Number::zero());
-      lane.counts[k] = GapCounts<typename Config::Values>{};
+      lane.counts[k] = Sums<typename Config::Values>{};
     });
     if (!tile_.has_below && !(ends_in_corner() && tile_.ends_rows)) return;
     const TileEdges stored = data_.gradients.edges;
@@ -201,7 +204,7 @@ class BackwardTile {
       // As if the row below gave the pair's last node its weight of ending.
       if (tile_.ends_rows && !(tile_.ends_columns && j + 1 == tile_.columns)) return;
       const StoredNode node =
-          tile_.ends_rows ? StoredNode::all(inverse()) : stored.below<StoredNode>(tile_, j);
+          tile_.ends_rows ? StoredNode::of_states(inverse()) : stored.below<StoredNode>(tile_, j);
       for (int s = 0; s < states; ++s)
         set_single(lane.below[k].state[s], own, scale.inverse().remove_backward(node.state[s]));
       if (counts_columns_) set_single(lane.counts[k], own, resumed(column_counts(j)));
@@ -214,8 +217,7 @@ class BackwardTile {
     if (!tile_.has_above && !counts_columns_) return;
     const TileEdges stored = data_.gradients.edges;
     const auto leave_node = [&](int own, auto k, int j, const Scale& scale) SOFTSW_LAMBDA {
-      if (counts_columns_)
-        put_back(column_counts(j), single_of<GapCounts<Real>>(lane.counts[k], own));
+      if (counts_columns_) put_back(column_counts(j), single_of<Sums<Real>>(lane.counts[k], own));
       for (int s = 0; tile_.has_above && s < states; ++s) {
         stored.above<StoredNode>(tile_, j).state[s] =
             restored(scale, single_of<Single>(lane.below[k].state[s], own));

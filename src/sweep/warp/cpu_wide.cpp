@@ -6,11 +6,10 @@ SOFTSW_CPU_WARPS(template, wide)
 
 template <class Data>
 bool run_in_warp(const Kernel& kernel, const Data& data, const Tile& tile, const Scratch& scratch) {
-  const CpuFile file = file_of(kernel.number);
-  return (file == CpuFile::fast ? run_from_file<CpuFile::fast, Data>
-          : file == CpuFile::block
-              ? run_from_file<CpuFile::block, Data>
-              : run_from_file<CpuFile::wide, Data>)(kernel, data, tile, scratch);
+  constexpr std::array in_files{
+      run_from_file<CpuFile::fast, Data>, run_from_file<CpuFile::block, Data>,
+      run_from_file<CpuFile::models, Data>, run_from_file<CpuFile::wide, Data>};
+  return in_files.at(int(file_of(kernel.number, kernel.variant)))(kernel, data, tile, scratch);
 }
 
 template bool run_in_warp(const Kernel&, const ForwardData&, const Tile&, const Scratch&);

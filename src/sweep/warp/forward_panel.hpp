@@ -38,7 +38,7 @@ class ForwardPanel {
         lane_(lane) {}
 
   static constexpr std::int64_t scratch_bytes =
-      MatchLoader<Config>::scratch_bytes + GapLoader<Config>::scratch_bytes;
+      MatchLoader<Config>::scratch_bytes + StepLoader<Config>::scratch_bytes;
 
   /// Takes the lanes from the row above the panel to its last. `left` and `right` have a link for
   /// each row, or are null. Returns false soon after a weight leaves the range of Number.
@@ -83,7 +83,7 @@ class ForwardPanel {
             Row<Number, states> row{entering, lane_.diagonal, sums_.enter(in.sum, lane_.scale)};
             scaling.extremes = either(is_live, advance(row, step, matches, scaling.start, is_live),
                                       scaling.extremes);
-            lane_.diagonal = entering.total().where(is_live, lane_.diagonal);
+            lane_.diagonal = entering.onward().where(is_live, lane_.diagonal);
             sum = sums_.leave(row.sum, in.sum, lane_.scale);
           });
       assign(last, lane_.above[Config::last_column(panel_)]);
@@ -99,7 +99,7 @@ class ForwardPanel {
     scaling.leave(steps);
     Warp::sync();
     sums_.put_total(lane_.scale, total);
-    return matches_.directions.suit_numbers(gaps_.directions) && scaling.is_in_range();
+    return gaps_.suit_numbers(matches_.directions) && scaling.is_in_range();
   }
 
  private:
@@ -128,23 +128,28 @@ class ForwardPanel {
     const auto soon = table_.nodes(smaller(step + 2, panel_.steps() - 1));
     Cell* nodes = lane_.above;
     decltype(Scaling::extremes) extremes;
-    const auto advance_with = [&](Ending ending, auto gaps_at) SOFTSW_LAMBDA {
+    const auto advance_with = [&](Ending ending, const auto& gaps_at) SOFTSW_LAMBDA {
       Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
-        const auto& gaps = gaps_at(k);
-        if (keeps) kept[k].store(row.diagonal);
-        if (prefetches) soon[k].prefetch();
+        const auto steps = gaps_at(k).with(matches[k]);
         Cell above = nodes[k];
+        if (keeps) kept[k].store(row.before_match(steps, above));
+        if (prefetches) soon[k].prefetch();
+        Cell node;
         sums_.add(row.sum, k, is_live, [&](auto is_inside) SOFTSW_LAMBDA {
-          row.advance({matches[k], gaps.down, gaps.across}, above, start, ending, is_inside);
+          node = row.advance(steps, above, Config::has_transitions ? Number::one() : start, ending,
+                             is_inside);
         });
-        nodes[k] = either(is_live, row.left, above);
-        extremes.see(row.left, Config::in_registers && k == 0);
+        nodes[k] = either(is_live, node, above);
+        extremes.see(node, Config::in_registers && k == 0);
       });
     };
     // The usual cases have loops of their own, in which the ending is a constant.
-    const auto even = [gaps = gaps_.even()](auto /*k*/) SOFTSW_LAMBDA { return gaps; };
+    const auto even = [gaps = in_scale(gaps_.even())](auto /*k*/) SOFTSW_LAMBDA -> const auto& {
+      return gaps;
+    };
     if (!gaps_.are_even()) {
-      advance_with(ending_, [&](auto k) SOFTSW_LAMBDA { return gaps_.at(k); });
+      advance_with(ending_,
+                   [&](auto k) SOFTSW_LAMBDA -> decltype(auto) { return in_scale(gaps_.at(k)); });
     } else if (is_block_float<Number> && sums_all_) {
       advance_with(Ending::any, even);
     } else if (is_block_float<Number> && ending_ == Ending::match) {
@@ -153,6 +158,17 @@ class ForwardPanel {
       advance_with(is_fast<Number> ? Ending::later_match : ending_, even);
     }
     return extremes;
+  }
+
+  /// With transitions, that of starting takes the lane's scale along.
+  template <class Gaps>
+  [[nodiscard]] SOFTSW_INLINE decltype(auto) in_scale(const Gaps& gaps) const {
+    if constexpr (Config::has_transitions) {
+      return gaps.with_ends(typename Config::Scale{}.moved(gaps.of[Transition::start], lane_.scale),
+                            gaps.of[Transition::end]);
+    } else {
+      return gaps;
+    }
   }
 
   SOFTSW_INLINE void keep_nodes(int step) const {
@@ -164,7 +180,7 @@ class ForwardPanel {
   const Panel panel_;
   const LanePlaces<Config> places_;
   MatchLoader<Config> matches_;
-  GapLoader<Config> gaps_;
+  StepLoader<Config> gaps_;
   LaneSums<Config> sums_;
   const NodeTable<Config> table_;
   const Ending ending_;

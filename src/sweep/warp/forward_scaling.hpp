@@ -2,10 +2,10 @@
 
 // What the forward pass down a panel does about the scale of its numbers.
 
-#include "sweep/warp/gap_loader.hpp"
 #include "sweep/warp/lane_range.hpp"
 #include "sweep/warp/lane_sums.hpp"
 #include "sweep/warp/node_table.hpp"
+#include "sweep/warp/step_loader.hpp"
 
 namespace softsw::detail {
 
@@ -14,7 +14,7 @@ template <class Config>
 struct Scalables {
   const Panel& panel;
   const LanePlaces<Config>& places;
-  const GapLoader<Config>& gaps;
+  const StepLoader<Config>& gaps;
   const NodeTable<Config>& table;
   const Ending& ending;
   LaneNodes<Config>& lane;
@@ -123,7 +123,8 @@ class ForwardScaling<Config, true> {
 
   template <class Active>
   SOFTSW_INLINE bool are_near_limits(const Cell& entering, Active is_active) {
-    if (!own_.gaps.are_even()) low_ = Range::low_beside(own_.gaps.least_opening());
+    if (Config::has_transitions || !own_.gaps.are_even())
+      low_ = Range::low_beside(own_.gaps.least_opening());
     return Warp::any(is_active & extremes.are_near_limits(entering, if_none_, low_));
   }
 
@@ -140,7 +141,7 @@ class ForwardScaling<Config, true> {
     in.node = either(has_left_, in.node, Cell::all(Number::zero()));
     in.scale = either(has_left_, in.scale, lane.scale);
     Scale scale = lane.scale;
-    if (are_near && !choose(own_.panel, lane, own_.ending, in, matches, is_active, scale))
+    if (are_near && !choose(own_.panel, lane, own_.ending, in, matches, starts(), is_active, scale))
       return false;
     // Lanes that are not on a row keep theirs.
     scale = either(is_active, Range::centred(scale, lane, in), lane.scale);
@@ -169,21 +170,39 @@ class ForwardScaling<Config, true> {
     left_scale = Warp::template from_lane<-1>(scale);
     factor_ = Range::factor_from(left_scale, scale).where(has_left_, Number::zero());
     start = (own_.ending == Ending::corner ? Number::zero() : Number::one()) * Range::start(scale);
+    // A first column has only the start, whose transition may take a step from it.
+    if (Config::has_transitions && own_.ending != Ending::corner)
+      if_none_ = select(has_left_, Values{},
+                        smaller(value_of(start.mantissa), splat<Values>(typename Config::Real{1})));
+  }
+
+  /// What `choose` needs of the steps.
+  [[nodiscard]] SOFTSW_INLINE auto starts() const {
+    if constexpr (Config::has_transitions) {
+      return &own_.gaps;
+    } else {
+      return nullptr;
+    }
   }
 
   // These two are static, so that the members above can stay in registers.
 
-  template <class Active>
+  template <class Starts, class Active>
   SOFTSW_OUTLINE static bool choose(const Panel& panel, const LaneNodes<Config>& lane,
                                     Ending ending, const InLanes& in, const Number* matches,
-                                    Active is_active, Scale& scale) {
+                                    [[maybe_unused]] Starts steps, Active is_active, Scale& scale) {
     Active needs_start{};
     if (ending != Ending::corner) {
       Number diagonal = lane.diagonal;
       Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-        needs_start = needs_start |
-                      ((value_of(diagonal.mantissa) == 0) & (value_of(matches[k].mantissa) != 0));
-        diagonal = lane.above[k].total();
+        auto is_alone = (value_of(diagonal.mantissa) == 0) & (value_of(matches[k].mantissa) != 0);
+        if constexpr (Config::has_transitions) {
+          const Number& own =
+              (steps->are_even() ? steps->even() : steps->at(k)).of[Transition::start];
+          is_alone = is_alone & (value_of(own.mantissa) != 0);
+        }
+        needs_start = needs_start | is_alone;
+        diagonal = lane.above[k].onward();
       });
     }
     Active has_failed;

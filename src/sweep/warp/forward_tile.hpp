@@ -82,7 +82,7 @@ class ForwardTile {
     if (is_fast<Number>) Warp::each(1, [&](int /*once*/) { totals_[nth] = panel.total; });
     if (tile_.has_below || data_.pairs.rules.ending == Ending::corner)
       leave_bottom(cells.panel, lane);
-    if constexpr (is_block_float<Number> && !is_fast<Number>) {
+    if constexpr (Number::may_fail && !is_fast<Number>) {
       if (is_last &&
           Warp::any_of(tile_.rows, [&](int i) { return !is_held(edge(nth + 1)[i].sum); }))
         return false;
@@ -126,13 +126,13 @@ class ForwardTile {
     }
   }
 
-  /// The total of the node above the tile's column j, which may be -1.
-  [[nodiscard]] SOFTSW_INLINE Stored total_above(int j) const {
+  /// What the node above the tile's column j, which may be -1, gives to a match.
+  [[nodiscard]] SOFTSW_INLINE Stored onward_above(int j) const {
     if (tile_.down == 0) {
       return j < 0 && tile_.across == 0 && data_.pairs.rules.border > 0 ? Stored::one()
                                                                         : Stored::zero();
     }
-    if (j >= 0) return node_above(j).total();
+    if (j >= 0) return node_above(j).onward();
     return tile_.has_left ? data_.forward.edges.left_of<StoredRow>(tile_, 0).diagonal
                           : Stored::zero();
   }
@@ -168,7 +168,7 @@ class ForwardTile {
     if constexpr (is_block_float<Number>) {
       if (chooser.is_empty()) {
         chooser.admit((i == 0 ? row.diagonal
-                              : data_.forward.edges.left_of<StoredRow>(tile_, i - 1).left.total())
+                              : data_.forward.edges.left_of<StoredRow>(tile_, i - 1).left.onward())
                           .normalised());
       }
     }
@@ -184,12 +184,12 @@ class ForwardTile {
   [[nodiscard]] SOFTSW_INLINE StoredRow right_edge(int i) const {
     const Edge* links = edge(panels.count());
     const Edge link = links[i];
-    StoredRow row{{}, i == 0 ? total_above(tile_.columns - 1) : Stored::zero(), Stored::zero()};
+    StoredRow row{{}, i == 0 ? onward_above(tile_.columns - 1) : Stored::zero(), Stored::zero()};
     for (int s = 0; s < states; ++s) row.left.state[s] = link.scale.restore(link.node.state[s]);
     if constexpr (!is_fast<Number>) row.sum = held_as<Stored>(link.sum);
     // A warp reads only the first row's diagonal, but the next tile may go to a SIMD lane.
     if constexpr (!is_fast<Number> && !Config::in_registers) {
-      if (i > 0) row.diagonal = links[i - 1].scale.restore(links[i - 1].node.total());
+      if (i > 0) row.diagonal = links[i - 1].scale.restore(links[i - 1].node.onward());
     }
     return row;
   }
@@ -211,7 +211,7 @@ class ForwardTile {
       const auto above = [&](auto k) {
         return node_above(smaller(first + int(k), tile_.columns - 1));
       };
-      const Stored diagonal = total_above(first - 1).normalised();
+      const Stored diagonal = onward_above(first - 1).normalised();
       typename Scale::Chooser chooser;
       chooser.admit(diagonal);
       Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {

@@ -20,8 +20,6 @@ class GapLoader {
  public:
   static constexpr std::int64_t scratch_bytes = 4 * SkewedRows<Config, 2>::scratch_bytes();
 
-  DirectionSizes<Config> directions;
-
   SOFTSW_INLINE GapLoader(const ForwardData& data, const TileWeights<Config>& weights,
                           const PanelCells& cells, Scratch& scratch, bool may_be_even = true)
       : data_(data),
@@ -85,12 +83,16 @@ class GapLoader {
   /// 0 in the lanes that have met a gap that cannot be opened.
   [[nodiscard]] SOFTSW_INLINE Values least_opening() const { return least_opening_; }
 
+  [[nodiscard]] SOFTSW_INLINE bool suit_numbers(const DirectionSizes<Config>& of_matches) const {
+    return of_matches.suit_numbers(directions_);
+  }
+
  private:
   SOFTSW_INLINE Gap weigh(const StepScores<Values>& gap_scores,
                           const StepScores<Values>& direction) {
     const Gap gap = weights_.gap(gap_scores, direction);
-    directions.see(direction.open);
-    directions.see(direction.extend);
+    directions_.see(direction.open);
+    directions_.see(direction.extend);
     if constexpr (is_block_float<Number>)
       least_opening_ = smaller(value_of(gap.open.mantissa), least_opening_);
     return gap;
@@ -172,6 +174,7 @@ class GapLoader {
   bool vary_;
   bool are_even_;
   bool vary_by_row_ = false;
+  DirectionSizes<Config> directions_;
   Values least_opening_ = splat<Values>(Real{1});
   StepScores<Values> even_scores_{};
   Gap even_gap_{};

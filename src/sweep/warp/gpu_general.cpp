@@ -21,6 +21,7 @@ struct GpuSweep {
         continue;
       queue_if_special(kernel, launches);
       queue_if_in_teams(kernel, launches);
+      queue_if_of_other_models(kernel, launches);
       queue_if<KernelFile::general>(kernel, launches);
     }
   }

@@ -113,7 +113,7 @@ class KeptNodes<Config, Keep::nodes> {
       Row<Number, Config::states> before{entering_, Number::zero(), Number::zero()};
       if (k > 0) {
         next = above_at(k - 1);
-        before = {nodes[k - 1].load(), next.total(), Number::zero()};
+        before = {nodes[k - 1].load(), next.onward(), Number::zero()};
       } else {
         before.diagonal = diagonal[k].load();
       }

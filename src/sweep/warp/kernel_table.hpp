@@ -28,8 +28,9 @@ SOFTSW_INLINE bool is_cached(std::int64_t letters) {
   return letters > 0 && letters + 2 <= max_cached_letters;
 }
 
-// Each is compiled for one state and for three. A call gets the first of a number type that can do
-// its work, so a line can go if a later one covers it, or if its type is not the last resort.
+// One with gap scores is compiled for one state and for three. A call gets the first of a number
+// type that can do its work, so a line can go if a later one covers it, or if its type is not the
+// last resort.
 
 // clang-format off
 inline constexpr Kernel gpu_warp_kernels[] = {
@@ -68,7 +69,24 @@ inline constexpr Kernel gpu_warp_kernels[] = {
     {Executor::warp, NumberType::wide_dual,    Work::forward},
     {Executor::warp, NumberType::wide_dual,    Work::counts},
     {Executor::warp, NumberType::max_plus,     Work::forward},
-    {Executor::warp, NumberType::max_plus,     Work::trace}};
+    {Executor::warp, NumberType::max_plus,     Work::trace},
+    {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::fast_float,   Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::wide_double,  Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::wide_double,  Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::wide_double,  Work::trace,     Variant::transitions},
+    {Executor::warp, NumberType::wide_dual,    Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::wide_dual,    Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::max_plus,     Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::max_plus,     Work::trace,     Variant::transitions},
+    {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::fast_float,   Work::posterior, Variant::warping},
+    {Executor::warp, NumberType::wide_double,  Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::wide_double,  Work::counts,    Variant::warping},
+    {Executor::warp, NumberType::wide_dual,    Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::wide_dual,    Work::counts,    Variant::warping},
+    {Executor::warp, NumberType::max_plus,     Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::max_plus,     Work::trace,     Variant::warping}};
 
 inline constexpr Kernel cpu_warp_kernels[] = {
     {Executor::warp, NumberType::fast_float,   Work::forward},
@@ -90,7 +108,29 @@ inline constexpr Kernel cpu_warp_kernels[] = {
     {Executor::warp, NumberType::wide_dual,    Work::forward},
     {Executor::warp, NumberType::wide_dual,    Work::counts},
     {Executor::warp, NumberType::max_plus,     Work::forward},
-    {Executor::warp, NumberType::max_plus,     Work::trace}};
+    {Executor::warp, NumberType::max_plus,     Work::trace},
+    {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::fast_float,   Work::posterior, Variant::transitions},
+    {Executor::warp, NumberType::fast_float,   Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::block_double, Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::block_double, Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::block_dual,   Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::block_dual,   Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::wide_double,  Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::wide_double,  Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::wide_double,  Work::trace,     Variant::transitions},
+    {Executor::warp, NumberType::wide_dual,    Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::wide_dual,    Work::counts,    Variant::transitions},
+    {Executor::warp, NumberType::max_plus,     Work::forward,   Variant::transitions},
+    {Executor::warp, NumberType::max_plus,     Work::trace,     Variant::transitions},
+    {Executor::warp, NumberType::fast_float,   Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::fast_float,   Work::posterior, Variant::warping},
+    {Executor::warp, NumberType::wide_double,  Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::wide_double,  Work::counts,    Variant::warping},
+    {Executor::warp, NumberType::wide_dual,    Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::wide_dual,    Work::counts,    Variant::warping},
+    {Executor::warp, NumberType::max_plus,     Work::forward,   Variant::warping},
+    {Executor::warp, NumberType::max_plus,     Work::trace,     Variant::warping}};
 // clang-format on
 
 /// The first of a table that can do what is wanted, or null.
@@ -100,7 +140,8 @@ constexpr const Kernel* find_in(const Kernel (&table)[Size], const Kernel& wante
     if (kernel.number == wanted.number &&
         (kernel.work == wanted.work ||
          (kernel.work == Work::counts && wanted.work == Work::posterior)) &&
-        (kernel.variant == wanted.variant || kernel.variant == Variant::general))
+        (kernel.variant == wanted.variant ||
+         (kernel.variant == Variant::general && wanted.variant < Variant::general)))
       return &kernel;
   }
   return nullptr;

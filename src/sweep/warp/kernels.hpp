@@ -21,15 +21,15 @@ struct WarpKernel {
   SOFTSW_INLINE static bool run(const Data& data, const Tile& tile, const Scratch& scratch) {
     if constexpr (Config::in_registers && (What == Work::posterior || What == Work::counts)) {
       // Pairs of one tile have had no forward pass. The last resort has the code for it.
-      if (tile.rows == 0)
-        return !is_block_float<typename Config::Number> && conclude_empty<Config>(data, tile);
+      if (tile.rows == 0) return !Config::Number::may_fail && conclude_empty<Config>(data, tile);
     }
-    if (sweep(data, {tile}, scratch)) return true;
     if constexpr (retries) {
-      if (tile.columns > Panels<Config>{tile, half}.width())
-        return sweep(data, {tile, half}, scratch);
+      const bool has_halves = tile.columns > Panels<Config>{tile, half}.width();
+      if (!(has_halves && is_steep(data, tile)) && sweep(data, {tile}, scratch)) return true;
+      return has_halves && sweep(data, {tile, half}, scratch);
+    } else {
+      return sweep(data, {tile}, scratch);
     }
-    return false;
   }
 
   static WarpScratch scratch(TileSize size) {
@@ -46,6 +46,24 @@ struct WarpKernel {
                                   is_block_float<typename Config::Number> &&
                                   sizeof(typename Config::Real) == 4;
   static constexpr int half = (Config::max_columns + 1) / 2;
+
+  /// Whether a sample of the pair's main diagonal foretells that, as with similar sequences.
+  static bool is_steep(const Data& data, const Tile& tile) {
+    constexpr int samples = 8;
+    constexpr double steep_nats = 3.5;
+    const int border = data.pairs.rules.border;
+    const auto first = bigger<std::int64_t>(bigger(tile.first_row, tile.first_column), border);
+    const auto end = smaller(tile.first_row + tile.rows, tile.first_column + tile.columns);
+    if (end - first < Config::max_columns) return false;
+    const double steep = steep_nats * data.how.temperature.read(tile.pair);
+    double sum = 0;
+    for (int nth = 0; nth < samples; ++nth) {
+      const std::int64_t cell = first - border + (end - first) * nth / samples;
+      sum += data.inputs.matches.at(tile.pair, cell, cell);
+      if (sum < steep * (nth - 1)) return false;
+    }
+    return sum > steep * samples;
+  }
 
   SOFTSW_OUTLINE static bool sweep(const Data& data, const Panels<Config>& panels,
                                    const Scratch& scratch) {
@@ -75,22 +93,23 @@ class CompiledWarp {
   static constexpr int doubles = OnGpu ? 1 : register_lanes<double>;
   using Number = std::tuple_element_t<
       std::size_t(Type),
-      std::tuple<Fast<floats>, Fast<floats, true>, LaneBlockFloat<float, floats>,
-                 LaneBlockFloat<double, doubles>, LaneBlockFloat<double, doubles, true>,
-                 Narrow<float, floats>, Wide<float, doubles>, Wide<double, doubles>,
-                 Wide<double, doubles, true>, MaxPlus<doubles>>>;
+      std::tuple<std::conditional_t<Which == Variant::warping, Narrow<float, floats>, Fast<floats>>,
+                 Fast<floats, true>, LaneBlockFloat<float, floats>, LaneBlockFloat<double, doubles>,
+                 LaneBlockFloat<double, doubles, true>, Narrow<float, floats>, Wide<float, doubles>,
+                 Wide<double, doubles>, Wide<double, doubles, true>, MaxPlus<doubles>>>;
 
   // More columns spread a step's fixed cost, but take a GPU's registers and a lane's range. On a
   // CPU, one is to spare for the border, if panels then are still multiples of four columns.
-  static constexpr bool is_cheap = is_block_float<Number> || is_max_plus<Number>;
+  static constexpr bool is_cheap =
+      is_block_float<Number> || is_max_plus<Number> || Which == Variant::warping;
   static constexpr int spare = Number::lanes % least_lane_columns == 0 ? 1 : 0;
   static constexpr int cpu_columns =
       !is_cheap ? 4 : (Number::is_dual && !is_fast<Number> ? 8 : 16) + spare;
   static constexpr int gpu_columns = Which == Variant::team ? team_lane_columns
-                                     : Which == Variant::sequences && is_fast<Number> ? 8
-                                     : Which != Variant::general                      ? 4
-                                     : is_block_float<Number>                         ? 2
-                                                                                      : 1;
+                                     : Which == Variant::sequences && is_fast<Number>     ? 8
+                                     : Which < Variant::general || is_fast_narrow<Number> ? 4
+                                     : is_block_float<Number>                             ? 2
+                                                                                          : 1;
 
  public:
   using Code =
@@ -115,7 +134,10 @@ void with_warp(const Kernel& kernel, Use use) {
   if constexpr (Line < std::size(warp_table<OnGpu>())) {
     constexpr Kernel line[] = {warp_table<OnGpu>()[Line]};
     if (find_in(line, kernel) == nullptr) return with_warp<OnGpu, States, Line + 1>(kernel, use);
-    use(CompiledWarp<OnGpu, States, line->number, line->work, line->variant>());
+    constexpr int states = line->variant == Variant::transitions ? general_states
+                           : line->variant == Variant::warping   ? 1
+                                                                 : States;
+    use(CompiledWarp<OnGpu, states, line->number, line->work, line->variant>());
   }
 }
 

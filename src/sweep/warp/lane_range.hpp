@@ -39,8 +39,8 @@ class LaneRange {
     Values most = least;
 
     SOFTSW_INLINE void see(const Cell& node, bool is_first = false) {
-      const Values low = value_of(node.after(match).mantissa);
-      const Values high = value_of(node.total().mantissa);
+      const Values low = least_of(node);
+      const Values high = most_of(node);
       least = is_first ? low : loosely_smaller(least, low);
       most = is_first ? high : loosely_bigger(most, high);
     }
@@ -48,9 +48,20 @@ class LaneRange {
     /// With the node that comes from the left. `if_none` is 1 where none does, and else 0.
     [[nodiscard]] SOFTSW_INLINE auto are_near_limits(const Cell& left, Values if_none,
                                                      Values low) const {
-      return (loosely_smaller(least, value_of(left.after(match).mantissa) + if_none) < low) |
-             (loosely_bigger(most, value_of(left.total().mantissa)) >
-              power_of_two<Real>(Limits::high));
+      return (loosely_smaller(least, least_of(left) + if_none) < low) |
+             (loosely_bigger(most, most_of(left)) > power_of_two<Real>(Limits::high));
+    }
+
+    // With transitions, what goes on to the next match is watched as a match is.
+
+    SOFTSW_INLINE static Values least_of(const Cell& node) {
+      const Values own = value_of(node.after(match).mantissa);
+      return Config::has_transitions ? loosely_smaller(own, value_of(node.onward().mantissa)) : own;
+    }
+
+    SOFTSW_INLINE static Values most_of(const Cell& node) {
+      return value_of(
+          (Config::has_transitions ? node.total() + node.onward() : node.total()).mantissa);
     }
 
     template <class Visit, class... Self>
@@ -105,7 +116,8 @@ class LaneRange {
     const Exponent apart = in.scale.exponent - lane.scale.exponent;
     admit(own.has_any(), own.low(), own.high());
     admit(left.has_any(), left.low() + apart, left.high() + apart);
-    admit(needs_start, -lane.scale.exponent, -lane.scale.exponent);
+    constexpr Integer by_transition = Config::has_transitions ? Limits::step : 0;
+    admit(needs_start, -lane.scale.exponent - by_transition, by_transition - lane.scale.exponent);
 
     Scale scale = lane.scale;
     // A mask alone is no reason to move. When one lane must, all do, so that none must soon after.

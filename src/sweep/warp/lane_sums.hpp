@@ -57,7 +57,8 @@ class LaneSums {
       using Limits = typename Number::Limits;
       // A sum that the lane cannot hold is one that its nodes do not change, or one that is lost
       // beside them. Between the two, NaN asks for wider numbers.
-      constexpr int unchanged = Limits::ceiling + Format<Real>::fraction_bits + 3;
+      constexpr int unchanged = Limits::ceiling + Format<Real>::fraction_bits + 3 +
+                                (Config::has_transitions ? Limits::step : 0);
       const auto value = value_of(sum.mantissa);
       const Full after = Full{sum.mantissa, scale.exponent}.normalised();
       const Full not_a_number{constant<typename Number::Mantissa>(value * Format<Real>::nan), {}};

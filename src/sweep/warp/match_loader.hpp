@@ -38,11 +38,11 @@ class MatchLoader {
         touches_border_(Warp::kept(cells.first_row < 0 || cells.first_column < 0)),
         hides_matches_(weights.bounds.crosses_band_edge() || data.inputs.matches.taken.given()),
         has_letters_(data.inputs.matches.letters.given()),
-        is_rough_(!Config::in_registers && data.how.starts_fast()) {
+        is_rough_(!Config::in_registers && data.how.of(cells.pair).starts_fast()) {
     if constexpr (is_block_float<Number>)
       fit_square_ = Warp::kept(weights.temperature().template fit_square<Number>());
     if (Number::is_dual)
-      directions.see(splat<Values>(16 * data.inputs.temperature_direction.read<Real>()));
+      directions.see(splat<Values>(16 * data.inputs.temperature_direction.read<Real>(cells.pair)));
   }
   MatchLoader(const MatchLoader&) = delete;
   MatchLoader& operator=(const MatchLoader&) = delete;
@@ -103,11 +103,23 @@ class MatchLoader {
       rows_.template read<Way>(step, scores_);
     } else if (!Config::in_registers && weights_.table != nullptr) {
       letters_.template read<Way>(step, scores_);
-    } else {
+    } else if (!read_profile<Way>(step)) {
       rows_.template read_cells<Way>(step, scores_, [&](std::int64_t i, std::int64_t j) {
         return i < 0 || j < 0 ? 0 : source.at<Real>(cells_.pair, i, j);
       });
     }
+  }
+
+  /// A CPU looks up a whole row of a profile with few letters at once.
+  template <Pass Way>
+  SOFTSW_INLINE bool read_profile([[maybe_unused]] int step) {
+    if constexpr (!Config::in_registers) {
+      if (!is_cached(data_.inputs.matches.letters.count)) return false;
+      rows_.template read_rows<Way>(step, scores_, [&](int i, Real* to) SOFTSW_LAMBDA {
+        letters_.look_up_row(data_.inputs.matches, cells_.pair, cells_.first_row + i, to);
+      });
+    }
+    return !Config::in_registers;
   }
 
   /// Masks are rare, so block floats look for them once a row, until they meet one.
@@ -151,7 +163,10 @@ class MatchLoader {
     }
     const StepWeights<Number, Config::states>& own = weights_;
     const Values* direction = direction_;
+    const auto sign = splat<Values>(Real(Config::warps ? data_.pairs.rules.sign() : 1));
     Config::each_column(cells_.panel, [&, copy = own](auto k) SOFTSW_LAMBDA {
+      if (Config::warps) scores_[k] *= sign;
+      if (Config::warps && Number::is_dual) direction_[k] *= sign;
       copy.template weigh<1>(scores_ + k, direction + k, matches + k);
     });
   }

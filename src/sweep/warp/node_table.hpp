@@ -7,7 +7,7 @@ namespace softsw::detail {
 /// What a forward sweep leaves for the way back.
 enum class Keep {
   nothing,
-  /// For each node, the total of the one above and to its left. The posterior needs no more.
+  /// For each node, what its match extends. The posterior needs no more.
   diagonals,
   nodes,
 };

@@ -1,16 +1,22 @@
 #pragma once
 
-// A CPU's warps. They are compiled in three files, by their numbers.
+// A CPU's warps. They are compiled in four files, by their numbers and models.
 
 #include "sweep/warp/kernels.hpp"
 
 namespace softsw::detail {
 
-enum class CpuFile { fast, block, wide };
+enum class CpuFile { fast, block, models, wide };
 
-constexpr CpuFile file_of(NumberType number) {
+constexpr CpuFile file_of(NumberType number, Variant variant) {
+  const bool is_cheap = may_fail(number) || number == NumberType::max_plus;
+  if (variant > Variant::general) {
+    const bool is_common =
+        may_fail(number) || (variant == Variant::warping && number == NumberType::wide_double);
+    return is_common ? CpuFile::models : CpuFile::wide;
+  }
   if (is_fast_type(number)) return CpuFile::fast;
-  return may_fail(number) || number == NumberType::max_plus ? CpuFile::block : CpuFile::wide;
+  return is_cheap ? CpuFile::block : CpuFile::wide;
 }
 
 template <CpuFile File, class Data>
@@ -19,7 +25,7 @@ bool run_from_file(const Kernel& kernel, const Data& data, const Tile& tile,
   bool is_done = false;
   with_warp<false>(kernel, data.pairs.rules.states, [&](auto compiled) {
     using Code = typename decltype(compiled)::Code;
-    if constexpr (file_of(decltype(compiled)::number) == File &&
+    if constexpr (file_of(decltype(compiled)::number, decltype(compiled)::variant) == File &&
                   std::is_same_v<typename Code::Data, Data>) {
       const bool has_room =
           File == CpuFile::wide ||
@@ -40,6 +46,7 @@ bool run_from_file(const Kernel& kernel, const Data& data, const Tile& tile,
 
 SOFTSW_CPU_WARPS(extern template, fast)
 SOFTSW_CPU_WARPS(extern template, block)
+SOFTSW_CPU_WARPS(extern template, models)
 SOFTSW_CPU_WARPS(extern template, wide)
 
 }  // namespace softsw::detail

@@ -23,7 +23,7 @@ template <class Compiled>
 struct WarpLaunch {
   using Code = typename Compiled::Code;
   static constexpr bool is_common = Compiled::number == NumberType::fast_float &&
-                                    Compiled::variant != Variant::general &&
+                                    Compiled::variant < Variant::general &&
                                     Compiled::work != Work::counts;
   /// A bound of 512 threads holds the compiler to 128 registers.
   using Policy = Kokkos::TeamPolicy<Gpu, Kokkos::LaunchBounds<is_common ? 512 : 256, 1>>;
@@ -41,10 +41,11 @@ struct WarpLaunch {
     const auto items = unsigned(pairs * diagonal.count);
     for (unsigned item = team.league_rank(); item < items; item += team.league_size()) {
       if (!is_first && states[item] != TileState::waiting) continue;
-      const TileState state = own.suits(Code::Data::pass, data.how)
-                                  ? run(int(item) % pairs, int(item) / pairs,
-                                        scratch.of(Warp<1>::kept(team.league_rank())))
-                                  : TileState::waiting;
+      const int pair = int(item) % pairs;
+      const TileState state =
+          own.suits(Code::Data::pass, data.how.of(pair))
+              ? run(pair, int(item) / pairs, scratch.of(Warp<1>::kept(team.league_rank())))
+              : TileState::waiting;
       Code::Team::sync();
       if (team.team_rank() == 0) states[item] = state;
     }
@@ -52,14 +53,14 @@ struct WarpLaunch {
 
  private:
   [[nodiscard]] SOFTSW_INLINE TileState run(int pair, int nth, const Scratch& memory) const {
-    const Band band = Compiled::variant == Variant::general ? data.pairs.band(pair) : Band();
+    const Band band = Compiled::variant >= Variant::general ? data.pairs.band(pair) : Band();
     if (!diagonal.has(nth, data.pairs.nodes[pair], band)) return TileState::skipped;
     // Were it in registers, so would be each address that follows from it, all through the sweep.
     Tile& tile = *reinterpret_cast<Tile*>(Warp<1>::on_chip<std::byte, sizeof(Tile), -2>());
     Code::Team::each(
         1, [&](int /*once*/) { tile = diagonal.tile(nth, pair, data.pairs.nodes[pair], band); });
     if (!has_work(data, tile) &&
-        !(tile.rows == 0 && skips_forward_pass(data) && !data.how.traces()))
+        !(tile.rows == 0 && skips_forward_pass(data) && !data.how.of(pair).traces()))
       return TileState::skipped;
     return Code::run(data, tile, memory) ? TileState::done : TileState::waiting;
   }
@@ -126,10 +127,11 @@ void queue_warps(DiagonalLaunches<Data>& launches) {
 }
 
 /// Each of these kinds of kernel is compiled in a file of its own.
-enum class KernelFile { general, special, teams };
+enum class KernelFile { general, special, teams, models };
 
 constexpr KernelFile file_of(Variant variant) {
   if (variant == Variant::general) return KernelFile::general;
+  if (variant > Variant::general) return KernelFile::models;
   return variant == Variant::team ? KernelFile::teams : KernelFile::special;
 }
 
@@ -147,5 +149,7 @@ void queue_if_special(const Kernel& kernel, DiagonalLaunches<ForwardData>& launc
 void queue_if_special(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches);
 void queue_if_in_teams(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches);
 void queue_if_in_teams(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches);
+void queue_if_of_other_models(const Kernel& kernel, DiagonalLaunches<ForwardData>& launches);
+void queue_if_of_other_models(const Kernel& kernel, DiagonalLaunches<BackwardData>& launches);
 
 }  // namespace softsw::detail

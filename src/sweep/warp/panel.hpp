@@ -9,8 +9,8 @@
 //
 // So a lane keeps the nodes above it, and gets the node to its left from its neighbour.
 
+#include <softsw/detail/adjoint.hpp>
 #include "base/scratch.hpp"
-#include "model/adjoint.hpp"
 #include "numbers/lane_scale.hpp"
 #include "sweep/warp/team.hpp"
 #include "tile/step_weights.hpp"
@@ -62,7 +62,7 @@ template <class Number, int States, bool Counts>
 struct alignas(Number::lanes == 1 ? 16 : vector_bytes) BackLink {
   AdjointRow<Number, States> row;
   LaneScale<Number> scale;
-  OnlyIf<Counts, GapCounts<typename Number::Values>> counts;
+  OnlyIf<Counts, StepCounts<typename Number::Values, States>> counts;
 
   static constexpr std::size_t used_bytes =
       sizeof(row) + sizeof(scale) + (Counts ? sizeof(counts) : 0);
@@ -90,7 +90,9 @@ struct WarpConfig {
   static constexpr int states = States;
   static constexpr int max_columns = Columns;
   static constexpr int panel_width = Warp::width * Columns;
-  static constexpr Variant variant = Which;
+  static constexpr Variant variant = Which > Variant::general ? Variant::general : Which;
+  static constexpr bool has_transitions = Which == Variant::transitions;
+  static constexpr bool warps = Which == Variant::warping;
   static constexpr bool has_team = Which == Variant::team;
   static constexpr bool has_plain_matrices = has_team || Which == Variant::matrices;
   using Team = TeamOf<Warp, has_team>;

@@ -22,7 +22,7 @@ struct TileWeights : StepWeights<typename Config::Number, Config::states> {
       : StepWeights<Number, Config::states>(data, &tile, Number::lanes, 0) {
     const MatchScores& matches = data.inputs.matches;
     if (Config::variant != Variant::sequences &&
-        (Config::in_registers || !is_cached(matches.letters.count)))
+        (Config::in_registers || !is_cached(matches.letters.count) || matches.letters.are_profiles))
       return;
     is_weighed = is_block_float<Number> && !Number::is_dual && !needs_scores;
     Real* entries = SkewedLetters<Config>::table(scratch);

@@ -28,7 +28,7 @@ struct PanelNodes {
   /// Its sum is that at the panel's left edge.
   [[nodiscard]] SOFTSW_INLINE Row<Number, Config::states> row_before(int i, int j) const {
     const Number sum = left != nullptr ? left[i].sum : Number::zero();
-    if (j > first_column) return {above(i + 1, j - 1), above(i, j - 1).total(), sum};
+    if (j > first_column) return {above(i + 1, j - 1), above(i, j - 1).onward(), sum};
     return {left != nullptr ? left[i].node : Cell::all(Number::zero()),
             table.diagonals(i).template of_lane<Number>(0), sum};
   }

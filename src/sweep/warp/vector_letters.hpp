@@ -31,7 +31,21 @@ class SkewedLetters<Config, false> {
   SOFTSW_INLINE SkewedLetters(const Letters& letters, const Real* table, const PanelCells& cells,
                               Scratch& scratch)
       : panel_(cells.panel) {
+    if (is_cached(letters.count)) {
+      for (int j = 0; j < panel_.per_lane * width; ++j)
+        columns_[j / width][j % width] = cells.letter_of_column(letters, j);
+    }
     if (table != nullptr) make_profiles(letters, table, cells, scratch);
+  }
+
+  /// For a caller's profile, whose rows share nothing: the panel's scores in one of them.
+  SOFTSW_OUTLINE void look_up_row(const MatchScores& profile, std::int64_t pair, std::int64_t row,
+                                  Real* to) const {
+    Values entries[max_cached_letters / width] = {};
+    for (int letter = 0; row >= 0 && letter <= profile.letters.count; ++letter)
+      reinterpret_cast<Real*>(entries)[letter] = profile.against<Real>(pair, row, letter);
+    for (int k = 0; k < panel_.per_lane; ++k)
+      reinterpret_cast<Values*>(to)[k] = look_up_32(entries, columns_[k]);
   }
 
   template <Pass Way>
@@ -53,9 +67,6 @@ class SkewedLetters<Config, false> {
   SOFTSW_OUTLINE void make_profiles(const Letters& letters, const Real* table,
                                     const PanelCells& cells, Scratch& scratch) {
     const int vectors = panel_.per_lane;
-    typename Config::Integers columns[Config::max_columns];
-    for (int j = 0; j < vectors * width; ++j)
-      columns[j / width][j % width] = cells.letter_of_column(letters, j);
     auto* profiles = scratch.take<Values>(max_cached_letters * vectors);
     profiles_ = reinterpret_cast<Real*>(profiles);
 
@@ -71,7 +82,7 @@ class SkewedLetters<Config, false> {
         const auto* entries =
             reinterpret_cast<const Values*>(table + std::ptrdiff_t{letter} * max_cached_letters);
         for (int k = 0; k < vectors; ++k)
-          profiles[made * vectors + k] = look_up_32(entries, columns[k]);
+          profiles[made * vectors + k] = look_up_32(entries, columns_[k]);
         number_of[letter] = made++;
       }
       starts_[place_of(i)] = number_of[letter] * vectors * width;
@@ -79,6 +90,8 @@ class SkewedLetters<Config, false> {
   }
 
   const Panel& panel_;
+  /// The letters of the panel's columns, side by side.
+  typename Config::Integers columns_[Config::max_columns];
   Real* profiles_ = nullptr;
   /// Of each row's profile.
   std::uint32_t starts_[max_fast_tile_side + 2 * width];

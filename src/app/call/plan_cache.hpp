@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <list>
 
-namespace softsw::python {
+namespace softsw::jobs {
 
 /// The plans of the last few kinds of call. One that is outgrown gives way to one with room to
 /// spare.
 class PlanCache {
  public:
-  jobs::Caller& caller_for(const jobs::Device& device, jobs::PlanSettings settings) {
+  Caller& caller_for(const Device& device, PlanSettings settings) {
     const auto found = std::find_if(plans_.begin(), plans_.end(), [&](const Kept& kept) {
       return kept.device == device && kept.settings.resembles(settings);
     });
@@ -24,12 +24,11 @@ class PlanCache {
       plans_.pop_front();
     }
     if (plans_.size() == most_plans) plans_.pop_back();
-    plans_.push_front({device, settings, jobs::Caller::make(device, settings)});
+    plans_.push_front({device, settings, Caller::make(device, settings)});
     ++made_;
     return *plans_.front().caller;
   }
 
-  void clear() { plans_.clear(); }
   [[nodiscard]] std::int64_t made() const { return made_; }
 
  private:
@@ -37,24 +36,24 @@ class PlanCache {
   static constexpr std::size_t most_plans = 6;
 
   struct Kept {
-    jobs::Device device;
-    jobs::PlanSettings settings;
-    std::unique_ptr<jobs::Caller> caller;
+    Device device;
+    PlanSettings settings;
+    std::unique_ptr<Caller> caller;
   };
 
   /// Settings that cover both, unless shapes so unlike would take much more memory than either.
-  static jobs::PlanSettings grown(const jobs::Device& device, const jobs::PlanSettings& earlier,
-                                  const jobs::PlanSettings& wanted) {
-    jobs::PlanSettings both = earlier;
+  static PlanSettings grown(const Device& device, const PlanSettings& earlier,
+                            const PlanSettings& wanted) {
+    PlanSettings both = earlier;
     for (const auto axis : {&Shape::pairs, &Shape::rows, &Shape::columns}) {
       const std::int64_t extent = wanted.capacity.*axis;
       if (extent > both.capacity.*axis) both.capacity.*axis = extent + extent / 4;
     }
     constexpr std::size_t little = 64 << 20;
     const std::size_t either =
-        std::max(jobs::workspace_bytes(device, wanted), jobs::workspace_bytes(device, earlier));
+        std::max(workspace_bytes(device, wanted), workspace_bytes(device, earlier));
     try {
-      return jobs::workspace_bytes(device, both) <= 2 * either + little ? both : wanted;
+      return workspace_bytes(device, both) <= 2 * either + little ? both : wanted;
     } catch (const Error&) {  // It is past the memory limit.
       return wanted;
     }
@@ -65,4 +64,4 @@ class PlanCache {
   std::int64_t made_ = 0;
 };
 
-}  // namespace softsw::python
+}  // namespace softsw::jobs

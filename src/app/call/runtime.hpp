@@ -1,13 +1,14 @@
 #pragma once
 
-// Kokkos inside a Python process. Any thread may call these, and they take turns.
+// Kokkos inside a program that knows nothing of it, in Python or C. Any thread may call these, and
+// they take turns.
 
 #include "app/call/caller.hpp"
 
 #include <functional>
 #include <string>
 
-namespace softsw::python {
+namespace softsw::jobs {
 
 /// Only then may arrays be on a GPU.
 bool has_cuda();
@@ -22,11 +23,18 @@ struct Place {
 /// next two be called. Brief work on the CPU stays on the caller's thread, and has only that.
 void at_place(const Place& place, bool is_brief, const std::function<void()>& work);
 
-/// On a GPU it only queues the call, even into a capture. The call's shape must be set.
-void queue(const jobs::Call& call, const Place& place);
+/// Whether one thread would be done with so many cells before it had woken another.
+inline bool is_brief(double cells) { return cells <= 1 << 17; }
+
+/// On a GPU it only queues the call, even into a capture. The call's shape must be set. Its plan is
+/// kept for the owner's later calls.
+void queue(const Call& call, const Place& place, const void* owner = nullptr);
 
 /// A plan for this call alone, which may wait.
-std::unique_ptr<jobs::Caller> own_caller(const jobs::Call& call, const Place& place);
+std::unique_ptr<Caller> own_caller(const Call& call, const Place& place);
+
+/// Frees the plans that `queue` has kept for it.
+void forget(const void* owner);
 
 /// By `queue`, in this process.
 std::int64_t plans_made();
@@ -36,7 +44,7 @@ std::int64_t plans_made();
 void with_backend(std::string backend, int threads,
                   const std::function<void(const std::string&)>& use);
 
-/// Ends Kokkos. Later calls are refused.
+/// Ends Kokkos, if it was started here. Later calls are refused.
 void shut_down();
 
-}  // namespace softsw::python
+}  // namespace softsw::jobs

@@ -2,14 +2,14 @@
 
 #include "base/text.hpp"
 #include "model/names.hpp"
+#include "plan/call.hpp"
 #include "sources/alphabets.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <map>
 #include <sstream>
 
-namespace softsw::python {
+namespace softsw::jobs {
 
 using detail::named;
 
@@ -41,14 +41,17 @@ inline void set_option(Options& options, const std::string& name, const std::str
 
 /// Reads "name=value" pairs, with a comma after each, in the order of `option_names`. A list has
 /// `+` between its items. Programs that PyTorch or JAX has exported hold this text.
-inline Options parse_options(std::string_view text) {
-  Options options;
+inline detail::Call call_with(std::string_view text) {
+  static const detail::Names<detail::Warping> warpings{{"dtw", detail::Warping::dtw},
+                                                       {"monotonic", detail::Warping::monotonic}};
+  detail::Call call;
   std::istringstream pairs{std::string(text)};
   for (std::string name, word; std::getline(pairs, name, '=') && std::getline(pairs, word, ',');) {
     if (name == "free_ends") std::replace(word.begin(), word.end(), '+', ',');
-    set_option(options, name, word);
+    if (name == "warping") call.warping = named(name, word, warpings);
+    set_option(call.options, name, word);
   }
-  return options;
+  return call;
 }
 
 inline std::vector<std::string> option_names() {
@@ -59,19 +62,8 @@ inline std::vector<std::string> option_names() {
   return names;
 }
 
-/// Each preset's model, as the word for each option.
-inline auto preset_options() {
-  std::map<std::string, std::map<std::string, std::string>> words;
-  for (const std::string& name : preset_names()) {
-    detail::for_each_model_option([&](const auto& option) {
-      words[name][option.name_with('_')] = option.value_in(preset(name));
-    });
-  }
-  return words;
-}
-
 inline Decoder parse_decoder(std::string_view name) {
   return named("decoder", name, detail::decoder_names);
 }
 
-}  // namespace softsw::python
+}  // namespace softsw::jobs

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/node.hpp"
-#include "model/rules.hpp"
+#include <softsw/detail/node.hpp>
 
 namespace softsw::detail {
 
@@ -18,18 +17,32 @@ SOFTSW_INLINE Number matched(const Number& match, One /*start*/, const Number& d
   return multiply_add(match, diagonal, match);
 }
 
+// A weight of starting or ending in a node, with the transition for that if the model has one.
+
+template <class Number, int States, class Across, class Weight>
+SOFTSW_INLINE Weight starting(const Steps<Number, States, Across>& steps, const Weight& weight) {
+  if constexpr (States == general_states) return steps.start * weight;
+  return weight;
+}
+
+template <class Number, int States, class Across>
+SOFTSW_INLINE Number ended(const Steps<Number, States, Across>& steps, const Number& weight) {
+  if constexpr (States == general_states) return steps.end * weight;
+  return weight;
+}
+
 /// The recurrence of smooth Smith-Waterman. Every model, schedule and back end runs this one.
 ///
 /// Z[i][j] holds the total weight exp(score / T) of the alignments that reach node (i, j), by their
-/// last step. A match starts an alignment or extends one, and a gap step weighs each state apart:
+/// last step. A match starts an alignment or extends one, and each step weighs the states apart:
 ///
-///     Z[i][j].match  = match * (start + total of Z[i-1][j-1])
+///     Z[i][j].match  = match * (start + total of (onward * Z[i-1][j-1]))
 ///     Z[i][j].down   = total of (down * Z[i-1][j])
 ///     Z[i][j].across = total of (across * Z[i][j-1])
 ///
-/// `start` is 1 in the local mode, and else 0. The score is T * log(sum of the alignments that
-/// end). A Row walks along i from left to right, and holds what the next node needs from those
-/// before.
+/// `onward` is 1 unless the model has transitions. `start` is 1 in the local mode, and else 0. The
+/// score is T * log(sum of the alignments that end). A Row walks along i from left to right, and
+/// holds what the next node needs from those before.
 template <class Number, int States>
 struct Row {
   using Cell = Node<Number, States>;
@@ -53,7 +66,8 @@ struct Row {
                                                 const Left& left, const Start& start) {
     // In this order, a node can take the registers of the one above it.
     const Number from_above = above.weighed(steps.down);
-    return {{matched(steps.match, start, diagonal), from_above, left.weighed(steps.across)}};
+    return {{matched(steps.match, starting(steps, start), diagonal), from_above,
+             left.weighed(steps.across)}};
   }
 
   /// Gives the node that follows three neighbours, and adds the alignments that end there to `sum`.
@@ -70,18 +84,20 @@ struct Row {
           multiply_add(steps.down.total(), above.total(), arrived.after(match));
       node = {{multiply_add(steps.across.total(), left.total(), from_above).normalised()}};
     } else {
-      zip(node, arrived, [](Number& to, const Number& z) SOFTSW_LAMBDA { to = z.normalised(); });
+      for (int s = 0; s < 3; ++s) node.state[s] = arrived.state[s].normalised();
+      if constexpr (States == general_states)
+        node.state[3] = node.weighed(steps.onward).normalised();
     }
-
     // A sweep finds NaN and overflow by the row's sum. So that sees every state.
     const Number all = node.total();
     if (ending == Ending::any) {
-      sum = sum + all.where(is_inside, Number::zero());
+      sum = sum + ended(steps, all).where(is_inside, Number::zero());
     } else if (ending == Ending::corner) {
       sum = all.propagate_nan(sum).where(is_inside, sum);
     } else {
       const Number last = ending == Ending::match ? arrived.after(match) : steps.match * diagonal;
-      sum = sum + last.normalised().propagate_nan(all).where(is_inside, Number::zero());
+      sum =
+          sum + ended(steps, last).normalised().propagate_nan(all).where(is_inside, Number::zero());
     }
     return node;
   }
@@ -90,10 +106,34 @@ struct Row {
   template <class Condition>
   SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
                              const Number& start, Ending ending, Condition is_inside) {
-    const Number next_diagonal = above.total();
+    const Number next_diagonal = above.onward();
     left = next(steps, diagonal, above, left, start, ending, is_inside, sum);
     diagonal = next_diagonal;
     return left;
+  }
+
+  /// What the next node's match extends.
+  [[nodiscard]] SOFTSW_INLINE Number before_match(const Steps<Number, States>& /*steps*/,
+                                                  const Cell& /*above*/) const {
+    return diagonal;
+  }
+
+  // In time warping the three steps have a common factor, so a node is a match from any neighbour.
+
+  [[nodiscard]] SOFTSW_INLINE Number before_match(const WarpingSteps<Number>& steps,
+                                                  const Cell& above) const {
+    return sum_of(diagonal, above.total(), steps.across * left.total());
+  }
+
+  /// `left` is not normalised, so that the next node need not wait for that. It lasts a few dozen.
+  template <class Condition>
+  SOFTSW_INLINE Cell advance(const WarpingSteps<Number>& steps, const Cell& above,
+                             const Number& /*start*/, Ending /*corner*/, Condition is_inside) {
+    left = {{steps.match * before_match(steps, above)}};
+    diagonal = above.onward();
+    const Number node = left.total().normalised();
+    sum = node.where(is_inside, sum);
+    return {{node}};
   }
 };
 

@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-namespace softsw::python {
+namespace softsw::jobs {
 
 /// Does all work on one thread of its own. Old Kokkos runs OpenMP only where it was initialised,
 /// and after a fork OpenMP hangs on any thread that had used it. It must never be destroyed.
@@ -48,4 +48,4 @@ class OwnerThread {
   std::exception_ptr failure_;
 };
 
-}  // namespace softsw::python
+}  // namespace softsw::jobs

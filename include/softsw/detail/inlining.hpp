@@ -35,6 +35,9 @@
 #endif
 // What a step fetches for the next then needs no move between registers.
 #define SOFTSW_UNROLL_TWICE SOFTSW_ON_GPU(_Pragma("unroll 2"), )
+#define SOFTSW_UNROLL_ON_GPU SOFTSW_ON_GPU(_Pragma("unroll"), )
+#define SOFTSW_NO_UNROLL SOFTSW_ON_GPU(_Pragma("unroll 1"), )
+
 #define SOFTSW_INLINE SOFTSW_FUNCTION inline SOFTSW_LAMBDA
 
 // A function of its own.
