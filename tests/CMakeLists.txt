@@ -52,8 +52,8 @@ target_link_libraries(softsw_tests PRIVATE softsw_host_tests softsw_view_tests)
 
 if(TARGET softsw_command)
   target_sources(softsw_host_tests PRIVATE align_test.cpp command_test.cpp evalues_test.cpp
-                 hardship_test.cpp manual_test.cpp reads_test.cpp screening_test.cpp search_test.cpp
-                 stored_test.cpp)
+                 hardship_test.cpp manual_test.cpp profile_search_test.cpp reads_test.cpp
+                 screening_test.cpp search_test.cpp stored_test.cpp)
   target_link_libraries(softsw_host_tests PUBLIC softsw_plots)
 
   add_executable(softsw_without_mpi ${PROJECT_SOURCE_DIR}/src/app/cli/launch.cpp)

@@ -192,10 +192,12 @@ TEST_F(Significance, ABiasDependsOnlyOnTheLettersNearIt) {
 TEST_F(Significance, TheTailIsHeavierForAQueryWithThePatternOfRealProteins) {
   const std::string hemoglobin =
       run("softsw fasta '" SOFTSW_SOURCE_DIR "'/docs/data/hemoglobin.fa | tail -1").out;
-  EXPECT_LT(search_detail::tail_slope(hemoglobin), 0.93);
-  EXPECT_GT(search_detail::tail_slope(drawn(protein, 20000)), 0.97);
-  for (const char* plain : {"", "W", "XXXXXXXXXXXXXXXX"})
-    EXPECT_EQ(search_detail::tail_slope(plain), 0.985);
+  const auto slope_of = [](const std::string& letters) {
+    return search_detail::tail_slope({"", letters, {}, std::int64_t(letters.size())});
+  };
+  EXPECT_LT(slope_of(hemoglobin), 0.93);
+  EXPECT_GT(slope_of(drawn(protein, 20000)), 0.97);
+  for (const char* plain : {"", "W", "XXXXXXXXXXXXXXXX"}) EXPECT_EQ(slope_of(plain), 0.985);
 }
 
 TEST_F(Significance, APathEndsWhereAnExactBlockEnds) {

@@ -17,8 +17,8 @@ namespace softsw {
 
 /// The files of one side of a search.
 struct Database {
-  /// Sequences; the prefix of what `softsw embed` has written; or, with `lengths`, a .npy file of
-  /// positions x features.
+  /// Sequences, or for queries profiles; the prefix of what `softsw embed` has written; or, with
+  /// `lengths`, a .npy file of positions x features.
   std::string path;
   /// For embeddings: a .npy file with the length of each record.
   std::optional<std::string> lengths = {};
@@ -37,6 +37,8 @@ enum class HitColumns {
   /// As with `--format blast6`: the twelve of BLAST's `-outfmt 6`, with no header. It needs
   /// E-values, and takes the `best` decoder.
   blast6,
+  /// As with `--format a3m`: each query, and then its hits, aligned to it.
+  a3m,
 };
 
 /// Which strand of a query of DNA or RNA is aligned. With `both`, the better one is given.
@@ -112,11 +114,20 @@ struct Search {
   std::optional<std::int64_t> hits = {};
   /// The greatest E-value that is kept. By default, 10.
   std::optional<double> evalue = {};
-  /// By default, E-values. But embeddings, another model, or any scoring but the alphabet are
-  /// ranked by score, unless `evalue`, `database_size` or the columns ask for E-values.
+  /// By default, E-values. But arrays, the embeddings of another language model, another model, or
+  /// any scoring but the alphabet are ranked by score, unless `evalue`, `database_size` or the
+  /// columns ask for E-values.
   std::optional<Rank> rank = {};
   /// For a database in shards: the records of the whole. By default, those of the targets.
   std::optional<std::int64_t> database_size = {};
+
+  /// Whether the queries' file is one alignment, in A3M or aligned FASTA, to make a profile of.
+  /// Files of HMMER 3 and Stockholm are known by their first line.
+  bool is_profile = false;
+  /// The most searches for each query. Each after the first has a profile of the last one's hits.
+  std::int64_t iterations = 1;
+  /// A file for the profile that each query was last searched with, in HMMER 3's format.
+  std::optional<std::string> save_profile = {};
 };
 
 /// What one MPI process has done.

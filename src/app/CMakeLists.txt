@@ -21,7 +21,7 @@ endif()
 find_package(ZLIB REQUIRED)
 find_package(LibArchive 3.3.3 REQUIRED)
 add_library(softsw_tools STATIC $<TARGET_OBJECTS:softsw_calls>
-  align/aligner.cpp align/background.cpp align/balance.cpp align/long_targets.cpp
+  align/a3m.cpp align/aligner.cpp align/background.cpp align/balance.cpp align/long_targets.cpp align/lookups.cpp
   align/pair_driver.cpp align/protein_table.cpp align/readable.cpp align/report.cpp
   align/scoring.cpp align/strands.cpp call/job.cpp call/openblas.cpp io/batch_files.cpp
   io/embedded_proteins.cpp io/embedding_reader.cpp io/input_file.cpp io/line_reader.cpp io/npy.cpp

@@ -106,6 +106,10 @@ Search SequenceOptions::for_search() const {
   request.evalue = number("evalue");
   request.rank = choice("rank", align::rank_names);
   request.database_size = count("database_size");
+  request.is_profile = is_set("profile");
+  request.iterations = count("iterations").value_or(request.iterations);
+  request.save_profile = text("save_profile");
+  if (is_set("a3m")) request.columns = HitColumns::a3m;
   request.exclude_self = is_set("exclude_self");
   request.checkpoint = text("checkpoint").value_or("");
   request.checkpoint_every = number("checkpoint_every").value_or(request.checkpoint_every);

@@ -219,6 +219,12 @@ RecordSet open_file(const nb::bytes& path) {
   return records;
 }
 
+RecordSet open_queries(const nb::bytes& path) {
+  RecordSet records;
+  in_pythons_terms([&, name = string_of(path)] { records.unread.emplace(name); });
+  return records;
+}
+
 RecordSet open_text(const std::string& name, const nb::bytes& text) {
   const io::InputFile file(name, string_of(text));
   RecordSet records;
@@ -226,21 +232,30 @@ RecordSet open_text(const std::string& name, const nb::bytes& text) {
   return records;
 }
 
-using Vectors = nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+template <class Value, int Axes>
+using Held = nb::ndarray<const Value, nb::ndim<Axes>, nb::c_contig, nb::device::cpu>;
 
-/// It holds only the array's address, since to let go of an array takes the GIL.
+/// It holds only the address of the vectors or codes, since to let go of an array takes the GIL.
+template <class Value>
 RecordSet open_proteins(const std::string& name, bool are_queries, Strings letters,
-                        const Vectors& vectors) {
-  const auto values = [data = vectors.data()](std::int64_t first, std::int64_t count) {
+                        const Held<Value, 2>& stored, const Held<float, 3>& books,
+                        const std::string& model) {
+  const auto values = [data = stored.data()](std::int64_t first, std::int64_t count) {
     return std::vector<float>(data + first, data + first + count);
   };
+  io::Codebooks codebooks{std::int64_t(books.shape(2)),
+                          {books.data(), books.data() + books.size()}};
+  const bool is_compact = sizeof(Value) == 1;
+  if (stored.shape(1) != (is_compact ? io::Codebooks::books : books.shape(2)) ||
+      books.shape(0) * books.shape(1) !=
+          (is_compact ? io::Codebooks::books * io::Codebooks::entries : 0))
+    refuse(name, " does not have the shapes that embed gives");
   RecordSet records{
       {},
-      std::make_shared<io::EmbeddedProteins>(name, are_queries, Strings(), std::move(letters),
-                                             std::int64_t(vectors.shape(1)), values)};
-  if (records.census().positions != std::int64_t(vectors.shape(0)))
-    refuse(name, " has ", vectors.shape(0), " vectors for ", records.census().positions,
-           " letters");
+      std::make_shared<io::EmbeddedProteins>(name, model, are_queries, Strings(),
+                                             std::move(letters), std::move(codebooks), values)};
+  if (records.census().positions != std::int64_t(stored.shape(0)))
+    refuse(name, " has ", stored.shape(0), " vectors for ", records.census().positions, " letters");
   return records;
 }
 
@@ -268,9 +283,20 @@ void bind_sequences(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::class_<RecordSet>(module, "RecordSet")
       .def_static("of_file", open_file, arg("path"))
+      .def_static("of_query_file", open_queries, arg("path"))
+      .def_static(
+          "of_query_text",
+          [](const std::string& name, const nb::bytes& text) {
+            return RecordSet{{}, {}, io::InputFile(name, string_of(text))};
+          },
+          arg("name"), arg("text"))
       .def_static("of_text", open_text, arg("name"), arg("text"))
-      .def_static("of_proteins", open_proteins, arg("name"), arg("are_queries"), arg("letters"),
-                  arg("vectors").noconvert(), nb::keep_alive<0, 4>())
+      .def_static("of_proteins", open_proteins<float>, arg("name"), arg("are_queries"),
+                  arg("letters"), arg("stored").noconvert(), arg("codebooks"), arg("model"),
+                  nb::keep_alive<0, 4>())
+      .def_static("of_proteins", open_proteins<std::uint8_t>, arg("name"), arg("are_queries"),
+                  arg("letters"), arg("stored").noconvert(), arg("codebooks"), arg("model"),
+                  nb::keep_alive<0, 4>())
       .def("read", read_all);
   nb::class_<SteppedRun>(module, "SteppedRun")
       .def("step", &SteppedRun::step)

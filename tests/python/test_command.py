@@ -262,3 +262,22 @@ def test_the_manuals_examples_run(python, monkeypatch, name):
     monkeypatch.chdir(DATA.parents[1])
     [example] = re.findall(r"```python\n(.*?)```", Path(name).read_text(), re.DOTALL)
     assert python("-c", example).splitlines() == re.findall(r"  # (.*)", example)
+
+
+def test_searches_with_profiles_as_the_command_does(database, tmp_path):
+    query, saved = DATA / "myoglobin.fa", tmp_path / "saved.hmm"
+    flags = "--iterations", "2", "--evalue", "1", "--quiet"
+    found = softsw.search(query, database, iterations=2, evalue=1, save_profile=saved)
+    assert_same(found, command("search", query, database, *flags))
+    assert_same(softsw.search(saved.read_text(), database), command("search", saved, database))
+    text = softsw.search_a3m(query, database, iterations=2, evalue=1)
+    assert text == command("search", query, database, *flags, "--format", "a3m")
+    assert softsw.search(text, database, profile=True)[0].target == found[0].target
+    text = softsw.search_a3m({"my query": QUERY}, {"t": TARGET}, decode="best")
+    assert re.fullmatch(r">my_query\nWWWWCCCC\n>t 1-10 evalue=\S+\nWWWWaaCCCC\n", text)
+
+
+def test_align_writes_the_likely_matches(tmp_path):
+    softsw.align("WCH", "WCH", matches=tmp_path / "m.tsv", least_probability=0.5)
+    rows = [line.split()[:3] for line in (tmp_path / "m.tsv").read_text().splitlines()[1:]]
+    assert rows == [["0", str(nth), str(nth)] for nth in range(3)]

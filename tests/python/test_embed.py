@@ -202,7 +202,7 @@ def test_the_script_finds_the_files_among_the_flags(files, database, capfd):
 def test_resumes_a_checkpoint_that_holds_the_self_hits(tmp_path, capsys):
     folder = shutil.copytree(DATA / "checkpoint-2-embeddings", tmp_path / "saved")
     sides = [DATA / "embeddings-1" / "database.npy"] * 2
-    options = {"exclude_self": True, "top": 2, "backend": "serial"}
+    options = {"exclude_self": True, "top": 2, "rank": "score", "backend": "serial"}
     resumed = softsw.search(*sides, checkpoint=folder, progress=True, **options)
     assert "resuming" in capsys.readouterr().err
     wanted = softsw.search(*sides, **options)
@@ -237,6 +237,108 @@ def test_the_command_refuses_queries_that_were_not_embedded_for_the_database(fil
         done = subprocess.run([_program.find_program(), *arguments.split()], capture_output=True)
         assert (done.returncode, cause.encode() in done.stderr) == (1, True)
     assert "has another whitening" in search_command("own", "db").stderr
+
+
+def test_opens_a_database_of_format_2():
+    folder = DATA / "embeddings-2"
+    hits = softsw.search(folder / "queries.npy", folder / "database.npy", top=1)
+    assert [(hit.target, hit.cigar) for hit in hits] == [("p2", "30M")]
+    assert hits[0].score == pytest.approx(81.04427, rel=1e-5)
+
+
+MANY = {f"p{nth}": protein(40 + nth % 50, nth) for nth in range(80)}
+
+
+@pytest.fixture(scope="module")
+def known_model(model, tmp_path_factory):
+    """It has only the name of the model whose E-values are known."""
+    return shutil.copytree(model, tmp_path_factory.mktemp("known") / "esm2_t6_8M")
+
+
+def test_a_compact_database_scores_as_its_decoded_vectors(model, tmp_path):
+    compact, whole = (
+        softsw.embed(MANY, model, output=tmp_path / "db"),
+        softsw.embed(MANY, model, whole=True),
+    )
+    assert np.load(tmp_path / "db.npy").nbytes == 8 * len(whole.vectors)
+    assert np.linalg.norm(compact.vectors - whole.vectors) < 0.2 * np.linalg.norm(whole.vectors)
+    np.testing.assert_array_equal(np.concatenate(list(compact)), compact.vectors)
+    queries = softsw.embed(
+        {"q": MANY["p7"][3:], "none": ""}, database=compact, output=tmp_path / "q"
+    )
+    hits = softsw.search(queries, compact)
+    assert (hits[0].target, hits[0].cigar) == ("p7", "44M")
+    keywords = {"gap_open": -4, "gap_extend": -0.4, "preset": "dedal"}
+    for hit in hits:
+        matrix = queries[0] @ compact[int(hit.target[1:])].T
+        assert hit.score == pytest.approx(softsw.score(matrix, **keywords), rel=1e-5)
+    assert_same(search_command(tmp_path / "q", tmp_path / "db").stdout, hits)
+    assert softsw.search(compact, compact, top=1)[5].target == "p5"
+    assert softsw.align(queries, compact)[7].cigar == "44M"
+
+    lengths = [
+        f"--{side}-lengths={tmp_path / each}.lengths.npy"
+        for side, each in [("query", "q"), ("target", "db")]
+    ]
+    assert (
+        "is compact"
+        in search_command(tmp_path / "q.npy", tmp_path / "db.npy", "--gap=-1", *lengths).stderr
+    )
+    softsw.embed(MANY, model, output=tmp_path / "db", whole=True)
+    assert not (tmp_path / "db.codebooks.npy").exists()
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_an_interrupted_run_resumes(model, tmp_path, monkeypatch, whole):
+    monkeypatch.setattr(_embedding, "SAMPLE_LETTERS", 1000)
+    monkeypatch.setattr(_embedding, "GROUP_LETTERS", 500)
+    expected, seen = softsw.embed(MANY, model, whole=whole), []
+
+    def embed(sequences, most):
+        def counting(network, group):
+            seen.extend(group)
+            if len(seen) > most:
+                raise KeyboardInterrupt
+            return embedding(network, group)
+
+        seen.clear()
+        monkeypatch.setattr(LanguageModel, "__call__", counting)
+        return softsw.embed(sequences, model, output=tmp_path / "db", whole=whole)
+
+    embedding = LanguageModel.__call__
+    for sequences in list(MANY.values())[::-1], MANY:
+        with pytest.raises(KeyboardInterrupt):
+            embed(sequences, 70)
+        assert [path.name for path in tmp_path.iterdir()] == ["db.partial"]
+    with (tmp_path / "db.partial" / "draft.npy").open("ab") as file:
+        file.write(b"half a group")
+    resumed = embed(MANY, 35)
+    assert np.isclose(resumed.vectors, expected.vectors, atol=1e-3).all(1).mean() > 0.99
+    assert not (tmp_path / "db.partial").exists()
+
+
+def test_the_known_model_has_evalues_and_every_format(known_model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    database, letters = softsw.embed(MANY, known_model, output="db"), MANY["p47"][2:]
+    queries = softsw.embed({"q": letters}, database=database, output="q")
+    hits = softsw.search(queries, database)
+    assert hits[0].target == "p47"
+    assert [hit.evalue for hit in hits] == sorted(hit.evalue for hit in hits)
+    assert hits[0].evalue < 1e-6 < hits[1].evalue <= hits[-1].evalue <= 10
+    assert hits[0].evalue == pytest.approx(80 * 85 * 87 / 2 ** hits[0].bits, rel=0.05)
+    assert_same(search_command("q", "db").stdout, hits)
+    assert softsw.search(queries, database, top=2) == hits[:2]
+    assert softsw.search(queries, database, rank="score")[0].evalue is None
+
+    def strong(form):
+        return search_command("q", "db", "--evalue=1e-6", "--format", form).stdout
+
+    assert strong("blast6").startswith("q\tp47\t100.000\t85\t0\t0\t1\t85\t3\t87\t")
+    assert strong("paf").startswith("q\t85\t0\t85\t+\tp47\t87\t2\t87\t85\t85\t")
+    assert strong("a3m").splitlines()[1::2] == [letters, letters]
+    assert softsw.search_a3m(queries, database, evalue=1e-6) == strong("a3m")
+    with pytest.raises(ValueError, match="only for the default scoring"):
+        softsw.search(queries, database, evalue=1, gap=-3)
 
 
 def test_opens_a_database_of_format_1():
@@ -303,7 +405,7 @@ def test_refusals(files, model, database):
         (lambda: softsw.embed("ACD", database="lost"), "database is 'lost'"),
         (lambda: softsw.embed(["", "-"], model), "no letters"),
         (lambda: softsw.search(database, "ACD"), "targets must be too"),
-        (lambda: softsw.search(database, database, evalue=1), "E-values need sequences"),
+        (lambda: softsw.search(database, database, evalue=1), "only for a model with esm2_t6_8M"),
         (lambda: softsw.search("ACD", database, exclude_self=True), "must be the same"),
         (lambda: softsw.align("ACD", database, paired=True), "queries has 1 and targets has 24"),
     ]:

@@ -88,7 +88,7 @@ def test_matches_are_the_likely_cells(module, scores):
 
 
 def test_the_read_likelihood_example_runs(python):
-    assert python(EXAMPLE).split()[1::2] == ["-1.255", "-4.729"]
+    assert python(EXAMPLE).split()[1::2] == ["-1.255", "-4.732"]
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ struct AdjointRow {
     const auto upward = steps.down * decltype(after)::all(after.after(down));
     const auto leftward = steps.across * decltype(after)::all(after.after(across));
 
-    Steps<Number, States> uses;
+    // In place: g++ would copy it through memory, and so compute what nobody reads.
+    BackStep back;
+    Steps<Number, States>& uses = back.uses;
     uses.match = multiply_add(forward.diagonal, extended, started);
     uses.down = above * upward;
     uses.across = forward.left * leftward;
@@ -81,7 +83,8 @@ struct AdjointRow {
     for (int s = 0; s < states; ++s)
       from_right.state[s] = leftward.state[s].where(is_inside, Number::zero());
     from_diagonal = extended.where(is_inside, Number::zero());
-    return {column, uses};
+    back.column = column;
+    return back;
   }
 
   /// For time warping. `forward.diagonal` is its `before_match`, and what goes to the left is not

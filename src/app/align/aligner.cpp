@@ -2,6 +2,7 @@
 
 #include "app/align/cigar.hpp"
 #include "app/align/long_targets.hpp"
+#include "app/align/lookups.hpp"
 #include "app/align/packing.hpp"
 #include "app/align/strands.hpp"
 #include "app/call/session.hpp"
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -113,15 +115,28 @@ void Aligner::check_pair(const PairLengths& lengths, Detail detail) const {
   }
 }
 
-std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<RecordPair>& pairs,
-                                                          Detail detail, bool has_matrices) const {
-  std::vector<std::size_t> order(pairs.size());
-  std::iota(order.begin(), order.end(), 0);
-  if (detail == Detail::score && !has_matrices && !pairs.empty() && has_strips()) {
+Aligner::Batches Aligner::batches_of(const std::vector<RecordPair>& pairs, Detail detail,
+                                     bool has_matrices) const {
+  std::map<const io::Record*, std::vector<std::size_t>> by_profile;
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const io::Record* query = pairs[nth].query;
+    by_profile[query->profile || !query->lookups.empty() ? query : nullptr].push_back(nth);
+  }
+  Batches batches;
+  for (auto& [profile, order] : by_profile)
+    add_batches(batches, pairs, std::move(order), detail, has_matrices);
+  return batches;
+}
+
+void Aligner::add_batches(Batches& batches, const std::vector<RecordPair>& pairs,
+                          std::vector<std::size_t> order, Detail detail, bool has_matrices) const {
+  const bool suits_strips =
+      !pairs[order.front()].query->profile || method_.options.precision == Precision::fast;
+  if (detail == Detail::score && !has_matrices && suits_strips && has_strips()) {
     // A plan sorts these itself, and is quickest with all that share a sequence at once.
-    const auto pair_at = [&](std::int64_t nth) { return pairs[nth]; };
-    if (!jobs::is_gpu(method_.backend) || detail::grid_of(std::int64_t(pairs.size()), pair_at))
-      return {order};
+    const auto pair_at = [&](std::int64_t nth) { return pairs[order[nth]]; };
+    if (!jobs::is_gpu(method_.backend) || detail::grid_of(std::int64_t(order.size()), pair_at))
+      return batches.push_back(std::move(order));
   }
   const auto order_of = [&](std::size_t pair) {
     const auto [rows, columns] = pairs[pair].lengths();
@@ -140,26 +155,26 @@ std::vector<std::vector<std::size_t>> Aligner::batches_of(const std::vector<Reco
     return std::int64_t(detail == Detail::posterior ? detail::Band().cells(lengths)
                         : holds_cells               ? held_cells(lengths) / (is_light ? 8 : 1)
                                                     : 0) +
-           (lengths.rows + lengths.columns + 1) * (8 + features_ / 2);
+           (lengths.rows + lengths.columns + 1) * (8 + (has_matrices ? 0 : features_ / 2));
   };
   const std::int64_t most =
       std::int64_t{1 << 20} * std::min(jobs::backend_threads(method_.backend), 32);
-  std::vector<std::vector<std::size_t>> batches;
   PairLengths longest;
   for (const std::size_t pair : order) {
     const PairLengths lengths = pairs[pair].lengths();
     longest = {std::max(longest.rows, lengths.rows), std::max(longest.columns, lengths.columns)};
-    if (batches.empty() || size_of(longest) > most / std::int64_t(batches.back().size() + 1)) {
+    if (pair == order.front() ||
+        size_of(longest) > most / std::int64_t(batches.back().size() + 1)) {
       batches.emplace_back();
       longest = lengths;
     }
     batches.back().push_back(pair);
   }
-  return batches;
 }
 
 io::HostBatch<float> Aligner::packed(const std::vector<RecordPair>& pairs) const {
   const auto& table = method_.scoring.table;
+  if (pairs.front().query->profile) return pack_profile(pairs, *table);
   return table ? pack_sequences(pairs, *table) : pack_embeddings(pairs, features_);
 }
 
@@ -190,7 +205,13 @@ std::vector<Aligned> Aligner::run(const std::vector<RecordPair>& pairs, Detail d
 
 std::vector<Aligned> Aligner::run_whole(const std::vector<RecordPair>& pairs, Detail detail,
                                         const std::optional<Decoding>& decoding) const {
-  return run_in_batches(pairs, detail, decoding, {});
+  const auto is_coded = [](const RecordPair& pair) { return !pair.target->codes.empty(); };
+  if (std::none_of(pairs.begin(), pairs.end(), is_coded))
+    return run_in_batches(pairs, detail, decoding, {});
+  return run_in_batches(pairs, detail, decoding,
+                        [&](std::size_t nth, float* cells, std::int64_t pitch) {
+                          look_up(*pairs[nth].query, *pairs[nth].target, cells, pitch);
+                        });
 }
 
 std::vector<Aligned> Aligner::run_filled(const std::vector<RecordPair>& pairs, Detail detail,
@@ -206,6 +227,8 @@ std::vector<Aligned> Aligner::run_in_batches(const std::vector<RecordPair>& pair
     std::vector<RecordPair> batch(numbers.size());
     for (std::size_t nth = 0; nth < batch.size(); ++nth) batch[nth] = pairs[numbers[nth]];
     auto inputs = inputs_of(fill ? batch_with_lengths(batch) : packed(batch));
+    if (const auto& profile = batch.front().query->profile)
+      inputs.transitions = transitions_of(*profile);
     if (fill) {
       const Shape& shape = inputs.batch.shape;
       inputs.batch.values.resize(shape.pairs * shape.rows * shape.columns);

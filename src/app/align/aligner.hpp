@@ -117,9 +117,14 @@ class Aligner {
   /// The cells that a pair's posterior takes in the workspace.
   [[nodiscard]] double held_cells(const PairLengths& lengths) const;
   void check_pair(const PairLengths& lengths, Detail detail) const;
-  /// Sorts the numbers of the pairs into batches.
-  [[nodiscard]] std::vector<std::vector<std::size_t>> batches_of(
-      const std::vector<RecordPair>& pairs, Detail detail, bool has_matrices) const;
+  using Batches = std::vector<std::vector<std::size_t>>;
+  /// Sorts the numbers of the pairs into batches. A profile has its own, and so has a query with
+  /// look-ups.
+  [[nodiscard]] Batches batches_of(const std::vector<RecordPair>& pairs, Detail detail,
+                                   bool has_matrices) const;
+  /// `order` has the numbers of all sequences' pairs, or of one profile's.
+  void add_batches(Batches& batches, const std::vector<RecordPair>& pairs,
+                   std::vector<std::size_t> order, Detail detail, bool has_matrices) const;
   [[nodiscard]] io::HostBatch<float> packed(const std::vector<RecordPair>& pairs) const;
   [[nodiscard]] jobs::Inputs<float> inputs_of(io::HostBatch<float> batch) const;
   /// Without `fill`, the scores are the method's.

@@ -72,7 +72,22 @@ double unit_for(const ScoringChoices& choices, const SubstitutionTable& table) {
       "average");
 }
 
+/// The table comes to be in nats, as the gap scores are already.
+void balance(Scoring& scoring, double unit) {
+  const double mean_weight = Background(*scoring.table).mean_weight(*scoring.table, unit);
+  const double shift = -2 * std::log1p(gap_weight(scoring)) - std::log(mean_weight);
+  if (!std::isfinite(shift)) refuse("the table cannot be balanced at T = ", unit);
+  scoring.table = rescaled(*scoring.table, unit, shift);
+}
+
 }  // namespace
+
+Scoring usual_protein_scoring() {
+  Scoring scoring{SubstitutionTable::parse(learned::table), learned::gap_open, learned::gap_extend,
+                  1, "--alphabet protein"};
+  balance(scoring, 1);
+  return scoring;
+}
 
 double gap_weight(const Scoring& scoring) {
   return std::exp(scoring.gap_open) / -std::expm1(scoring.gap_extend.value_or(scoring.gap_open));
@@ -89,12 +104,13 @@ Scoring choose_balanced_scoring(const ScoringChoices& choices, const Model& mode
   const bool is_learned = is_protein && !choices.matrix && !choices.match && !choices.mismatch &&
                           !choices.gap && !choices.gap_open && !choices.gap_extend &&
                           !choices.temperature;
-  Gaps gaps = is_protein ? usual_protein_gaps : usual_nucleotide_gaps;
   if (is_learned) {
-    scoring.table = SubstitutionTable::parse(learned::table);
-    gaps = {learned::gap_open, learned::gap_extend};
+    Scoring usual = usual_protein_scoring();
+    usual.warnings = scoring.warnings;
+    return usual;
   }
-  const double unit = is_learned ? 1 : unit_for(choices, *scoring.table);
+  Gaps gaps = is_protein ? usual_protein_gaps : usual_nucleotide_gaps;
+  const double unit = unit_for(choices, *scoring.table);
   if (choices.gap) gaps = {*choices.gap / unit, *choices.gap / unit};
   scoring.gap_open = choices.gap_open ? *choices.gap_open / unit : gaps.open;
   scoring.gap_extend = choices.gap_extend ? *choices.gap_extend / unit : gaps.extend;
@@ -103,17 +119,8 @@ Scoring choose_balanced_scoring(const ScoringChoices& choices, const Model& mode
     refuse("the gaps are too cheap for E-values: at T = ", unit,
            ", exp(open / T) / (1 - exp(extend / T)) must lie between 0 and ", most_gap_weight);
   }
-
-  const double mean_weight = Background(*scoring.table).mean_weight(*scoring.table, unit);
-  const double shift = -2 * std::log1p(gap_weight(scoring)) - std::log(mean_weight);
-  if (!std::isfinite(shift)) refuse("the table cannot be balanced at T = ", unit);
-  scoring.table = rescaled(*scoring.table, unit, shift);
-
-  scoring.flags =
-      is_learned
-          ? "--alphabet protein"
-          : scoring.flags.substr(0, scoring.flags.rfind(choices.gap ? " --gap " : " --gap-open "));
-  if (is_learned) return scoring;
+  balance(scoring, unit);
+  scoring.flags.resize(scoring.flags.rfind(choices.gap ? " --gap " : " --gap-open "));
   scoring.flags += joined(" --gap-open ", scoring.gap_open * unit, " --gap-extend ",
                           *scoring.gap_extend * unit, " --temperature ", unit);
   return scoring;

@@ -166,7 +166,8 @@ std::vector<Aligned> run_where_hits_are(const Aligner& aligner,
   std::vector<RecordPair> whole;
   std::vector<RecordPair> chunked;
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
-    if (const std::int64_t overlap = overlap_for(aligner, pairs[nth].lengths()); overlap > 0)
+    if (const std::int64_t overlap = overlap_for(aligner, pairs[nth].lengths());
+        overlap > 0 && !pairs[nth].query->profile)
       paths[nth] = Chunks(aligner, pairs[nth], overlap).find_path();
     (paths[nth] ? chunked : whole).push_back(pairs[nth]);
   }

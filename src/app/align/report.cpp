@@ -1,5 +1,6 @@
 #include "app/align/report.hpp"
 
+#include "app/align/a3m.hpp"
 #include "app/align/cigar.hpp"
 #include "app/align/strands.hpp"
 
@@ -61,6 +62,7 @@ class Row {
   void print(std::ostream& out, HitColumns columns, const Method& method) const {
     if (columns == HitColumns::paf) return print_paf(out);
     if (columns == HitColumns::blast6) return print_blast6(out);
+    if (columns == HitColumns::a3m) return print_a3m(out);
     print_name(out, pair_.query->name);
     print_name(out << '\t', pair_.target->name);
     if (columns == checkpointed_blast_columns) print_blast_columns(out);
@@ -104,6 +106,13 @@ class Row {
     target_.print(out, hit_.is_reverse);
   }
 
+  void print_a3m(std::ostream& out) const {
+    if (counts_.matches == 0) return;
+    out << '>' << pair_.target->name << ' ' << target_.begin + 1 << '-' << target_.end;
+    if (significance_) print_evalue(out << " evalue=");
+    out << '\n' << a3m_row(pair_, hit_) << '\n';
+  }
+
   void print_paf(std::ostream& out) const {
     if (counts_.matches == 0) return;
     const auto print_side = [&](const io::Record& record, const Span& span) {
@@ -145,7 +154,7 @@ void print_name(std::ostream& out, const std::string& given) {
 }
 
 void print_header(std::ostream& out, HitColumns columns, const Method& method) {
-  if (columns == HitColumns::paf || columns == HitColumns::blast6) return;
+  if (columns >= HitColumns::paf) return;
   out << (columns == checkpointed_blast_columns
               ? "qseqid\tsseqid\tpident\tlength\tmismatch\tgapopen\tqstart"
                 "\tqend\tsstart\tsend\tscore"
@@ -168,8 +177,10 @@ void print_rows(std::ostream& out, const RecordPair& pair, const Aligned& aligne
   const AlignedQuery query(pair, aligned);
   std::int64_t number = 0;
   for (const StrandHit& hit : aligned.hits) {
-    const Counts counts =
-        table ? counts_of(hit, query.of(hit), *pair.target, table->alphabet()) : counts_of(hit);
+    const Counts counts = pair.target->letters.empty()
+                              ? counts_of(hit)
+                              : counts_of(hit, query.of(hit), *pair.target,
+                                          table ? table->alphabet() : Alphabet::protein);
     Row(pair, aligned, hit, ++number, counts).print(out, columns, method);
   }
 }

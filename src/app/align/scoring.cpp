@@ -21,7 +21,7 @@ struct Defaults {
   double temperature;
 };
 constexpr Defaults protein_defaults{-13, -1.5, 2};
-constexpr Defaults global_protein_defaults{-13, -1.5, 2};
+constexpr Defaults global_protein_defaults{-17, -1, 3.5};
 constexpr Defaults nucleotide_defaults{-9, -1, 1.5};
 constexpr Defaults embedding_defaults{-4, -0.4, 1};
 constexpr const char* default_matrix = "BLOSUM62";

@@ -82,12 +82,14 @@ The model's default is --turns one --end match, which counts each local alignmen
 inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& settings) {
   Search& request = flags.request;
   search
-      .add_option(
-          "QUERIES", request.queries.path,
-          "Sequences, the prefix that embed was given, or a .npy file of positions x features")
+      .add_option("QUERIES", request.queries.path,
+                  "Sequences, profiles (HMMER 3 or Stockholm), the prefix that embed was given, or "
+                  "a .npy file of positions x features")
       ->type_name("FILE")
       ->required();
-  search.add_option("TARGETS", request.targets.path, "Likewise")->type_name("FILE")->required();
+  search.add_option("TARGETS", request.targets.path, "Likewise, but no profiles")
+      ->type_name("FILE")
+      ->required();
   search
       .add_option("--output", request.output,
                   "It appears whole, when the search is done; - for standard output")
@@ -105,9 +107,23 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   add_exclusions(search);
   add_choice<HitColumns>(
       search, "--format", request.columns,
-      {{"tsv", HitColumns::alignment}, {"paf", HitColumns::paf}, {"blast6", HitColumns::blast6}},
-      "The columns of align, minimap2's, or BLAST's -outfmt 6")
+      {{"tsv", HitColumns::alignment},
+       {"paf", HitColumns::paf},
+       {"blast6", HitColumns::blast6},
+       {"a3m", HitColumns::a3m}},
+      "The columns of align, minimap2's, BLAST's -outfmt 6, or an alignment for each query")
       ->excludes("--score-only");
+
+  search.option_defaults()->group("Profiles");
+  search.add_flag("--profile", request.is_profile,
+                  "QUERIES is one alignment, in A3M or aligned FASTA");
+  search
+      .add_option("--iterations", request.iterations,
+                  "Search up to so many times, each with a profile of the last hits")
+      ->check(is_number())
+      ->capture_default_str();
+  add_text(search, "--save-profile", request.save_profile,
+           "Write each query's last profile, in HMMER 3's format");
 
   search.option_defaults()->group("Embeddings");
   add_text(search, "--query-lengths", request.queries.lengths,
@@ -136,6 +152,7 @@ inline void add_search_flags(CLI::App& search, SearchFlags& flags, Settings& set
   search.footer(R"(Examples:
   softsw search queries.fa database.fa.gz
   softsw search queries.fa database.fa.gz --evalue 1e-3 --output hits.tsv
+  softsw search query.fa database.fa.gz --iterations 3 --evalue 1e-3 --format a3m
   mpirun -n 8 softsw search all.fa all.fa --exclude-self --evalue 1 --format blast6 --output hits.tsv
   softsw search q.npy t.npy --query-lengths ql.npy --target-lengths tl.npy --gap -1 --output hits.tsv
 

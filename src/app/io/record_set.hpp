@@ -15,9 +15,11 @@ struct RecordSet {
 
   std::optional<SequenceFile> sequences;
   std::shared_ptr<const EmbeddedProteins> proteins = {};
+  /// In place of both, for a search's queries: a file that may hold profiles, and is not yet read.
+  std::optional<InputFile> unread = {};
 
   [[nodiscard]] const std::string& name() const {
-    return sequences ? sequences->file.name() : proteins->name();
+    return unread ? unread->name() : sequences ? sequences->file.name() : proteins->name();
   }
   [[nodiscard]] const Census& census() const {
     return sequences ? sequences->census : proteins->census();

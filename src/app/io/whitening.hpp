@@ -9,4 +9,7 @@ namespace softsw::io {
 /// that came from elsewhere.
 std::optional<std::string> whitening_of(const std::string& vectors_path);
 
+/// The ASCII of the array that names the model there.
+std::string model_of(const std::string& vectors_path);
+
 }  // namespace softsw::io

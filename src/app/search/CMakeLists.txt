@@ -6,9 +6,10 @@ elseif(SOFTSW_MPI)
 endif()
 set(SOFTSW_HAS_MPI false CACHE INTERNAL "")
 
-set(sources bias.cpp chance_scores.cpp checkpoint.cpp collection.cpp driver.cpp evalues.cpp
-            locating.cpp patterns.cpp resumption.cpp screening.cpp setup.cpp shared_reading.cpp
-            state.cpp target_scan.cpp trimming.cpp windows.cpp)
+set(sources alignment_text.cpp bias.cpp chance_scores.cpp checkpoint.cpp collection.cpp driver.cpp
+            evalues.cpp family.cpp hmmer_text.cpp iterating.cpp locating.cpp patterns.cpp
+            profile_math.cpp profile_reader.cpp resumption.cpp screening.cpp setup.cpp
+            shared_reading.cpp state.cpp target_scan.cpp trimming.cpp windows.cpp)
 add_library(softsw_search STATIC ${sources})
 add_library(SoftSW::search ALIAS softsw_search)
 target_link_libraries(softsw_search PUBLIC softsw PRIVATE softsw_tools)

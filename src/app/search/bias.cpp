@@ -219,11 +219,21 @@ Bias BiasModel::of(std::string_view letters, std::int64_t first, std::int64_t le
   const Pass pass(*this, letters.substr(first - before, before + length + context_letters));
   Bias bias{length, std::vector<float>(codes_ * length), std::vector<bool>(length)};
   const Gains usual = gains_of(shares_.data(), side);
+  for (std::size_t code = 0; code < codes_; ++code)
+    std::fill_n(bias.gains.begin() + std::int64_t(code) * length, length, usual[code]);
   for (std::int64_t at = 0; at < length; ++at) {
     bias.is_usual[at] = pass.is_usual(before + at);
-    const Gains own =
-        bias.is_usual[at] ? usual : gains_of(pass.prediction(before + at).data(), side);
-    for (std::size_t code = 0; code < codes_; ++code) bias.gains[code * length + at] = own[code];
+    if (!bias.is_usual[at]) bias.unusual.push_back(at);
+  }
+  const std::size_t count = bias.unusual.size();
+  bias.predictions.resize(shares_.size() * count);
+  for (std::size_t nth = 0; nth < count; ++nth) {
+    const auto prediction = pass.prediction(before + bias.unusual[nth]);
+    const Gains own = gains_of(prediction.data(), side);
+    for (std::size_t code = 0; code < codes_; ++code)
+      bias.gains[code * length + bias.unusual[nth]] = own[code];
+    for (std::size_t a = 0; a < shares_.size(); ++a)
+      bias.predictions[a * count + nth] = prediction[a];
   }
   return bias;
 }

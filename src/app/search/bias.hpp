@@ -19,6 +19,10 @@ struct Bias {
   std::vector<float> gains = {};
   /// Whether each position has only the background's gains, as most have.
   std::vector<bool> is_usual = {};
+  /// The other positions, in order. For each of the background's letters, a row of its
+  /// probabilities there.
+  std::vector<std::int64_t> unusual = {};
+  std::vector<float> predictions = {};
 
   [[nodiscard]] const float* against(int code) const { return gains.data() + code * length; }
 };

@@ -217,8 +217,8 @@ struct ChanceScores::Place {
   /// How far it lies toward the next side, from 0 to 1.
   double fraction;
 
-  Place(std::int64_t length, int sides) {
-    const double place = std::clamp(std::log2(double(length) / shortest_side), 0.0, sides - 1.0);
+  Place(double length, int sides) {
+    const double place = std::clamp(std::log2(length / shortest_side), 0.0, sides - 1.0);
     side = std::min(int(place), sides - 2);
     fraction = place - side;
   }
@@ -226,7 +226,7 @@ struct ChanceScores::Place {
 
 ChanceScores::ChanceScores(const align::Method& method, const LengthSets& lengths) {
   const Planter planter(method.scoring);
-  const double score_per_match = planter.score_per_match();
+  const double score_per_match = score_per_match_ = planter.score_per_match();
   if (!(score_per_match * double(length_of(most_sides - 1)) >= ample_score)) {
     refuse("E-values need relatives to gain ", ample_score / double(length_of(most_sides - 1)),
            " nats a match. Once balanced, these scores give ", score_per_match,
@@ -234,10 +234,13 @@ ChanceScores::ChanceScores(const align::Method& method, const LengthSets& length
   }
   while (score_per_match * double(length_of(sides_ - 1)) < ample_score) ++sides_;
 
-  const auto sides_around = [this](const std::set<std::int64_t>& all) {
+  const auto sides_around = [&](const std::set<std::int64_t>& all) {
     std::set<int> sides;
-    for (const std::int64_t length : all)
-      sides.insert({Place(length, sides_).side, Place(length, sides_).side + 1});
+    for (int side = 0; side < sides_ && lengths.has_profiles; ++side) sides.insert(side);
+    for (const std::int64_t length : all) {
+      const int side = Place(double(length), sides_).side;
+      sides.insert({side, side + 1});
+    }
     return sides;
   };
   std::set<std::pair<int, int>> needed;
@@ -266,30 +269,42 @@ ChanceScores::ChanceScores(const align::Method& method, const LengthSets& length
   }
 }
 
+Trial ChanceScores::trial(const io::Record& query, std::int64_t columns) const {
+  // A profile that says next to nothing gains nothing by its length either.
+  constexpr double least_sharpness = 0.25;
+  if (!query.profile) return {{query.length, columns}};
+  return {{query.length, columns},
+          std::max(query.profile->information / score_per_match_, least_sharpness)};
+}
+
 /// The curve of one pair's lengths, between those of the grid.
 class ChanceScores::PairCurve {
  public:
-  PairCurve(const ChanceScores& grid, const PairLengths& lengths, bool is_whole)
+  PairCurve(const ChanceScores& grid, const Trial& trial, bool is_whole)
       : curves_(grid.curves_),
-        row_(std::min(lengths.rows, lengths.columns), grid.sides_),
-        column_(std::max(lengths.rows, lengths.columns), grid.sides_),
+        row_(trial.sharpness * double(std::min(trial.lengths.rows, trial.lengths.columns)),
+             grid.sides_),
+        column_(trial.sharpness * double(std::max(trial.lengths.rows, trial.lengths.columns)),
+                grid.sides_),
+        shift_(3 * std::log(trial.sharpness)),
         is_whole_(is_whole) {
     // A larger pair counts as so many of the grid's, which overlap by an alignment's length. One of
     // them reaches the level, and each other adds its bulk.
     const double overlap = between(usual_level, &Level::span);
     const auto parts_of = [&](std::int64_t length) {
-      return std::max((double(length) - overlap) / (double(length_of(grid.sides_ - 1)) - overlap),
+      return std::max((trial.sharpness * double(length) - overlap) /
+                          (double(length_of(grid.sides_ - 1)) - overlap),
                       1.0);
     };
-    parts_ = parts_of(lengths.rows) * parts_of(lengths.columns);
+    parts_ = parts_of(trial.lengths.rows) * parts_of(trial.lengths.columns);
   }
 
   [[nodiscard]] double log_parts() const { return std::log(parts_); }
 
   [[nodiscard]] double score_at(int level) const {
     const double own = between(level, &Level::score);
-    if (parts_ == 1 || !is_whole_) return own;
-    return own + std::log1p((parts_ - 1) * std::exp(between(level, &Level::bulk) - own));
+    if (parts_ == 1 || !is_whole_) return own - shift_;
+    return own - shift_ + std::log1p((parts_ - 1) * std::exp(between(level, &Level::bulk) - own));
   }
 
  private:
@@ -305,12 +320,13 @@ class ChanceScores::PairCurve {
   const std::vector<std::vector<Curve>>& curves_;
   Place row_;
   Place column_;
+  double shift_;
   bool is_whole_;
   double parts_;
 };
 
-double ChanceScores::surprise(double score, const PairLengths& lengths, bool is_whole) const {
-  const PairCurve curve(*this, lengths, is_whole);
+double ChanceScores::surprise(double score, const Trial& trial, bool is_whole) const {
+  const PairCurve curve(*this, trial, is_whole);
   int low = 0;
   int high = levels - 1;
   while (high - low > 1) {
@@ -325,8 +341,8 @@ double ChanceScores::surprise(double score, const PairLengths& lengths, bool is_
   return level - curve.log_parts();
 }
 
-double ChanceScores::score_for(double surprise, const PairLengths& lengths) const {
-  const PairCurve curve(*this, lengths, true);
+double ChanceScores::score_for(double surprise, const Trial& trial) const {
+  const PairCurve curve(*this, trial, true);
   const double level = surprise + curve.log_parts();
   const double within = std::clamp(level, 0.0, levels - 1.0);
   const int low = std::min(int(within), levels - 2);

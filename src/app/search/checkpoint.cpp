@@ -23,6 +23,8 @@ constexpr std::int64_t part_bytes = 1 << 20;
 constexpr const char* state_name = "/softsw-state";
 constexpr const char* rows_name = "/softsw-rows";
 constexpr const char* found_name = "/softsw-found";
+constexpr const char* members_name = "/softsw-members";
+constexpr const char* profiles_name = "/softsw-profiles";
 /// A found line begins with its query, its score and its target, in so many hexadecimal digits.
 constexpr int query_digits = 8;
 constexpr int key_digits = query_digits + 16 + 16;
@@ -84,7 +86,11 @@ void refuse_checkpoint(const std::string& folder, const std::string& cause) {
 }
 
 Checkpoint::Checkpoint(const std::string& folder)
-    : folder_(folder), rows_(open_in(folder, rows_name)), found_(open_in(folder, found_name)) {
+    : folder_(folder),
+      rows_(open_in(folder, rows_name)),
+      found_(open_in(folder, found_name)),
+      members_(open_in(folder, members_name)),
+      profiles_(open_in(folder, profiles_name)) {
   // Some cluster file systems have no locks, and fail in other ways.
   if (flock(fileno(rows_.handle().get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
     refuse("the checkpoint ", folder, ": another search is using it");
@@ -97,7 +103,7 @@ Checkpoint::~Checkpoint() {
     flock(fileno(rows_.handle().get()), LOCK_UN);
     return;
   }
-  for (io::ScratchFile* file : {&rows_, &found_}) {
+  for (io::ScratchFile* file : {&rows_, &found_, &members_, &profiles_}) {
     unlink(file->name().c_str());
     // NFS keeps an open file in its folder.
     file->close();
@@ -112,6 +118,8 @@ std::string Checkpoint::load() const {
     const State state = parse_state(text);
     read_checked(rows_, state.rows, {});
     read_checked(found_, state.found, {});
+    read_checked(members_, state.members, {});
+    read_checked(profiles_, state.profiles, {});
     return text;
   } catch (const Error& error) {
     refuse_checkpoint(folder_, error.what());
@@ -122,11 +130,14 @@ void Checkpoint::save(const State& state) const {
   if (!folder_.empty()) {
     rows_.sync();
     found_.sync();
+    if (state.members.bytes > 0) members_.sync();
+    if (state.profiles.bytes > 0) profiles_.sync();
     io::OutputFiles files({folder_ + state_name}, {});
     files.write(folder_ + state_name, to_text(state));
     files.commit();
   }
   if (state.found.bytes == 0) found_.clear();
+  if (state.members.bytes == 0) members_.clear();
 }
 
 void Checkpoint::add_found(State& state, std::string_view lines) const {
@@ -157,6 +168,29 @@ void Checkpoint::finish_block(State& state, HitColumns columns) const {
 void Checkpoint::read_rows(const State& state,
                            const std::function<void(std::string_view)>& take) const {
   read_checked(rows_, state.rows, take);
+}
+
+void Checkpoint::add_members(State& state, std::string_view lines) const {
+  append(members_, state.members, lines);
+}
+
+void Checkpoint::read_members(
+    const State& state,
+    const std::function<void(std::int64_t, std::int64_t, std::string_view)>& take) const {
+  io::each_sorted_line(members_, state.members.bytes, folder_, [&](const std::string& line) {
+    take(std::stoll(line.substr(0, query_digits), nullptr, 16),
+         std::stoll(line.substr(key_digits - 16, 16), nullptr, 16),
+         std::string_view(line).substr(key_digits, line.size() - key_digits - 1));
+  });
+}
+
+void Checkpoint::add_profiles(State& state, std::string_view text) const {
+  append(profiles_, state.profiles, text);
+}
+
+void Checkpoint::read_profiles(const State& state,
+                               const std::function<void(std::string_view)>& take) const {
+  read_checked(profiles_, state.profiles, take);
 }
 
 void Checkpoint::forget() const {

@@ -34,12 +34,24 @@ class Checkpoint {
   /// Gives the finished rows, in parts.
   void read_rows(const State& state, const std::function<void(std::string_view)>& take) const;
 
+  /// The same for lines from `member_line`. Each comes back in order, as the query and the target
+  /// that `found_line` was given, and its text without the newline.
+  void add_members(State& state, std::string_view lines) const;
+  void read_members(
+      const State& state,
+      const std::function<void(std::int64_t, std::int64_t, std::string_view)>& take) const;
+
+  void add_profiles(State& state, std::string_view text) const;
+  void read_profiles(const State& state, const std::function<void(std::string_view)>& take) const;
+
   void forget() const;
 
  private:
   std::string folder_;
   io::ScratchFile rows_;
   io::ScratchFile found_;
+  io::ScratchFile members_;
+  io::ScratchFile profiles_;
 };
 
 /// A pair's rows as one line, which sorts as text into the order of the output.

@@ -6,7 +6,7 @@
 namespace softsw::search_detail {
 
 Collection::Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks,
-                       std::string backend)
+                       std::string backend, Profiles profiles)
     : database_(database),
       backend_(std::move(backend)),
       sequences_(opened.sequences),
@@ -25,7 +25,12 @@ Collection::Collection(const Database& database, const io::RecordSet& opened, co
     }
     if (database.names)
       refuse(*database.names, ": names are for embeddings, which need lengths too");
-    if (!sequences_) file.emplace(database.path);
+    if (!sequences_) file = opened.unread ? *opened.unread : io::InputFile(database.path);
+    if (profiles == Profiles::always ||
+        (profiles == Profiles::by_format && file && ProfileReader::knows(*file))) {
+      check_profiles(file ? *file : sequences_->file);
+      file.reset();
+    }
   });
   if (!ranks.any(!file)) sequences_ = open_together(*file, ranks, backend_);
   can_be_shared_ = file && sequences_;
@@ -34,6 +39,19 @@ Collection::Collection(const Database& database, const io::RecordSet& opened, co
     if (sequences_) census_ = sequences_->census;
   });
   for (const std::uint64_t digest : ranks.from_all(own_digest)) vectors_digest_ += digest;
+}
+
+void Collection::check_profiles(const io::InputFile& file) {
+  io::SequenceFile letters{file, {}, {}};
+  ProfileReader reader(file);
+  while (const auto record = reader.next()) {
+    letters.census.add(*record);
+    for (const char letter : record->letters) ++letters.census.letters[std::uint8_t(letter)].count;
+    vectors_digest_ = io::digest(to_bytes(record->profile->positions), vectors_digest_);
+  }
+  if (letters.census.records == 0) refuse(file.name(), ": it holds no alignment");
+  sequences_ = std::move(letters);
+  has_profiles_ = true;
 }
 
 std::uint64_t Collection::check_embeddings(const Ranks& ranks) {
@@ -46,9 +64,15 @@ std::uint64_t Collection::check_embeddings(const Ranks& ranks) {
     const bool is_own = census_.records % ranks.size() == ranks.rank();
     census_.add(*record);
     if (!is_own) continue;
-    reader ? reader->load(*record) : proteins_->load(*record);
-    sum += io::digest(to_bytes(record->vectors), census_.digest);
+    if (codebooks() != nullptr) {
+      proteins_->load_codes(*record);
+    } else {
+      reader ? reader->load(*record) : proteins_->load(*record);
+    }
+    sum += io::digest(to_bytes(record->vectors) + to_bytes(record->codes), census_.digest);
   }
+  if (codebooks() != nullptr && ranks.rank() == 0)
+    sum += io::digest(to_bytes(codebooks()->vectors));
   return sum;
 }
 
@@ -59,10 +83,12 @@ std::string Collection::fingerprint() const {
   return text + "checksum " + std::to_string(census_.digest + vectors_digest_);
 }
 
-Collection::Reader::Reader(const Collection& collection, bool reads_together)
-    : collection_(collection) {
-  if (reads_together && collection.can_be_shared_) {
+Collection::Reader::Reader(const Collection& collection, bool are_targets)
+    : collection_(collection), keeps_codes_(are_targets && collection.codebooks() != nullptr) {
+  if (are_targets && collection.can_be_shared_) {
     index_.emplace(*collection.sequences_, collection.backend_);
+  } else if (collection.has_profiles_) {
+    profiles_.emplace(collection.sequences_->file);
   } else if (collection.sequences_) {
     sequences_ = collection.sequences_->reader();
   } else if (!collection.proteins_) {
@@ -78,6 +104,7 @@ io::Record Collection::Reader::next() {
   if (index_) return index_->next();
   std::optional<io::Record> record;
   if (sequences_) record = sequences_->next();
+  if (profiles_) record = profiles_->next();
   if (embeddings_) record = embeddings_->next();
   if (collection_.proteins_) record = collection_.proteins_->record(seen_.records);
   if (record) seen_.add(*record);
@@ -91,7 +118,8 @@ io::Record Collection::Reader::next() {
 void Collection::Reader::load(io::Record& record) {
   if (index_) index_->load(record);
   if (embeddings_ && record.vectors.empty()) embeddings_->load(record);
-  if (collection_.proteins_ && record.vectors.empty()) collection_.proteins_->load(record);
+  if (!collection_.proteins_ || !record.vectors.empty() || !record.codes.empty()) return;
+  keeps_codes_ ? collection_.proteins_->load_codes(record) : collection_.proteins_->load(record);
 }
 
 }  // namespace softsw::search_detail

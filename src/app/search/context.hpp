@@ -13,9 +13,11 @@ namespace softsw::search_detail {
 struct Context {
   const Search& request;
   const Ranks& ranks;
+  const Collection& queries;
   const Collection& targets;
   const align::Aligner& aligner;
-  /// Null unless the search has them.
+  /// Null unless the search has E-values. For letters, the two are the same.
+  const Judge* judge;
   const Evalues* evalues;
   /// The threads of a rank, as all ranks assume them.
   int threads;

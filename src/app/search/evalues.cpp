@@ -1,5 +1,6 @@
 #include "app/search/evalues.hpp"
 
+#include "app/align/a3m.hpp"
 #include "app/align/strands.hpp"
 #include "app/search/locating.hpp"
 #include "app/search/patterns.hpp"
@@ -31,7 +32,7 @@ struct Evalues::Candidate {
   };
 
   Aligned* result;
-  PairLengths lengths;
+  Trial trial;
   /// The surprise of its score with its bias. So that the sweep misses no hit, none has more.
   double ceiling;
   double slope;
@@ -59,38 +60,34 @@ struct Evalues::Candidate {
   }
 };
 
-Evalues::Evalues(const align::Aligner& aligner, const LengthSets& lengths, double most,
-                 std::int64_t records)
-    : aligner_(aligner),
+Evalues::Evalues(const align::Aligner& aligner, const ChanceScores& chance,
+                 const LengthSets& lengths, double most, std::int64_t records)
+    : Judge(most, double(records) * (aligner.method().strand == Strand::both ? 2 : 1)),
+      aligner_(aligner),
       windows_(aligner.method()),
-      chance_(aligner.method(), lengths),
-      log_trials_(std::log(double(records) * (aligner.method().strand == Strand::both ? 2 : 1))),
-      log_most_(std::log(most)) {
+      chance_(chance) {
   const std::int64_t usual_query =
       *std::next(lengths.queries.begin(), std::int64_t(lengths.queries.size()) / 2);
   for (const std::int64_t length : lengths.targets)
-    target_floors_[length] = chance_.score_for(log_trials_ - log_most_, {usual_query, length});
+    target_floors_[length] = chance_.score_for(least_surprise(), {{usual_query, length}});
 }
 
 double Evalues::query_floor(std::int64_t length) const {
   const auto [entry, is_new] = query_floors_.emplace(length, HUGE_VAL);
   if (!is_new) return entry->second;
   for (const auto& [columns, floor] : target_floors_)
-    entry->second = std::min(entry->second,
-                             chance_.score_for(log_trials_ - log_most_, {length, columns}) - floor);
+    entry->second =
+        std::min(entry->second, chance_.score_for(least_surprise(), {{length, columns}}) - floor);
   return entry->second;
 }
 
 std::optional<align::Significance> Evalues::significance(const Candidate& candidate,
                                                          double surprise) const {
-  surprise = at_slope(candidate.slope, std::min(surprise, candidate.ceiling));
-  if (!is_wanted(surprise)) return {};
-  const auto [rows, columns] = candidate.lengths;
-  return {{(surprise + std::log(double(rows) * double(columns))) / std::log(2.0),
-           log_trials_ - surprise}};
+  return significance_of(at_slope(candidate.slope, surprise), candidate.trial.lengths);
 }
 
 std::vector<Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
+
                                   std::vector<Aligned> results, Detail detail) const {
   const Strand strand = aligner_.method().strand.value_or(Strand::forward);
   const bool is_protein = !align::has_strands(aligner_.method().scoring);
@@ -102,13 +99,14 @@ std::vector<Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
     const auto [query, target] = pairs[nth];
     if (!std::isfinite(results[nth].score)) continue;
-    const double ceiling = chance_.surprise(results[nth].score, pairs[nth].lengths());
+    const Trial trial = chance_.trial(*query, target->length);
+    const double ceiling = chance_.surprise(results[nth].score, trial);
     if (!is_wanted(ceiling)) continue;
-    if (slopes.count(query) == 0) slopes[query] = is_protein ? tail_slope(query->letters) : 1;
+    if (slopes.count(query) == 0) slopes[query] = is_protein ? tail_slope(*query) : 1;
     if (!is_wanted(at_slope(slopes[query], ceiling))) continue;
 
     Candidate& candidate =
-        held.emplace_back(Candidate{&results[nth], pairs[nth].lengths(), ceiling, slopes[query]});
+        held.emplace_back(Candidate{&results[nth], trial, ceiling, slopes[query]});
     if (strand != Strand::reverse) add_blocks(candidate, pairs[nth], false);
     if (strand != Strand::forward) {
       if (complements.count(query) == 0) complements[query] = align::reverse_complement(*query);
@@ -127,8 +125,8 @@ std::vector<Aligned> Evalues::run(const std::vector<align::RecordPair>& pairs,
 
 void Evalues::add_blocks(Candidate& candidate, const align::RecordPair& pair,
                          bool is_reverse) const {
-  const std::vector<Interval> down = blocks_along(candidate.lengths.rows);
-  const std::vector<Interval> across = blocks_along(candidate.lengths.columns);
+  const std::vector<Interval> down = blocks_along(pair.query->length);
+  const std::vector<Interval> across = blocks_along(pair.target->length);
   candidate.is_small = down.size() == 1 && across.size() == 1;
   for (const Interval& rows : down) {
     std::vector<Window> windows;
@@ -138,7 +136,7 @@ void Evalues::add_blocks(Candidate& candidate, const align::RecordPair& pair,
     if (candidate.is_small) return candidate.blocks.push_back({windows.front()});
     const std::vector<float> scores = windows_.plain_scores(windows);
     for (std::size_t nth = 0; nth < windows.size(); ++nth) {
-      if (is_wanted(chance_.surprise_of_part(scores[nth], candidate.lengths)))
+      if (is_wanted(chance_.surprise_of_part(scores[nth], candidate.trial)))
         candidate.blocks.push_back({windows[nth]});
     }
   }
@@ -158,6 +156,27 @@ void Evalues::score_blocks(const Candidates& candidates) const {
   for (std::size_t nth = 0; nth < blocks.size(); ++nth) blocks[nth]->score = scores[nth];
 }
 
+void Evalues::discount(const Candidates& candidates, const std::vector<Window>& windows,
+                       std::vector<double>& surprises) const {
+  std::vector<std::size_t> numbers;
+  std::vector<Window> strong;
+  for (std::size_t nth = 0; nth < windows.size(); ++nth) {
+    const auto& profile = windows[nth].pair.query->profile;
+    surprises[nth] = std::min(surprises[nth], candidates[nth]->ceiling);
+    // A close relative of a member is never a weak hit.
+    if (!profile || !profile->own_gain || surprises[nth] < surprise_for(0) ||
+        !is_wanted(surprises[nth]))
+      continue;
+    numbers.push_back(nth);
+    strong.push_back(windows[nth]);
+  }
+  const std::vector<align::StrandHit> paths = windows_.best_paths(strong);
+  for (std::size_t nth = 0; nth < paths.size(); ++nth) {
+    const align::RecordPair& pair = strong[nth].pair;
+    surprises[numbers[nth]] -= pair.query->profile->own_gain(align::a3m_row(pair, paths[nth]));
+  }
+}
+
 void Evalues::judge(const Candidates& candidates, Detail detail) const {
   Candidates whole;
   Candidates by_place;
@@ -169,15 +188,22 @@ void Evalues::judge(const Candidates& candidates, Detail detail) const {
 
 void Evalues::judge_whole(const Candidates& candidates, Detail detail) const {
   score_blocks(candidates);
+  std::vector<Window> best;
+  std::vector<double> surprises;
+  for (const Candidate* each : candidates) {
+    best.push_back(each->best().window);
+    surprises.push_back(chance_.surprise(each->best().score, each->trial));
+  }
+  discount(candidates, best, surprises);
   std::vector<Aligned*> results;
   std::vector<Window> windows;
-  for (Candidate* each : candidates) {
-    const auto& [window, score] = each->best();
-    each->result->is_reverse = window.is_reverse;
-    each->result->significance = significance(*each, chance_.surprise(score, each->lengths));
-    if (!each->result->significance || detail == Detail::score) continue;
-    results.push_back(each->result);
-    windows.push_back(window);
+  for (std::size_t nth = 0; nth < candidates.size(); ++nth) {
+    Aligned* result = candidates[nth]->result;
+    result->is_reverse = best[nth].is_reverse;
+    result->significance = significance(*candidates[nth], surprises[nth]);
+    if (!result->significance || detail == Detail::score) continue;
+    results.push_back(result);
+    windows.push_back(best[nth]);
   }
   std::vector<align::StrandHit> paths = windows_.paths(windows);
   for (std::size_t nth = 0; nth < paths.size(); ++nth) results[nth]->hits = {std::move(paths[nth])};
@@ -191,26 +217,34 @@ Evalues::Candidates Evalues::add_hit(const Candidates& candidates, Detail detail
   for (std::size_t nth = 0; nth < windows.size(); ++nth) windows[nth] = locations[nth].window;
   const std::vector<float> scores = windows_.scores(windows);
 
+  // Beyond a matrix nothing is masked, so a later hit would become the first again.
+  const auto is_long = [&](std::size_t nth) {
+    return locations[nth].beyond && candidates[nth]->result->hits.empty();
+  };
+  std::vector<double> surprises;
+  for (std::size_t nth = 0; nth < candidates.size(); ++nth) {
+    double& surprise =
+        surprises.emplace_back(chance_.surprise_of_part(scores[nth], candidates[nth]->trial));
+    // So long a hit has nearly all of its pair's score, and loses the share that this part has
+    // lost.
+    if (is_long(nth))
+      surprise = std::max(surprise, candidates[nth]->ceiling * scores[nth] /
+                                        windows_.plain_scores({windows[nth]})[0]);
+  }
+  discount(candidates, windows, surprises);
+
   const bool aligns = detail != Detail::score || aligner_.method().hits;
   std::vector<std::pair<Candidate*, align::Significance>> found;
   windows.clear();
   for (std::size_t nth = 0; nth < candidates.size(); ++nth) {
     Candidate& each = *candidates[nth];
-    auto [window, beyond] = locations[nth];
-    double surprise = chance_.surprise_of_part(scores[nth], each.lengths);
-    // Beyond a matrix nothing is masked, so a later hit would become the first again.
-    const bool is_long = beyond && each.result->hits.empty();
-    // So long a hit has nearly all of its pair's score, and loses the share that this part has
-    // lost.
-    if (is_long)
-      surprise =
-          std::max(surprise, each.ceiling * scores[nth] / windows_.plain_scores({window})[0]);
-    const auto judged = significance(each, surprise);
+    const auto& [window, beyond] = locations[nth];
+    const auto judged = significance(each, surprises[nth]);
     if (!judged) continue;
     if (aligns) {
       found.emplace_back(&each, *judged);
-      windows.push_back(is_long ? locate(windows_, {*beyond}, Growth::unlimited)[0].window
-                                : window);
+      windows.push_back(is_long(nth) ? locate(windows_, {*beyond}, Growth::unlimited)[0].window
+                                     : window);
     } else {
       each.result->significance = judged;
       each.result->is_reverse = window.is_reverse;

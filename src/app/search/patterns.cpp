@@ -1,6 +1,6 @@
 #include "app/search/patterns.hpp"
 
-#include "sources/alphabets.hpp"
+#include "app/search/profile_math.hpp"
 
 #include <algorithm>
 #include <array>
@@ -22,16 +22,26 @@ constexpr std::array<double, 9> usual_covariance{-0.017, -0.046, -0.021, -0.022,
 /// The slopes of real queries that show none of that pattern, and all of it.
 constexpr double most_slope = 0.985;
 constexpr double least_slope = 0.89;
+/// A profile's slope falls with its pattern over its information, which holds chance matches back.
+constexpr double most_profile_slope = 0.96;
+constexpr double fall_by_pattern = 0.1;
+constexpr double most_pattern = 3;
+constexpr double least_information = 0.1;
 /// A short query counts as if it had so many more letters with no pattern.
 constexpr double prior_letters = 20;
 
 }  // namespace
 
-double tail_slope(std::string_view protein) {
+double tail_slope(const io::Record& protein) {
   std::vector<double> values;
-  for (const char letter : protein) {
-    const std::size_t place = detail::amino_acids.find(letter);
-    values.push_back(place == std::string_view::npos ? 0 : hydrophobicity[place]);
+  for (std::int64_t at = 0; at < protein.length; ++at) {
+    const int place = Profile::code(protein.letters[at]);
+    double value = place < Profile::letters ? hydrophobicity[place] : 0;
+    if (protein.profile) {
+      const Shares shares = shares_of(protein.profile->positions[at]);
+      value = std::inner_product(shares.begin(), shares.end(), hydrophobicity.begin(), 0.0);
+    }
+    values.push_back(value);
   }
   if (values.size() <= usual_covariance.size()) return most_slope;
   const auto count = double(values.size());
@@ -49,6 +59,11 @@ double tail_slope(std::string_view protein) {
     ++lag;
     along += usual * (products(lag) - (count - lag) * by_chance) / (count + prior_letters);
     whole += usual * usual;
+  }
+  if (protein.profile) {
+    const double pattern =
+        along / whole / std::max(protein.profile->information, least_information);
+    return most_profile_slope - fall_by_pattern * std::clamp(pattern, 0.0, most_pattern);
   }
   return most_slope + (least_slope - most_slope) * std::clamp(along / whole, 0.0, 1.0);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string_view>
+#include "app/io/record.hpp"
 
 namespace softsw::search_detail {
 
@@ -9,6 +9,6 @@ namespace softsw::search_detail {
 ///
 /// Helices and strands space their hydrophobic letters alike, whatever the fold. So one chance
 /// match makes the next more likely, and the more so the more the query has that spacing.
-double tail_slope(std::string_view protein);
+double tail_slope(const io::Record& protein);
 
 }  // namespace softsw::search_detail

@@ -65,6 +65,11 @@ align::Method on_host(align::Method method) {
   return method;
 }
 
+align::Method in_fast_precision(align::Method method) {
+  method.options.precision = Precision::fast;
+  return method;
+}
+
 }  // namespace
 
 bool Screening::serves(const Context& context) {
@@ -82,6 +87,7 @@ Screening::Screening(const Context& context, std::vector<Query> queries, const R
       ranking_(ranking),
       strands_(strands_of(context.aligner.method())),
       on_host_(on_host(context.aligner.method())),
+      fast_(in_fast_precision(context.aligner.method())),
       screen_(jobs::Screen::make(context.aligner.method().backend,
                                  screen_scoring(on_host_.method()),
                                  coded_queries(queries_, on_host_.method()))),
@@ -169,12 +175,28 @@ std::vector<Screening::Pair> Screening::take() {
   }
   std::vector<Pair> pairs;
   for (const auto& [pair, most] : found) {
-    const PairLengths lengths{queries_[pair.first].record->length, pair.second->record.length};
-    if (context_.evalues != nullptr ? context_.evalues->could_be_wanted(most, lengths)
+    const align::RecordPair records{queries_[pair.first].record, &pair.second->record};
+    if (context_.evalues != nullptr ? context_.evalues->could_be_wanted(most, records)
                                     : most >= least_kept(pair.first))
       pairs.push_back(pair);
   }
   return pairs;
+}
+
+std::vector<const Target*> Screening::passed(const io::Record& profile,
+                                             std::vector<const Target*> targets) const {
+  std::vector<align::RecordPair> pairs;
+  pairs.reserve(targets.size());
+  for (const Target* target : targets) pairs.push_back({&profile, &target->record});
+  const std::vector<align::Aligned> scored = fast_.run_whole(pairs, align::Detail::score);
+  std::size_t kept = 0;
+  for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
+    const double score = scored[nth].score;
+    if (score > -HUGE_VAL && context_.evalues->could_be_wanted(score + margin(score), pairs[nth]))
+      targets[kept++] = targets[nth];
+  }
+  targets.resize(kept);
+  return targets;
 }
 
 std::vector<align::Aligned> Screening::rescore(const std::vector<align::RecordPair>& pairs) const {

@@ -48,6 +48,10 @@ class Screening {
   /// Of the oldest block: the pairs that could be hits.
   std::vector<Pair> take();
 
+  /// For a profile, which is not among the queries: the targets that could be its hits. It waits.
+  [[nodiscard]] std::vector<const Target*> passed(const io::Record& profile,
+                                                  std::vector<const Target*> targets) const;
+
   /// Their exact scores. A few small pairs would leave a GPU idle, so the host takes those.
   [[nodiscard]] std::vector<align::Aligned> rescore(
       const std::vector<align::RecordPair>& pairs) const;
@@ -70,6 +74,7 @@ class Screening {
   const Ranking& ranking_;
   int strands_;
   align::Aligner on_host_;
+  align::Aligner fast_;
   std::unique_ptr<jobs::Screen> screen_;
   /// The first `under_way_` of them are with the screen.
   std::deque<Block> blocks_;

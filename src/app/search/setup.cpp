@@ -6,6 +6,8 @@
 #include "app/call/session.hpp"
 #include "app/io/digest.hpp"
 #include "app/io/whitening.hpp"
+#include "app/search/embedding_evalues.hpp"
+#include "app/search/iterating.hpp"
 #include "app/search/locating.hpp"
 #include "base/text.hpp"
 
@@ -31,8 +33,9 @@ align::Scoring scoring_for(const Search& request, const Collection& queries,
                            const Collection& targets) {
   if (queries.sequences() == nullptr)
     return align::choose_embedding_scoring(request.scoring, queries.proteins() != nullptr);
+  // A search ranks pairs, whatever its mode, and has no use for the global mode's softer scores.
   if (!request.evalue)
-    return align::choose_scoring(request.scoring, request.options.model.mode, *queries.sequences(),
+    return align::choose_scoring(request.scoring, Mode::local, *queries.sequences(),
                                  *targets.sequences());
   align::Scoring scoring = align::choose_balanced_scoring(
       request.scoring, request.options.model, *queries.sequences(), *targets.sequences());
@@ -88,29 +91,56 @@ void check_sides(const Search& request, const Opened& opened) {
   }
 }
 
-void check_request(const Search& request, bool is_embedded) {
+/// Empty if a search of embeddings can have them.
+std::string why_no_evalues(const Search& request, const Opened& opened) {
+  if (!opened.targets.proteins)
+    return "need sequences or the files of embed, since nothing says what arrays chance would give";
+  if (!EmbeddingEvalues::serves(*opened.targets.proteins))
+    return joined("of embeddings are known only for a model with ", EmbeddingEvalues::model,
+                  " in its name");
+  return has_own_scoring(request) ? "of embeddings are known only for the default scoring and model"
+                                  : "";
+}
+
+void check_request(const Search& request, const Opened& opened, bool is_embedded) {
   if (!(request.evalue.value_or(1) > 0))
     refuse("the greatest E-value must be over 0, not ", *request.evalue);
   if (request.database_size.value_or(1) < 1) refuse("the database's size must be at least 1");
   if (request.top.value_or(1) < 1) refuse("the number of hits to keep must be at least 1");
+  if (request.iterations < 1 || request.iterations > most_iterations)
+    refuse("--iterations must be from 1 to ", most_iterations, ", not ", request.iterations);
+  if (is_embedded && request.is_profile)
+    refuse("--profile is for an alignment, and not for embeddings");
   if (request.output.empty()) refuse("a search needs an output file");
   if (!(request.checkpoint_every >= 0)) refuse("the time between checkpoints cannot be negative");
   if (!(request.round_cells >= 1)) refuse("a round must have at least one cell");
   if (request.decoder == Decoder::sample) refuse("a search cannot sample its alignments");
-  if (is_embedded && request.columns >= HitColumns::paf) {
-    refuse((request.columns == HitColumns::paf ? "PAF" : "BLAST"),
+  if (request.queries.lengths && request.columns >= HitColumns::paf) {
+    refuse((request.columns == HitColumns::paf   ? "PAF"
+            : request.columns == HitColumns::a3m ? "A3M"
+                                                 : "BLAST"),
            "'s columns need sequences, since embeddings have no identity");
   }
   if (request.rank == Rank::score && asks_for_evalues(request)) {
     refuse(
         "--rank score has no E-values, so it cannot go with --evalue, --database-size or blast6");
   }
-  if (is_embedded && request.rank == Rank::evalue) {
-    refuse("E-values need sequences, since nothing says what embeddings chance would give");
-  }
+  if (is_embedded && request.rank == Rank::evalue && !why_no_evalues(request, opened).empty())
+    refuse("E-values ", why_no_evalues(request, opened));
   if (request.hits && request.columns == HitColumns::score) {
     refuse("several hits of a pair are alignments, so they cannot go with scores alone");
   }
+}
+
+void check_for_profiles(const Search& request, const align::Scoring& scoring) {
+  if (!scoring.table || align::has_strands(scoring))
+    refuse(
+        "profiles and iterations are for the letters of proteins, and not for DNA, RNA or "
+        "embeddings");
+  if (!request.evalue || has_own_scoring(request))
+    refuse(
+        "profiles and iterations have scores of their own and E-values, so they take no scoring "
+        "flag, no model flag and no --rank score");
 }
 
 }  // namespace
@@ -140,10 +170,11 @@ Search settled(Search request, const Opened& opened) {
   constexpr std::int64_t usual_top = 10;
   check_sides(request, opened);
   const bool is_embedded = request.queries.lengths || opened.queries.proteins;
-  const bool is_usual = !is_embedded && !has_own_scoring(request);
+  const bool is_usual =
+      is_embedded ? why_no_evalues(request, opened).empty() : !has_own_scoring(request);
   if (!request.rank)
     request.rank = is_usual || asks_for_evalues(request) ? Rank::evalue : Rank::score;
-  check_request(request, is_embedded);
+  check_request(request, opened, is_embedded);
   if (request.rank == Rank::evalue) request.evalue = request.evalue.value_or(usual_evalue);
   if (request.rank == Rank::score) request.top = request.top.value_or(usual_top);
   return request;
@@ -151,6 +182,14 @@ Search settled(Search request, const Opened& opened) {
 
 align::Aligner aligner_for(const Search& request, const Collection& queries,
                            const Collection& targets, std::optional<Strand> usual_strand) {
+  for (const auto& [side, records] :
+       {std::pair(&request.queries, &queries), std::pair(&request.targets, &targets)}) {
+    if (side->lengths && records->features() == io::Codebooks::books &&
+        io::whitening_of(side->path))
+      refuse(side->path,
+             " is compact, and holds codes. Give its prefix with no lengths, or embed it with "
+             "--whole");
+  }
   if (queries.features() != targets.features()) {
     refuse(request.queries.path, " has ", queries.features(), " features, and ",
            request.targets.path, " has ", targets.features());
@@ -172,6 +211,7 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
   const bool is_blast6 = request.columns == HitColumns::blast6;
   const auto decoder = is_blast6 ? request.decoder.value_or(Decoder::best) : request.decoder;
   const align::Scoring scoring = scoring_for(request, queries, targets);
+  if (uses_profiles(request, queries)) check_for_profiles(request, scoring);
   const auto strand =
       request.strand || !align::has_strands(scoring) ? request.strand : usual_strand;
   align::Aligner aligner({scoring, options, request.backend, decoder, request.span_cost, strand,
@@ -179,7 +219,7 @@ align::Aligner aligner_for(const Search& request, const Collection& queries,
                          queries.features());
   auto largest = align::LargestPairs::of(queries.census(), targets.census());
   aligner.check(largest, align::Detail::score);
-  if (request.evalue) {
+  if (request.evalue && scoring.table) {
     // Only a window around each hit is aligned, and gaps are too dear for it to be far from square.
     auto& [rows, columns] = largest.of_all;
     const std::int64_t most =
@@ -196,7 +236,7 @@ Identity identity_of(const Search& request, const align::Method& method, const C
   using detail::name_of;
   const align::Scoring& scoring = method.scoring;
   const auto& table = scoring.table;
-  const std::array<const char*, 4> columns{"alignment", "score", "paf", "blast6"};
+  const std::array<const char*, 5> columns{"alignment", "score", "paf", "blast6", "a3m"};
   Identity identity{
       {"queries", queries.fingerprint()},
       {"targets", targets.fingerprint()},
@@ -225,6 +265,9 @@ Identity identity_of(const Search& request, const align::Method& method, const C
   if (request.evalue) identity.emplace_back("E-value", exact_text(*request.evalue));
   if (request.database_size)
     identity.emplace_back("database size", std::to_string(*request.database_size));
+  if (request.iterations > 1)
+    identity.emplace_back("iterations", std::to_string(request.iterations));
+  if (request.save_profile) identity.emplace_back("profiles", "saved");
   return identity;
 }
 

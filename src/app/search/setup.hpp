@@ -27,6 +27,11 @@ Search settled(Search request, const Opened& opened);
 /// score. `is_given` takes an option's name, with dashes.
 void rank_named_model(Search& request, const std::function<bool(const std::string&)>& is_given);
 
+/// Whether any query is a profile, or may come to be one.
+inline bool uses_profiles(const Search& request, const Collection& queries) {
+  return queries.has_profiles() || request.iterations > 1 || request.save_profile;
+}
+
 /// Refuses collections that do not go together, and a pair that would be too large. DNA is
 /// searched on `usual_strand` unless the request has one.
 align::Aligner aligner_for(const Search& request, const Collection& queries,

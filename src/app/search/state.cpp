@@ -91,6 +91,11 @@ std::string to_text(const State& state) {
        << "\nhits " << state.hits.size() << '\n';
   for (const RankedPair& hit : state.hits)
     text << hit.query << ' ' << hit.target << ' ' << hit.score << '\n';
+  if (state.iterations_done + state.members.bytes + state.profiles.bytes > 0) {
+    text << "iterations-done " << state.iterations_done << "\nmember-bytes " << state.members.bytes
+         << "\nmember-checksum " << state.members.digest << "\nprofile-bytes "
+         << state.profiles.bytes << "\nprofile-checksum " << state.profiles.digest << '\n';
+  }
   const std::string body = text.str();
   return body + checksum_line(body);
 }
@@ -113,7 +118,7 @@ State parse_state(const std::string& text) {
   state.rows = parser.written("row");
   state.block_queries = parser.count("block-queries");
   const std::int64_t scan = parser.count(state.version == 1 ? "aligning" : "scan");
-  if (scan > int(Scan::whole)) refuse_damage();
+  if (scan > int(Scan::gather)) refuse_damage();
   state.scan = Scan(scan);
   state.targets_done = parser.count("targets-done");
   if (state.version > 1) {
@@ -132,6 +137,10 @@ State parse_state(const std::string& text) {
     state.hits.push_back(hit);
     if (state.version == 1) parser.field('\n');
   }
+  if (text.find("\niterations-done ") == std::string::npos) return state;
+  state.iterations_done = parser.count("iterations-done");
+  state.members = parser.written("member");
+  state.profiles = parser.written("profile");
   return state;
 }
 

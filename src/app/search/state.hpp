@@ -30,6 +30,8 @@ enum class Scan {
   align,
   /// Both at once, where no list can be cut.
   whole,
+  /// Finds the members of each query's next profile. It comes before the others.
+  gather,
 };
 
 /// How much of a file has been written.
@@ -58,12 +60,18 @@ struct State {
   /// Those that have been selected.
   std::vector<RankedPair> hits = {};
 
+  /// The block's finished scans that gathered, and their members with those of the present one.
+  std::int64_t iterations_done = 0;
+  Written members = {};
+  /// Of the finished blocks, if they are to be saved.
+  Written profiles = {};
+
   /// The format that it was read from.
   int version = format_version;
 
   void forget_block() {
-    block_queries = targets_done = 0;
-    found = {};
+    block_queries = targets_done = iterations_done = 0;
+    found = members = {};
     hits.clear();
   }
 };

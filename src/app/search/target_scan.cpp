@@ -2,6 +2,7 @@
 
 #include "app/align/report.hpp"
 #include "app/search/checkpoint.hpp"
+#include "app/search/iterating.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -27,21 +28,39 @@ std::vector<std::size_t> in_order_of_targets(const State& state) {
   return order;
 }
 
-std::vector<std::int64_t> in_order_of_length(const std::vector<io::Record>& queries) {
-  std::vector<std::int64_t> order(queries.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](auto a, auto b) { return queries[a].length > queries[b].length; });
+std::vector<std::int64_t> in_order_of_length(const std::vector<io::Record>& queries,
+                                             const std::vector<bool>& rests) {
+  std::vector<std::int64_t> order;
+  for (std::size_t query = 0; query < queries.size(); ++query) {
+    if (!rests[query]) order.push_back(std::int64_t(query));
+  }
+  const auto key = [&](auto query) {
+    return std::pair(bool(queries[query].profile), -queries[query].length);
+  };
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return key(a) < key(b); });
   return order;
+}
+
+/// Embedded proteins are known by their numbers. A table gets their names and letters at the end,
+/// and the other formats here.
+void print_rows(std::ostream& out, const align::RecordPair& pair, const align::Aligned& result,
+                const Context& context) {
+  const HitColumns columns = context.request.columns;
+  if (columns < HitColumns::paf || context.targets.proteins() == nullptr)
+    return align::print_rows(out, pair, result, columns, context.aligner.method());
+  const io::Record query = context.queries.proteins()->lettered(*pair.query);
+  const io::Record target = context.targets.proteins()->lettered(*pair.target);
+  align::print_rows(out, {&query, &target}, result, columns, context.aligner.method());
 }
 
 }  // namespace
 
-TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& queries, State& state)
+TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& queries,
+                       const std::vector<bool>& rests, State& state)
     : context_(context),
       queries_(queries),
       state_(state),
-      queries_by_length_(in_order_of_length(queries)),
+      queries_by_length_(in_order_of_length(queries, rests)),
       hits_by_target_(in_order_of_targets(state)),
       slots_(slot_lengths()),
       reader_(context.targets, true),
@@ -49,8 +68,10 @@ TargetScan::TargetScan(const Context& context, const std::vector<io::Record>& qu
       merged_targets_(state.targets_done) {
   if (!has_every_pair() || !Screening::serves(context)) return;
   std::vector<Screening::Query> in_slots;
-  for (const std::int64_t query : queries_by_length_)
-    in_slots.push_back({&queries[query], query, self_of(query)});
+  for (const std::int64_t query : queries_by_length_) {
+    if (!queries[query].profile) in_slots.push_back({&queries[query], query, self_of(query)});
+  }
+  sequence_slots_ = std::int64_t(in_slots.size());
   screening_.emplace(context, std::move(in_slots), ranking_);
 }
 
@@ -78,7 +99,7 @@ void TargetScan::look_ahead() {
 }
 
 std::pair<std::int64_t, std::int64_t> TargetScan::slots_of(std::int64_t target) const {
-  if (has_every_pair()) return {0, state_.block_queries};
+  if (has_every_pair()) return {0, queries_by_length_.size()};
   const auto first_from = [this](std::int64_t least) {
     const auto is_before = [&](std::size_t hit) { return state_.hits[hit].target < least; };
     return std::partition_point(hits_by_target_.begin(), hits_by_target_.end(), is_before) -
@@ -92,7 +113,8 @@ std::int64_t TargetScan::query_in(std::int64_t slot) const {
 }
 
 std::vector<std::int64_t> TargetScan::slot_lengths() const {
-  std::vector<std::int64_t> lengths(has_every_pair() ? queries_.size() : state_.hits.size());
+  std::vector<std::int64_t> lengths(has_every_pair() ? queries_by_length_.size()
+                                                     : state_.hits.size());
   for (std::size_t slot = 0; slot < lengths.size(); ++slot)
     lengths[slot] = queries_[query_in(std::int64_t(slot))].length;
   return lengths;
@@ -101,7 +123,7 @@ std::vector<std::int64_t> TargetScan::slot_lengths() const {
 double TargetScan::quota() const {
   // Roughly what a cell costs, in cells of a sequence's score.
   const bool aligns_all =
-      context_.evalues == nullptr ? state_.scan != Scan::select : !has_every_pair();
+      context_.judge == nullptr ? state_.scan != Scan::select : !has_every_pair();
   const bool aligns = aligns_all && context_.request.columns != HitColumns::score;
   const double effort = (aligns ? 16 : 1) + double(context_.targets.features()) / 64;
   return context_.request.round_cells * context_.threads / effort;
@@ -129,7 +151,9 @@ void TargetScan::read_round(const std::vector<double>& speeds) {
     if (first == end) continue;
     round.add(target.record.length, first, end);
     letters_left -= std::max(target.record.bytes(), target.record.length);
-    vector_room -= target.record.length * context_.targets.features() * std::int64_t{sizeof(float)};
+    if (context_.targets.codebooks() == nullptr)
+      vector_room -=
+          target.record.length * context_.targets.features() * std::int64_t{sizeof(float)};
     work.targets.push_back(std::move(target));
   } while (can_read() && !round.is_full() && letters_left > 0 && vector_room > 0);
   work.items = round.items_of(context_.ranks.rank(), speeds);
@@ -139,10 +163,27 @@ void TargetScan::read_round(const std::vector<double>& speeds) {
 
 void TargetScan::screen(Work& work) {
   std::map<std::pair<std::int64_t, std::int64_t>, std::vector<const Target*>> by_slots;
-  for (const Item& item : work.items)
-    by_slots[{item.first, item.end}].push_back(&work.targets[item.target]);
+  for (const Item& item : work.items) {
+    if (item.first < sequence_slots_)
+      by_slots[{item.first, std::min(item.end, sequence_slots_)}].push_back(
+          &work.targets[item.target]);
+  }
   for (const auto& [slots, targets] : by_slots)
     work.screened_blocks += screening_->add(slots.first, slots.second, targets);
+}
+
+void TargetScan::screen_profiles(const Work& work,
+                                 const std::function<void(const Screening::Pair&)>& take) const {
+  for (auto slot = sequence_slots_; slot < std::int64_t(queries_by_length_.size()); ++slot) {
+    std::vector<const Target*> targets;
+    for (const Item& item : work.items) {
+      const Target& target = work.targets[item.target];
+      if (item.first <= slot && slot < item.end && target.number != self_of(query_in(slot)))
+        targets.push_back(&target);
+    }
+    for (const Target* target : screening_->passed(queries_[query_in(slot)], targets))
+      take({slot, target});
+  }
 }
 
 Effort TargetScan::run_round(const std::vector<double>& speeds) {
@@ -154,12 +195,14 @@ Effort TargetScan::run_round(const std::vector<double>& speeds) {
   const auto run_if_many = [&] {
     if (places.size() >= pairs_at_once) run_pairs(std::exchange(places, {}));
   };
+  const auto take = [&](const Screening::Pair& candidate) {
+    places.push_back(candidate);
+    run_if_many();
+  };
   for (int block = 0; block < work.screened_blocks; ++block) {
-    for (const Screening::Pair& candidate : screening_->take()) {
-      places.push_back(candidate);
-      run_if_many();
-    }
+    for (const Screening::Pair& candidate : screening_->take()) take(candidate);
   }
+  if (screening_) screen_profiles(work, take);
   Effort effort;
   for (const Item& item : work.items) {
     const Target& target = work.targets[item.target];
@@ -186,8 +229,8 @@ std::vector<align::Aligned> TargetScan::results_of(
   const auto scores = [&] {
     return screening_ ? screening_->rescore(pairs) : aligner.run(pairs, Detail::score);
   };
-  if (context_.evalues != nullptr)
-    return context_.evalues->run(pairs, scores(), aligns ? Detail::alignment : Detail::score);
+  if (context_.judge != nullptr)
+    return context_.judge->run(pairs, scores(), aligns ? Detail::alignment : Detail::score);
   if (aligns) return aligner.run(pairs, has_every_pair() ? Detail::alignment : Detail::path);
   // The hits have their scores, but not their strands.
   return has_every_pair() || aligner.method().strand ? scores()
@@ -195,7 +238,7 @@ std::vector<align::Aligned> TargetScan::results_of(
 }
 
 double TargetScan::ranked_by(const align::Aligned& result) const {
-  if (context_.evalues == nullptr) return result.score;
+  if (context_.judge == nullptr) return result.score;
   return result.significance ? -result.significance->log_evalue : -HUGE_VAL;
 }
 
@@ -211,14 +254,18 @@ void TargetScan::run_pairs(const std::vector<Screening::Pair>& places) {
   for (std::size_t nth = 0; nth < pairs.size(); ++nth) {
     const auto [slot, target] = places[nth];
     align::Aligned& result = results[nth];
-    if (!has_every_pair() && context_.evalues == nullptr)
+    if (!has_every_pair() && context_.judge == nullptr)
       result.score = float(state_.hits[hits_by_target_[slot]].score);
     const RankedPair hit{query_in(slot), target->number, ranked_by(result)};
     if (state_.scan == Scan::select) ranking_.offer(hit);
     if (state_.scan == Scan::select || hit.score == -HUGE_VAL) continue;
+    if (state_.scan == Scan::gather) {
+      found_ += member_line(hit, state_.iterations_done, pairs[nth], result);
+      continue;
+    }
     touches_band_ |= result.touches_band();
     out.str({});
-    align::print_rows(out, pairs[nth], result, context_.request.columns, context_.aligner.method());
+    print_rows(out, pairs[nth], result, context_);
     if (out.tellp() > 0) found_ += found_line(hit, out.str());
   }
 }

@@ -15,7 +15,9 @@ namespace softsw::search_detail {
 /// One rank's part in one scan over the targets, for one block of queries.
 class TargetScan {
  public:
-  TargetScan(const Context& context, const std::vector<io::Record>& queries, State& state);
+  /// It leaves out the queries that `rests` marks.
+  TargetScan(const Context& context, const std::vector<io::Record>& queries,
+             const std::vector<bool>& rests, State& state);
 
   [[nodiscard]] bool is_done() const {
     return state_.targets_done == context_.targets.census().records;
@@ -31,7 +33,7 @@ class TargetScan {
   /// The effort has no seconds yet, and only the cells that were scored.
   Effort run_round(const std::vector<double>& speeds);
 
-  /// The rows that this rank has made since the last call, as `found_line`s.
+  /// The rows that this rank has made since the last call, as `found_line`s, or else its members.
   std::string take_found() { return std::exchange(found_, {}); }
 
   /// Collective, when selecting. Brings the hits in every rank's state up to date. Each query has
@@ -58,6 +60,9 @@ class TargetScan {
   [[nodiscard]] bool can_read() const;
   void read_round(const std::vector<double>& speeds);
   void screen(Work& work);
+  /// Of the profiles among the slots: the pairs that could be hits.
+  void screen_profiles(const Work& work,
+                       const std::function<void(const Screening::Pair&)>& take) const;
   [[nodiscard]] std::int64_t self_of(std::int64_t query) const;
   [[nodiscard]] bool has_every_pair() const { return state_.scan != Scan::align; }
   [[nodiscard]] Ranking ranking_of_state() const;
@@ -71,9 +76,10 @@ class TargetScan {
   const Context& context_;
   const std::vector<io::Record>& queries_;
   State& state_;
-  /// With every pair, the slots are the queries by length, so that a range of them fills SIMD
-  /// lanes.
+  /// With every pair, the slots are the sequences by length, so that a range of them fills SIMD
+  /// lanes, and then the profiles.
   std::vector<std::int64_t> queries_by_length_;
+  std::int64_t sequence_slots_ = 0;
   /// When aligning, they are the hits in the order of their targets.
   std::vector<std::size_t> hits_by_target_;
   Slots slots_;

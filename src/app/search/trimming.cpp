@@ -24,6 +24,15 @@ struct Step {
   double identical_share;
 };
 
+/// Between two steps of a CIGAR, before the second of which so many rows have been used.
+double transition(const io::Profile& profile, char from, char to, std::int64_t rows) {
+  using Profile = io::Profile;
+  const auto& steps = profile.positions[rows - 1].steps;
+  if (from == 'M') return steps[to == 'M' ? Profile::mm : to == 'D' ? Profile::mi : Profile::md];
+  if (from == 'D') return steps[to == 'M' ? Profile::im : Profile::ii];
+  return steps[to == 'M' ? Profile::dm : Profile::dd];
+}
+
 std::vector<Step> steps_of(const Hit& hit, const align::RecordPair& pair,
                            const align::Scoring& scoring, const ScoreAt& score_at) {
   const SubstitutionTable& table = *scoring.table;
@@ -35,8 +44,11 @@ std::vector<Step> steps_of(const Hit& hit, const align::RecordPair& pair,
   align::for_each_step(hit, [&](char kind, std::int64_t row, std::int64_t column) {
     const bool extends = !steps.empty() && steps.back().kind == kind;
     Step step{kind, row, column, extends ? *scoring.gap_extend : scoring.gap_open, 0};
+    if (pair.query->profile)
+      step.score =
+          steps.empty() ? 0 : transition(*pair.query->profile, steps.back().kind, kind, row);
     if (kind == 'M') {
-      step.score = score_at(row, column);
+      step.score = score_at(row, column) + (pair.query->profile ? step.score : 0);
       const int code = table.code(pair.query->letters[row]);
       if (code == table.code(pair.target->letters[column])) step.identical_share = shares[code];
     }

@@ -26,7 +26,38 @@ align::Method for_windows(align::Method method, bool only_locates) {
 }
 
 io::Record part_of(const io::Record& record, const Interval& part) {
-  return {record.name, record.letters.substr(part.begin, part.size()), {}, part.size()};
+  io::Record own{record.name,   record.letters.substr(part.begin, part.size()), {}, part.size(), 0,
+                 record.profile};
+  if (record.profile && part.size() < record.length) {
+    const auto first = record.profile->positions.begin();
+    own.profile =
+        std::make_shared<io::Profile>(io::Profile{{first + part.begin, first + part.end}});
+  }
+  return own;
+}
+
+/// One row of a matrix, in the target's columns [first, end). A profile is balanced at each
+/// position, so only the target's bias can make it gain.
+void fill_from_profile(const io::Profile::Position& position, const std::string& letters,
+                       const Bias& bias, const Interval& columns, float* row) {
+  for (std::int64_t j = columns.begin; j < columns.end; ++j)
+    row[j - columns.begin] = position.scores[io::Profile::code(letters[j])];
+  const auto place_of = [&](std::int64_t j) {
+    return std::lower_bound(bias.unusual.begin(), bias.unusual.end(), j) - bias.unusual.begin();
+  };
+  const std::int64_t first = place_of(columns.begin);
+  std::vector<float> means(place_of(columns.end) - first);
+  for (std::size_t a = 0; a < io::Profile::letters && !means.empty(); ++a) {
+    const float odds = std::exp(position.scores[a]);
+    const float* shares = &bias.predictions[a * bias.unusual.size() + first];
+    for (std::size_t nth = 0; nth < means.size(); ++nth) means[nth] += odds * shares[nth];
+  }
+  for (std::size_t nth = 0; nth < means.size(); ++nth) {
+    const std::int64_t j = bias.unusual[first + nth];
+    // An unknown letter is never raised, or a run of it would stop costing.
+    row[j - columns.begin] -= std::log(
+        std::max(means[nth], io::Profile::code(letters[j]) < io::Profile::letters ? 0.01F : 1));
+  }
 }
 
 }  // namespace
@@ -51,6 +82,7 @@ class WindowAligner::Batch {
     std::vector<Part*> unknown;
     for (auto& [key, part] : parts_) {
       table_.encode(part.record.letters, part.codes);
+      if (part.record.profile) continue;
       const bool is_kept = part.side == Side::query && part.record.length == part.whole->length &&
                            part.record.length < batch_letters / 16;
       if (is_kept) part.bias = owner_.kept_[part.record.letters];
@@ -80,6 +112,11 @@ class WindowAligner::Batch {
     for (std::int64_t i = 0; i < query->record.length; ++i) {
       const int own = query->codes[i];
       float* row = cells + i * pitch;
+      if (const auto& profile = query->record.profile) {
+        fill_from_profile(profile->positions[i], target->record.letters, *target->bias,
+                          {0, columns}, row);
+        continue;
+      }
       if (query->bias->is_usual[i] && usual_rows[own] != nullptr) {
         std::copy_n(usual_rows[own], columns, row);
         continue;
@@ -95,6 +132,12 @@ class WindowAligner::Batch {
 
   [[nodiscard]] double score_at(std::size_t nth, std::int64_t i, std::int64_t j) const {
     const auto [window, query, target] = items_[nth];
+    if (const auto& profile = query->record.profile) {
+      float score = 0;
+      fill_from_profile(profile->positions[i], target->record.letters, *target->bias, {j, j + 1},
+                        &score);
+      return score;
+    }
     const int a = query->codes[i];
     const int b = target->codes[j];
     return table_.score(a, b) - (query->bias->against(b)[i] + target->bias->against(a)[j]) / 2;

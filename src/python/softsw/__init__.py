@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from softsw import _core, _interruptible
-from softsw._command import align, search
+from softsw._command import align, search, search_a3m
 from softsw._core import Error
 from softsw._embedding import embed
 from softsw._functions import Functions
@@ -43,6 +43,7 @@ __all__ = [
     "posterior_loss",
     "score",
     "search",
+    "search_a3m",
     "soft_dtw",
     "solve",
 ]

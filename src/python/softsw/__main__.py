@@ -20,7 +20,7 @@ EXAMPLES = """examples:
   softsw embed database.fa --output database
   softsw search queries.fa database --output hits.tsv"""
 # The flags of `search` that take no value.
-SWITCHES = ("--exclude-self", "--help", "--quiet", "--score-only", "--verbose")
+SWITCHES = ("--exclude-self", "--help", "--profile", "--quiet", "--score-only", "--verbose")
 # Under mpirun or srun, each process that embeds its queries has a search of its own.
 LAUNCHER_VARIABLES = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "SLURM_STEP_NUM_TASKS")
 
@@ -47,7 +47,9 @@ def _input(name: str) -> Path:
 
 def _embed_file(name: str, database: str | None, output: str, given: argparse.Namespace) -> int:
     place = {"database": database, "output": output, "device": given.device}
-    return len(embed(_input(name), given.model, progress=not given.quiet, **place))
+    return len(
+        embed(_input(name), given.model, whole=given.whole, progress=not given.quiet, **place)
+    )
 
 
 def _embed(arguments: list[str]) -> int:
@@ -55,10 +57,11 @@ def _embed(arguments: list[str]) -> int:
     parser.add_argument("file", metavar="SEQUENCES", help="such as FASTA; - for standard input")
     parser.add_argument("--output", required=True, metavar="PREFIX", help="of the files' names")
     parser.add_argument("--database", metavar="PREFIX", help="embed them as queries for this")
+    parser.add_argument("--whole", action="store_true", help="keep vectors, of 512 bytes a letter")
     given = parser.parse_args(arguments)
     count = _embed_file(given.file, given.database, given.output, given)
     if not given.quiet:
-        written = ", ".join(map(str, Files.of(given.output)))
+        written = ", ".join(str(each) for each in Files.of(given.output) if each.exists())
         print(f"softsw: wrote {count} sequences to {written}", file=sys.stderr)
     return 0
 
@@ -94,6 +97,7 @@ def _embed_and_search(arguments: list[str]) -> int:
     program = find_program()
     parser = _parser("search")
     parser.add_argument("--output", default="-")
+    parser.set_defaults(whole=True)
     given, rest = parser.parse_known_args(arguments)
     queries, targets = _files_among(rest)
     # The command would refuse the first only after the embedding, and never sees this input.

@@ -14,8 +14,15 @@ from softsw._embedded import Embedded, load
 from softsw._embedding import embed_set
 from softsw._interruptible import start
 from softsw._options import Options
-from softsw._records import Record, read_table
-from softsw._sequence_sets import Given, SequenceSet, check_built, open_sequences, read_sequences
+from softsw._records import Record, named_a3m, read_table
+from softsw._sequence_sets import (
+    Given,
+    Name,
+    SequenceSet,
+    check_built,
+    open_sequences,
+    read_sequences,
+)
 from softsw._warnings import warn
 
 # After Ctrl-C, how long to wait for the step under way and for the checkpoint.
@@ -55,6 +62,9 @@ class SearchOptions(SequenceOptions, total=False):
     rank: Literal["evalue", "score"]
     database_size: int
     exclude_self: bool
+    profile: bool
+    iterations: int
+    save_profile: str | os.PathLike[str]
     checkpoint: str | os.PathLike[str]
     checkpoint_every: float
     progress_every: float
@@ -73,7 +83,7 @@ def align(
     for name in words.keys() & {"posterior", "matches"}:
         if not (_is_letters(queries) and _is_letters(targets)):
             raise Error(f"{name} is given, but needs sequences of letters, and these are embedded")
-    return _records(_core.align, queries, targets, words, False)
+    return list(read_table(*_run(_core.align, queries, targets, words, False)))
 
 
 def search(
@@ -85,12 +95,26 @@ def search(
 ) -> list[Record]:
     """Finds each query's hits, best first, as `softsw search` does.
 
-    It takes the sides and options as `align` does. If the targets are embedded, the queries are
-    embedded like them. With `progress`, it says on standard error how far it is.
+    It takes the sides and options as `align` does, and the queries may be profiles too. If the
+    targets are embedded, the queries are embedded like them.
+    With `progress`, it says on standard error how far it is.
     """
     check_built()
     words = _words(options, SearchOptions.__optional_keys__)
-    return _records(_core.search, queries, targets, words, progress)
+    return list(read_table(*_run(_core.search, queries, targets, words, progress)))
+
+
+def search_a3m(
+    queries: Given | Embedded,
+    targets: Given | Embedded,
+    *,
+    progress: bool = False,
+    **options: Unpack[SearchOptions],
+) -> str:
+    """As `search`, but gives the text of `--format a3m`: each query, and its hits aligned to it."""
+    check_built()
+    words = {**_words(options, SearchOptions.__optional_keys__), "a3m": b"1"}
+    return named_a3m(*_run(_core.search, queries, targets, words, progress))
 
 
 def _words(options: Mapping[str, object], known: frozenset[str]) -> dict[str, bytes]:
@@ -106,23 +130,23 @@ def _words(options: Mapping[str, object], known: frozenset[str]) -> dict[str, by
     return words
 
 
-def _records(
+def _run(
     begin: Callable[["_core.RecordSet", "_core.RecordSet", dict[str, bytes]], "_core.SteppedRun"],
     queries: Given | Embedded,
     targets: Given | Embedded,
     words: dict[str, bytes],
     progress: bool,
-) -> list[Record]:
+) -> tuple[bytes, list[Name] | None, list[Name] | None]:
+    """The output, and the names of each side that it has by number."""
     if _is_letters(queries) and _is_letters(targets):
-        first = open_sequences(queries, "queries")
+        first = open_sequences(queries, "queries", begin is _core.search and targets is not queries)
         # An iterator can be read only once.
         second = first if targets is queries else open_sequences(targets, "targets")
     else:
         queries, targets = _embedded_alike(queries, targets, progress)
         first = _proteins(queries, "queries"), queries.names
         second = _proteins(targets, "targets"), targets.names
-    table = _table(begin(first[0], second[0], words), progress)
-    return list(read_table(table, first[1], second[1]))
+    return _table(begin(first[0], second[0], words), progress), first[1], second[1]
 
 
 def _table(run: "_core.SteppedRun", progress: bool) -> bytes:
@@ -142,8 +166,13 @@ def _table(run: "_core.SteppedRun", progress: bool) -> bytes:
 
 
 def _proteins(embedded: Embedded, argument: str) -> "_core.RecordSet":
-    vectors = np.ascontiguousarray(embedded.vectors, np.float32)
-    return _core.RecordSet.of_proteins(argument, argument == "queries", embedded.letters, vectors)
+    books, kind = embedded.codebooks, np.uint8
+    if books is None:
+        books, kind = np.empty((0, 0, embedded.whitening.features), np.float32), np.float32  # type: ignore[assignment]
+    stored = np.ascontiguousarray(embedded.stored, kind)
+    return _core.RecordSet.of_proteins(
+        argument, argument == "queries", embedded.letters, stored, books, embedded.whitening.model
+    )
 
 
 def _is_letters(side: Given | Embedded) -> TypeGuard[Given]:

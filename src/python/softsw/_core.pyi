@@ -35,10 +35,19 @@ class RecordSet:
     @staticmethod
     def of_file(path: bytes) -> RecordSet: ...
     @staticmethod
+    def of_query_file(path: bytes) -> RecordSet: ...
+    @staticmethod
+    def of_query_text(name: str, text: bytes) -> RecordSet: ...
+    @staticmethod
     def of_text(name: str, text: bytes) -> RecordSet: ...
     @staticmethod
     def of_proteins(
-        name: str, are_queries: bool, letters: list[str], vectors: object
+        name: str,
+        are_queries: bool,
+        letters: list[str],
+        stored: object,
+        codebooks: object,
+        model: str,
     ) -> RecordSet: ...
     def read(self) -> tuple[list[str], list[str], list[str]]:
         """The names, the letters and the warnings."""

@@ -1,25 +1,22 @@
 """Embedded sequences, and the files that hold them."""
 
-import contextlib
 import os
-import re
-import shutil
-import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from softsw._codebooks import BOOKS, ENTRIES, decode
 from softsw._core import Error
 from softsw._language_model import Vectors
-from softsw._sequence_sets import Name, SequenceSet
+from softsw._sequence_sets import Name
 from softsw._whitening import Whitening
 
-FORMAT = 1
+WHOLE_FORMAT, COMPACT_FORMAT = 1, 2
 
 
 class Files(NamedTuple):
@@ -27,24 +24,34 @@ class Files(NamedTuple):
     lengths: Path
     names: Path
     letters: Path
+    codebooks: Path
     whitening: Path
 
     @classmethod
     def of(cls, prefix: str | os.PathLike[str]) -> "Files":
         stem = os.fspath(prefix).removesuffix(".npy")
-        ends = (".npy", ".lengths.npy", ".names.txt", ".letters.txt", ".whitening.npz")
+        ends = (
+            ".npy",
+            ".lengths.npy",
+            ".names.txt",
+            ".letters.txt",
+            ".codebooks.npy",
+            ".whitening.npz",
+        )
         return cls(*(Path(stem + end) for end in ends))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Embedded:
     """What `embed` gives. `vectors` is positions x features, with the sequences end to end, and
-    `embedded[k]` is the part that belongs to sequence k."""
+    `embedded[k]` is the part that belongs to sequence k. A compact database has `codebooks`, and
+    makes both from the codes that it has `stored`."""
 
     names: list[Name]
     letters: list[str]
-    vectors: Vectors
+    stored: NDArray[Any]
     whitening: Whitening
+    codebooks: Vectors | None = None
     _origin: tuple[Path, os.stat_result] | None = None
     _starts: NDArray[np.int64] = field(init=False)
 
@@ -55,15 +62,21 @@ class Embedded:
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self._starts)
 
+    @property
+    def vectors(self) -> Vectors:
+        return self.stored if self.codebooks is None else decode(self.stored, self.codebooks)
+
     def __len__(self) -> int:
         return len(self.letters)
 
     def __getitem__(self, nth: int) -> Vectors:
         nth = range(len(self))[nth]
-        return self.vectors[self._starts[nth] : self._starts[nth + 1]]
+        part = self.stored[self._starts[nth] : self._starts[nth + 1]]
+        return part if self.codebooks is None else decode(part, self.codebooks)
 
     def __repr__(self) -> str:
-        return f"<{len(self)} sequences, embedded by {self.whitening.model}: {self.vectors.shape}>"
+        shape = len(self.stored), self.whitening.features
+        return f"<{len(self)} sequences, embedded by {self.whitening.model}: {shape}>"
 
     def file(self) -> Path | None:
         """The file that the vectors were loaded from, unless another has taken its place."""
@@ -79,59 +92,22 @@ def check_apart(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
             raise Error(f"output would replace {output}, which is an input. Give another name")
 
 
-@contextlib.contextmanager
-def staged(prefix: str | os.PathLike[str]) -> Iterator[Files]:
-    """Files to write. They take the place of the prefix's own only once all are whole."""
-    final = Files.of(prefix)
-    folder = final.vectors.parent
-    if not folder.is_dir() or final.vectors.name == ".npy":
-        raise Error(
-            f"output is {os.fspath(prefix)!r}, but must be the start of a file's name, in a folder "
-            "that exists"
-        )
-    with tempfile.TemporaryDirectory(prefix=f".{final.vectors.name}-", dir=folder) as staging:
-        drafts = Files.of(Path(staging) / "draft")
-        yield drafts
-        for draft, path in zip(drafts, final, strict=True):
-            if path.exists():
-                shutil.copymode(path, draft)
-        # It goes first and comes last, so that a mixture of two runs is never loaded.
-        final.whitening.unlink(missing_ok=True)
-        for draft, path in zip(drafts, final, strict=True):
-            draft.replace(path)
-
-
-def save(
-    files: Files, sequences: SequenceSet, whitening: Whitening, parts: Iterable[Vectors]
-) -> None:
-    lengths = np.array([len(letters) for letters in sequences.letters], np.int64)
-    # Part by part, since the whole may not fit in memory.
-    with files.vectors.open("wb") as file:
-        shape = int(lengths.sum()), whitening.features
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
-        for part in parts:
-            file.write(part.astype("<f4", copy=False).tobytes())
-    np.save(files.lengths, lengths)
-    # The command takes a name to be the first word of a line, after any '>'.
-    words = (re.sub(r"\s|^>|^$", "_", str(name)) for name in sequences.names)
-    files.names.write_text("".join(f"{word}\n" for word in words), "utf-8")
-    files.letters.write_text("".join(f"{letters}\n" for letters in sequences.letters), "ascii")
-    np.savez(files.whitening, format=FORMAT, **vars(whitening))
-
-
 def load(prefix: str | os.PathLike[str], argument: str) -> Embedded:
     """The vectors stay on the disk."""
     files = Files.of(prefix)
     try:
         with np.load(files.whitening) as saved:
-            if saved["format"] != FORMAT:
-                raise ValueError(f"its format is {saved['format']}, and this softsw reads {FORMAT}")
+            version = int(saved["format"])
+            if version not in (WHOLE_FORMAT, COMPACT_FORMAT):
+                raise ValueError(f"its format is {version}, from a later release of softsw")
             whitening = Whitening(str(saved["model"]), saved["probe"], saved["projection"])
+        books = np.load(files.codebooks).astype(np.float32) if version == COMPACT_FORMAT else None
+        if books is not None and books.shape != (BOOKS, ENTRIES, whitening.features):
+            raise ValueError(f"the codebooks have the shape {books.shape}")
         vectors = np.load(files.vectors, mmap_mode="r")
         names: list[Name] = [*files.names.read_text("utf-8").splitlines()]
         letters = files.letters.read_text("ascii").splitlines()
-        shape = (sum(map(len, letters)), whitening.features)
+        shape = (sum(map(len, letters)), whitening.features if books is None else BOOKS)
         if len(names) != len(letters) or vectors.shape != shape:
             raise ValueError(
                 f"there are {len(names)} names for {len(letters)} sequences, and vectors of the "
@@ -143,4 +119,4 @@ def load(prefix: str | os.PathLike[str], argument: str) -> Embedded:
             f"wrote: {error}"
         ) from error
     origin = files.vectors.absolute(), files.vectors.stat()
-    return Embedded(names, letters, vectors, whitening, origin)
+    return Embedded(names, letters, vectors, whitening, books, origin)

@@ -2,14 +2,17 @@
 
 import contextlib
 import dataclasses
+import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from softsw._codebooks import LEAST_CODED_LETTERS, encode, fit
 from softsw._core import Error
-from softsw._embedded import Embedded, Files, check_apart, load, save, staged
+from softsw._draft import Fitted, drafting
+from softsw._embedded import Embedded, Files, check_apart, load
 from softsw._language_model import LanguageModel, Vectors, optional_module
 from softsw._records import AMINO_ACIDS
 from softsw._sequence_sets import Given, SequenceSet, read_sequences
@@ -28,6 +31,7 @@ def embed(
     *,
     database: Embedded | str | os.PathLike[str] | None = None,
     output: str | os.PathLike[str] | None = None,
+    whole: bool = False,
     device: str = "cpu",
     progress: bool = False,
 ) -> Embedded:
@@ -36,7 +40,9 @@ def embed(
     `sequences` is anything that `align` takes. `model` is a name on the Hugging Face Hub or a
     folder: by default the database's, or else facebook/esm2_t6_8M_UR50D. With a `database`, which
     is an earlier result or the prefix of its files, the sequences are queries and get its
-    whitening. With `output`, a prefix, the result is written to files and its vectors stay there.
+    whitening. With `output`, a prefix, the result is written to files and stays there, and a
+    call that was interrupted resumes. A database has 8 bytes of codes for each letter, unless it is
+    tiny or `whole` asks for its vectors as they are.
     """
     targets = None if database is None else _as_embedded(database)
     if output is not None:
@@ -51,6 +57,7 @@ def embed(
         model,
         whitening=None if targets is None else targets.whitening,
         output=output,
+        whole=whole,
         device=device,
         progress=progress,
     )
@@ -62,6 +69,7 @@ def embed_set(
     *,
     whitening: Whitening | None,
     output: str | os.PathLike[str] | None = None,
+    whole: bool = False,
     device: str,
     progress: bool,
 ) -> Embedded:
@@ -69,14 +77,23 @@ def embed_set(
     letters = sequences.letters
     _check_letters(letters)
     with contextlib.ExitStack() as stack:
-        files = None if output is None else stack.enter_context(staged(output))
+        draft = None if output is None else stack.enter_context(drafting(output))
         if model is None:
             model = whitening.model if whitening else DEFAULT_MODEL
         network = LanguageModel(model, device, progress)
         [probe] = network([AMINO_ACIDS])
-        if whitening:
-            _check_model(network.name, probe, whitening)
-        advance = stack.enter_context(_progress_bar(sum(map(len, letters)), progress))
+        if whitening and not _is_same_model(probe, whitening):
+            raise Error(
+                f"model is {network.name!r}, but must have the weights that {whitening.model!r} "
+                "had when it embedded the database"
+            )
+        total = sum(map(len, letters))
+        is_compact = not (whole or whitening or total < LEAST_CODED_LETTERS)
+        fitted = draft.resume(_identity(letters, whitening, is_compact)) if draft else None
+        if fitted and not _is_same_model(probe, fitted.whitening):
+            fitted = None
+        done = draft.done if draft and fitted else 0
+        advance = stack.enter_context(_progress_bar(total, sum(map(len, letters[:done])), progress))
 
         def raw(chosen: Sequence[int]) -> Iterator[Vectors]:
             for group in _groups([letters[nth] for nth in chosen]):
@@ -84,23 +101,47 @@ def embed_set(
                 advance(sum(map(len, group)))
                 yield from vectors
 
-        constant = QUERY_CONSTANT if whitening else TARGET_CONSTANT
         sample: dict[int, Vectors] = {}
-        if whitening is None:
-            chosen = _sample(letters)
-            sample = dict(zip(chosen, raw(chosen), strict=True))
-            filler = network(_random_proteins(LEAST_LETTERS - sum(map(len, sample.values()))))
-            whitening = Whitening.fit(network.name, probe, [*sample.values(), *filler])
-        rest = raw([nth for nth in range(len(letters)) if nth not in sample])
-        parts = (
-            whitening(sample.pop(nth) if nth in sample else next(rest), constant)
-            for nth in range(len(letters))
-        )
-        if files is None:
-            return Embedded(sequences.names, letters, np.concatenate(list(parts)), whitening)
-        save(files, sequences, whitening, parts)
+        if fitted is None:
+            if whitening is None:
+                chosen = _sample(letters)
+                sample = dict(zip(chosen, raw(chosen), strict=True))
+            fitted = (
+                Fitted(whitening, None) if whitening else _fit(network, probe, sample, is_compact)
+            )
+            if draft:
+                draft.begin(fitted, total)
+        constant, parts = QUERY_CONSTANT if whitening else TARGET_CONSTANT, []
+        for group in _groups(letters[done:]):
+            numbers = range(done, done := done + len(group))
+            rest = raw([nth for nth in numbers if nth not in sample])
+            own = [sample.pop(nth) if nth in sample else next(rest) for nth in numbers]
+            vectors = np.concatenate([fitted.whitening(each, constant) for each in own])
+            values = vectors if fitted.codebooks is None else encode(vectors, fitted.codebooks)
+            draft.add(len(group), values) if draft else parts.append(values)
+        if draft is None:
+            return Embedded(sequences.names, letters, np.concatenate(parts), *fitted)
+        draft.finish(sequences)
     assert output is not None
     return dataclasses.replace(load(output, "output"), names=sequences.names)
+
+
+def _fit(
+    network: LanguageModel, probe: Vectors, sample: dict[int, Vectors], is_compact: bool
+) -> Fitted:
+    filler = network(_random_proteins(LEAST_LETTERS - sum(map(len, sample.values()))))
+    whitening = Whitening.fit(network.name, probe, [*sample.values(), *filler])
+    if not is_compact:
+        return Fitted(whitening, None)
+    vectors = np.concatenate([whitening(each, TARGET_CONSTANT) for each in sample.values()])
+    return Fitted(whitening, fit(vectors))
+
+
+def _identity(letters: Sequence[str], whitening: Whitening | None, is_compact: bool) -> str:
+    digest = hashlib.sha256(whitening.projection.tobytes() if whitening else bytes([is_compact]))
+    for each in letters:
+        digest.update(f"{each}\n".encode())
+    return digest.hexdigest()
 
 
 def _as_embedded(database: Embedded | str | os.PathLike[str]) -> Embedded:
@@ -116,15 +157,11 @@ def _check_letters(letters: Sequence[str]) -> None:
         raise Error("the sequences are DNA or RNA, but must be proteins: translate them")
 
 
-def _check_model(name: str, probe: Vectors, whitening: Whitening) -> None:
+def _is_same_model(probe: Vectors, whitening: Whitening) -> bool:
     # Devices round differently, but by far less than this.
-    if probe.shape != whitening.probe.shape or (
-        np.linalg.norm(probe - whitening.probe) > 0.02 * np.linalg.norm(probe)
-    ):
-        raise Error(
-            f"model is {name!r}, but must have the weights that {whitening.model!r} had when it "
-            "embedded the database"
-        )
+    return probe.shape == whitening.probe.shape and bool(
+        np.linalg.norm(probe - whitening.probe) <= 0.02 * np.linalg.norm(probe)
+    )
 
 
 def _sample(letters: Sequence[str]) -> list[int]:
@@ -149,10 +186,12 @@ def _groups(sequences: Sequence[str]) -> Iterator[Sequence[str]]:
 
 
 @contextlib.contextmanager
-def _progress_bar(letters: int, is_shown: bool) -> Iterator[Callable[[int], object]]:
+def _progress_bar(letters: int, done: int, is_shown: bool) -> Iterator[Callable[[int], object]]:
     if not is_shown:
         yield lambda _: None
         return
     tqdm = optional_module("tqdm").tqdm
-    with tqdm(desc="softsw: embedding", total=letters, unit=" letters", unit_scale=True) as bar:
+    with tqdm(
+        desc="softsw: embedding", total=letters, initial=done, unit=" letters", unit_scale=True
+    ) as bar:
         yield bar.update

@@ -153,7 +153,7 @@ def _types(*types: Array, call: _Call) -> list[Array]:
     of_scores = by_pair.update(spec=jax.sharding.PartitionSpec(*by_pair.spec[:1]))
     shardings = [of_scores, *(each and each.sharding for each in operands.inputs)]
     return [
-        types[0].update(shape=shape, weak_type=False, sharding=sharding)
+        operands.inputs[0].update(shape=shape, weak_type=False, sharding=sharding)
         for shape, sharding in zip(shapes, shardings, strict=True)
         if shape is not None
     ]

@@ -70,3 +70,14 @@ def read_table(
     for query, target, *row in rows:
         values = {name: kind(text) for name, kind, text in zip(header, types, row, strict=True)}
         yield Record(_name(query, queries), _name(target, targets), **values)
+
+
+def named_a3m(text: bytes, queries: Sequence[Name] | None, targets: Sequence[Name] | None) -> str:
+    """As above. Only a hit's header has more than its name."""
+
+    def named(header: re.Match[str]) -> str:
+        names = targets if header[2] else queries
+        name = header[1] if names is None else re.sub(r"\s", "_", str(names[int(header[1])]))
+        return f">{name}{header[2]}"
+
+    return re.sub(r"^>([^ \n]*)( ?)", named, text.decode(), flags=re.MULTILINE)

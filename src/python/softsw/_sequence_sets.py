@@ -82,7 +82,7 @@ def _resolve(given: Given, argument: str) -> SequenceSet | Path | str:
         return Path(given).absolute()
     if not isinstance(given, str):
         return _in_memory(given, argument)
-    if given.lstrip().startswith((">", "@")) and "\n" in given:
+    if given.lstrip().startswith((">", "@", "# STOCKHOLM", "HMMER3/")) and "\n" in given:
         return given
     # Path.exists raises for a name that is too long, as a sequence's may be.
     is_file = os.path.exists(given) and not os.path.isdir(given)  # noqa: PTH110, PTH112
@@ -109,19 +109,24 @@ def check_built() -> None:
         )
 
 
-def _opened(source: Path | str, argument: str) -> "_core.RecordSet":
+def _opened(source: Path | str, argument: str, may_be_profiles: bool = False) -> "_core.RecordSet":
     check_built()
+    kinds = _core.RecordSet
     if isinstance(source, Path):
-        return start(lambda: _core.RecordSet.of_file(os.fsencode(source))).result()
-    return start(lambda: _core.RecordSet.of_text(argument, source.encode())).result()
+        of_file = kinds.of_query_file if may_be_profiles else kinds.of_file
+        return start(lambda: of_file(os.fsencode(source))).result()
+    of_text = kinds.of_query_text if may_be_profiles else kinds.of_text
+    return start(lambda: of_text(argument, source.encode())).result()
 
 
-def open_sequences(given: Given, argument: str) -> tuple["_core.RecordSet", list[Name] | None]:
+def open_sequences(
+    given: Given, argument: str, may_be_profiles: bool = False
+) -> tuple["_core.RecordSet", list[Name] | None]:
     """Where names come with them, the records are numbered from 0 instead, so that a name may hold
     anything."""
     source = _resolve(given, argument)
     if not isinstance(source, SequenceSet):
-        return _opened(source, argument), None
+        return _opened(source, argument, may_be_profiles), None
     text = "".join(f">{nth}\n{letters}\n" for nth, letters in enumerate(source.letters))
     return _opened(text, argument), source.names
 

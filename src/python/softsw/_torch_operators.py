@@ -144,21 +144,22 @@ def _trimmed(flat: Slots) -> Operands:
 
 _ROOM = 3 + 2 * MOST_INPUTS
 _OPERANDS = ", ".join(f"Tensor? operand{nth}" for nth in range(_ROOM))
-_SCHEMA = f"(str options, int wanted, {_OPERANDS}) -> Tensor[]"
 
 
-@torch.library.custom_op("softsw::evaluate", mutates_args=(), schema=_SCHEMA)
-def _evaluate(options: str, bits: int, *flat: Array) -> list[Tensor]:
+def _results(options: str, bits: int, *flat: Array) -> Array:
     operands = _trimmed(flat)
     results = compute(TORCH, options, _flags(bits, operands), operands)
-    return [each.contiguous() for each in results if each is not None]
+    return _as_returned([each.contiguous() for each in results if each is not None])
 
 
-@_evaluate.register_fake
-def _(options: str, bits: int, *flat: Array) -> list[Tensor]:
+def _fake_results(options: str, bits: int, *flat: Array) -> Array:
     operands = _trimmed(flat)
     shapes = result_shapes(_flags(bits, operands), operands)
-    return [operands.inputs[0].new_empty(each) for each in shapes if each is not None]
+    return _as_returned([operands.inputs[0].new_empty(each) for each in shapes if each is not None])
+
+
+def _as_returned(results: list[Tensor]) -> Array:
+    return results[0] if len(results) == 1 else tuple(results)
 
 
 class _Evaluate(torch.autograd.Function):
@@ -166,7 +167,8 @@ class _Evaluate(torch.autograd.Function):
 
     @staticmethod
     def forward(options: str, bits: int, *flat: Array) -> tuple[Tensor, ...]:
-        return tuple(_evaluate(options, bits, *flat, *[None] * (_ROOM - len(flat))))
+        results = _OPERATORS[bits.bit_count()](options, bits, *flat, *[None] * (_ROOM - len(flat)))
+        return results if isinstance(results, tuple) else (results,)
 
     @staticmethod
     def setup_context(ctx: Context, inputs: Sequence[Any], output: object) -> None:
@@ -211,11 +213,18 @@ class _Evaluate(torch.autograd.Function):
         return results, (0,) * len(results)
 
 
-# A program from torch.export holds the operator alone.
-_evaluate.register_autograd(
-    lambda ctx, cotangents: _Evaluate.backward(ctx, *cotangents),
-    setup_context=_Evaluate.setup_context,
-)
+def _operator(count: int) -> Array:
+    schema = f"(str options, int wanted, {_OPERANDS}) -> ({', '.join(['Tensor'] * count)})"
+    name = f"softsw::evaluate{count}"
+    operator = torch.library.custom_op(name, _results, mutates_args=(), schema=schema)
+    operator.register_fake(_fake_results)
+    # A program from torch.export holds the operator alone.
+    operator.register_autograd(_Evaluate.backward, setup_context=_Evaluate.setup_context)
+    return operator
+
+
+# By their number of results. With a list of them, `is_grads_batched` would fail.
+_OPERATORS = {count: _operator(count) for count in range(1, 2 + MOST_INPUTS)}
 
 
 # Dynamo cannot trace a function that has a jvp, but the stage after it can.
