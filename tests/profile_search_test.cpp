@@ -256,10 +256,10 @@ TEST_F(ProfileSearch, AMemberCanNeitherConfirmItselfNorBringInItsFamily) {
 }
 
 TEST_F(ProfileSearch, WritesA3mForEachQueryAndStrand) {
-  folder_.write("q.fa", ">q\nWWHWCCFCYM\n>lone\nPP\n");
-  folder_.write("t.fa", ">longer\nGWWHWCaaCFCYMG\n>part\nHWCCFCY\n");
+  folder_.write("q.fa", ">q\nMCEHWDRFYC\n>lone\nPP\n");
+  folder_.write("t.fa", ">longer\nGMCEHWppDRFYCG\n>part\nEHWDRFY\n");
   EXPECT_EQ(run(on_host_ + "q.fa t.fa --format a3m --evalue 0.01 | sed 's/evalue=.*//'").out,
-            ">q\nWWHWCCFCYM\n>longer 2-13 \nWWHWCaaCFCYM\n>part 1-7 \n--HWCCFCY-\n>lone\nPP\n");
+            ">q\nMCEHWDRFYC\n>longer 2-13 \nMCEHWppDRFYC\n>part 1-7 \n--EHWDRFY-\n>lone\nPP\n");
   folder_.write("q.fa", ">q\nTTACGGTCATCGAACCTGGATCCGTA\n");
   folder_.write("t.fa", ">t\nTACGGATCCAGGTAATCGATGACCGT\n");
   EXPECT_EQ(run(on_host_ + "q.fa t.fa --format a3m --rank score --decode best | tail -1").out,

@@ -164,7 +164,8 @@ TEST_F(Searching, ResumesAfterAFullDisk) {
   const std::string output = " --checkpoint hits.tsv.checkpoint --output ";
   refuses(1, "softsw-found: cannot write it: File too large",
           "rm hits.tsv; (ulimit -f 8; " + line + output + "hits.tsv)");
-  EXPECT_EQ(run("ls -A hits.tsv*").out, "softsw-found\nsoftsw-rows\nsoftsw-state\n");
+  EXPECT_EQ(run("ls -A hits.tsv*").out,
+            "softsw-found\nsoftsw-members\nsoftsw-profiles\nsoftsw-rows\nsoftsw-state\n");
   refuses(1, "/dev/full: cannot write it: No space", line + output + "/dev/full");
   EXPECT_THAT(folder_.read("err"), HasSubstr("resuming"));
   EXPECT_EQ(hits(line), expected);
