@@ -273,8 +273,8 @@ def test_searches_with_profiles_as_the_command_does(database, tmp_path):
     text = softsw.search_a3m(query, database, iterations=2, evalue=1)
     assert text == command("search", query, database, *flags, "--format", "a3m")
     assert softsw.search(text, database, profile=True)[0].target == found[0].target
-    text = softsw.search_a3m({"my query": QUERY}, {"t": TARGET}, decode="best")
-    assert re.fullmatch(r">my_query\nWWWWCCCC\n>t 1-10 evalue=\S+\nWWWWaaCCCC\n", text)
+    text = softsw.search_a3m({"my query": "MCEHWDRFYC"}, {"t": "MCEHWPPDRFYC"})
+    assert re.fullmatch(r">my_query\nMCEHWDRFYC\n>t 1-12 evalue=\S+\nMCEHWppDRFYC\n", text)
 
 
 def test_align_writes_the_likely_matches(tmp_path):

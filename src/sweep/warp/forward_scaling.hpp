@@ -185,23 +185,30 @@ class ForwardScaling<Config, true> {
     }
   }
 
+  template <class Starts, class Wanted>
+  SOFTSW_INLINE static Wanted may_start([[maybe_unused]] Starts steps,
+                                        [[maybe_unused]] std::ptrdiff_t k, Wanted is_wanted) {
+    if constexpr (Config::has_transitions) {
+      const Number& own = (steps->are_even() ? steps->even() : steps->at(k)).of[Transition::start];
+      return is_wanted & (value_of(own.mantissa) != 0);
+    } else {
+      return is_wanted;
+    }
+  }
+
   // These two are static, so that the members above can stay in registers.
 
   template <class Starts, class Active>
   SOFTSW_OUTLINE static bool choose(const Panel& panel, const LaneNodes<Config>& lane,
                                     Ending ending, const InLanes& in, const Number* matches,
-                                    [[maybe_unused]] Starts steps, Active is_active, Scale& scale) {
+                                    Starts steps, Active is_active, Scale& scale) {
     Active needs_start{};
     if (ending != Ending::corner) {
       Number diagonal = lane.diagonal;
       Config::each_column(panel, [&](auto k) SOFTSW_LAMBDA {
-        auto is_alone = (value_of(diagonal.mantissa) == 0) & (value_of(matches[k].mantissa) != 0);
-        if constexpr (Config::has_transitions) {
-          const Number& own =
-              (steps->are_even() ? steps->even() : steps->at(k)).of[Transition::start];
-          is_alone = is_alone & (value_of(own.mantissa) != 0);
-        }
-        needs_start = needs_start | is_alone;
+        const auto is_alone =
+            (value_of(diagonal.mantissa) == 0) & (value_of(matches[k].mantissa) != 0);
+        needs_start = needs_start | may_start(steps, k, is_alone);
         diagonal = lane.above[k].onward();
       });
     }
