@@ -30,10 +30,15 @@ struct CellExecutor : SingleTile {
 };
 
 template <int States>
-SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const Diagonal& part) {
-  constexpr ScratchNeed need{
+struct CellScratch {
+  static constexpr ScratchNeed need{
       1, 1, States, sizeof(Wide<double, 1, true>), sizeof(double), counted_kinds(States) + 1};
-  alignas(double) std::byte memory[need.backward(false) + need.strips(1)];
+  static constexpr std::int64_t bytes = need.backward(false) + need.strips(1);
+};
+
+template <int States>
+SOFTSW_INLINE void sweep_part(const BackwardData& data, std::int64_t pair, const Diagonal& part) {
+  alignas(double) std::byte memory[CellScratch<States>::bytes];
   for (std::int64_t nth = 0; nth < part.count; ++nth) {
     const CellExecutor executor(
         part.tile(nth, pair, data.pairs.nodes[pair], data.pairs.band(pair)));
