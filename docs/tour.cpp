@@ -79,6 +79,20 @@ void align_embeddings(const Space& instance, const softsw::Lengths& lengths) {
   plan.run(embeddings, {-1}, outputs);
 }
 
+void align_in_a_kernel(const View<float*>& v, const View<float***>& p) {
+  using Aligner = softsw::PairAligner<float>;
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Space>(0, pairs), KOKKOS_LAMBDA(int pair) {
+        const Aligner aligner{/*open*/ -3, /*extend*/ -1};
+        const auto score = [=](int i, int j) { return i + pair == j ? 2.0F : -1.0F; };
+        Aligner::Scratch scratch[Aligner::scratch_for_posterior(n, m)];
+        v(pair) = aligner.posterior(n, m, score, scratch,
+                                    [=](int i, int j, float own) { p(pair, i, j) = own; });
+      });
+
+  std::cout << v(1) << ' ' << p(1, 0, 1) << '\n';
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
@@ -88,5 +102,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   call_once(Space(), scores, lengths);
   use_a_plan(Space(), scores, lengths);
   align_embeddings(Space(), lengths);
+  align_in_a_kernel(View<float*>("v", pairs), View<float***>("p", pairs, n, m));
   align_sequences(Space());
 }

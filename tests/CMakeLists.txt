@@ -103,7 +103,11 @@ if(TARGET softsw_c)
   add_executable(softsw_c_tests c_test.cpp)
   target_link_libraries(softsw_c_tests PRIVATE SoftSW::c GTest::gmock GTest::gtest_main)
   target_compile_options(softsw_c_tests PRIVATE ${softsw_no_optimisation})
-  target_compile_definitions(softsw_c_tests PRIVATE $<$<IN_LIST:CUDA,${Kokkos_DEVICES}>:SOFTSW_TEST_CUDA>)
+  if(CUDA IN_LIST Kokkos_DEVICES)
+    # Kokkos brings the shared CUDA runtime, which the interpreter can replace.
+    target_link_libraries(softsw_c_tests PRIVATE Kokkos::kokkos)
+    target_compile_definitions(softsw_c_tests PRIVATE SOFTSW_TEST_CUDA)
+  endif()
   gtest_discover_tests(softsw_c_tests DISCOVERY_MODE PRE_TEST)
 endif()
 

@@ -203,6 +203,9 @@ Operation conversion(Opcode& opcode) {
     };
     return opcode.take("rzi") ? lanewise<From>(saturated) : nullptr;
   } else {
+    if constexpr (std::is_floating_point_v<From> && std::is_same_v<To, From>) {
+      if (opcode.take("rni")) return lanewise<From>([](From a) { return std::nearbyint(a); });
+    }
     opcode.take("rn");
     return lanewise<From>([](From a) { return To(a); });
   }
