@@ -89,8 +89,12 @@ Operation real_operation(Opcode& opcode, Instruction& instruction) {
   if (name == "fma") {
     return lanewise<T, T, T>([](T a, T b, T c) { return canonical(std::fma(a, b, c)); });
   }
-  if (name == "ex2" && sizeof(T) == 4 && opcode.take("approx") && opcode.take("ftz")) {
-    return lanewise<float>(approximate_exp2);
+  if (name == "ex2" && sizeof(T) == 4 && opcode.take("approx")) {
+    if (opcode.take("ftz")) return lanewise<float>(approximate_exp2);
+    // For a subnormal result, a GPU squares that of half the power.
+    return lanewise<float>([](float a) {
+      return a < -126 ? approximate_exp2(a / 2) * approximate_exp2(a / 2) : approximate_exp2(a);
+    });
   }
   if (name == "rcp" && sizeof(T) == 8 && opcode.take("approx") && opcode.take("ftz")) {
     constexpr Bits upper = ~Bits{UINT32_MAX};
