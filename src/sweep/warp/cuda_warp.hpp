@@ -42,14 +42,14 @@ struct Warp<1> : WarpOfThreads<Warp<1>, gpu_warp_width> {
   SOFTSW_INLINE static T kept(T value) {
 #ifdef __CUDA_ARCH__
     if constexpr (std::is_same_v<T, float>) {
-      asm volatile("" : "+f"(value));
+      asm("" : "+f"(value));
     } else if constexpr (std::is_same_v<T, double>) {
-      asm volatile("" : "+d"(value));
+      asm("" : "+d"(value));
     } else if constexpr (sizeof(T) == 8) {
-      asm volatile("" : "+l"(value));
+      asm("" : "+l"(value));
     } else {
       int bits = int(value);
-      asm volatile("" : "+r"(bits));
+      asm("" : "+r"(bits));
       value = T(bits);
     }
 #endif

@@ -152,6 +152,7 @@ class ForwardPanel {
                    [&](auto k) SOFTSW_LAMBDA -> decltype(auto) { return in_scale(gaps_.at(k)); });
     } else if (is_block_float<Number> && sums_all_) {
       advance_with(Ending::any, even);
+      sums_.keep_apart();
     } else if (is_block_float<Number> && ending_ == Ending::match) {
       advance_with(Ending::match, even);
     } else {

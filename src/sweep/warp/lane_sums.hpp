@@ -22,6 +22,7 @@ class LaneSums {
   [[nodiscard]] SOFTSW_INLINE bool needs_masks() const { return has_padding_; }
 
   SOFTSW_INLINE void rescale(const Scale& /*from*/, const Scale& /*to*/) {}
+  SOFTSW_INLINE void keep_apart() {}
 
   template <class Condition>
   SOFTSW_INLINE static void keep_only(Condition counts, Full& before) {
@@ -109,6 +110,14 @@ class LaneSums<Config, true> {
     sum = recent_[k];
     advance(is_live);
     recent_[k] = sum;
+  }
+
+  /// Or nvcc would add for two endings in one place, and copy each term there.
+  SOFTSW_INLINE void keep_apart() {
+    if constexpr (Config::in_registers) {
+      for (Number& sum : recent_)
+        each_part([](auto& part) SOFTSW_LAMBDA { part = Config::Warp::kept(part); }, sum);
+    }
   }
 
   [[nodiscard]] SOFTSW_INLINE Nothing leave(const Number& /*sum*/, Nothing /*before*/,
