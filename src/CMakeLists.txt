@@ -40,6 +40,9 @@ endif()
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # By default, g++ puts chains that are written to overlap one after the other.
 set_property(SOURCE ${lane_sources} APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter>)
+# A node with transitions is larger than what g++ would keep in registers.
+set_property(SOURCE sweep/warp/cpu_models.cpp APPEND PROPERTY COMPILE_OPTIONS
+             $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=2048>)
 if(SOFTSW_OPTIMISE_CPU_SWEEPS)
   set_property(SOURCE ${lane_sources} sweep/cell/cell_sweep.cpp APPEND PROPERTY COMPILE_DEFINITIONS
                $<$<NOT:$<CONFIG:Debug,Sanitize>>:SOFTSW_FORCE_INLINING>)

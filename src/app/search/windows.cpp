@@ -2,6 +2,7 @@
 
 #include "app/align/cigar.hpp"
 #include "app/call/session.hpp"
+#include "app/search/profile_rows.hpp"
 #include "app/search/trimming.hpp"
 
 #include <algorithm>
@@ -34,30 +35,6 @@ io::Record part_of(const io::Record& record, const Interval& part) {
         std::make_shared<io::Profile>(io::Profile{{first + part.begin, first + part.end}});
   }
   return own;
-}
-
-/// One row of a matrix, in the target's columns [first, end). A profile is balanced at each
-/// position, so only the target's bias can make it gain.
-void fill_from_profile(const io::Profile::Position& position, const std::string& letters,
-                       const Bias& bias, const Interval& columns, float* row) {
-  for (std::int64_t j = columns.begin; j < columns.end; ++j)
-    row[j - columns.begin] = position.scores[io::Profile::code(letters[j])];
-  const auto place_of = [&](std::int64_t j) {
-    return std::lower_bound(bias.unusual.begin(), bias.unusual.end(), j) - bias.unusual.begin();
-  };
-  const std::int64_t first = place_of(columns.begin);
-  std::vector<float> means(place_of(columns.end) - first);
-  for (std::size_t a = 0; a < io::Profile::letters && !means.empty(); ++a) {
-    const float odds = std::exp(position.scores[a]);
-    const float* shares = &bias.predictions[a * bias.unusual.size() + first];
-    for (std::size_t nth = 0; nth < means.size(); ++nth) means[nth] += odds * shares[nth];
-  }
-  for (std::size_t nth = 0; nth < means.size(); ++nth) {
-    const std::int64_t j = bias.unusual[first + nth];
-    // An unknown letter is never raised, or a run of it would stop costing.
-    row[j - columns.begin] -= std::log(
-        std::max(means[nth], io::Profile::code(letters[j]) < io::Profile::letters ? 0.01F : 1));
-  }
 }
 
 }  // namespace
@@ -102,30 +79,14 @@ class WindowAligner::Batch {
     owner_.kept_letters_ = 0;
   }
 
-  /// Each side's bias accounts for all of the gain if the two are alike, so each counts half.
   void fill(std::size_t nth, float* cells, std::int64_t pitch) const {
     const auto [window, query, target] = items_[nth];
-    const std::int64_t columns = target->record.length;
-    // The query's usual positions differ only by their letters, so their rows are copies.
-    std::array<const float*, 256> usual_rows{};
-    std::array<float, 256> by_code{};
-    for (std::int64_t i = 0; i < query->record.length; ++i) {
-      const int own = query->codes[i];
-      float* row = cells + i * pitch;
-      if (const auto& profile = query->record.profile) {
-        fill_from_profile(profile->positions[i], target->record.letters, *target->bias,
-                          {0, columns}, row);
-        continue;
-      }
-      if (query->bias->is_usual[i] && usual_rows[own] != nullptr) {
-        std::copy_n(usual_rows[own], columns, row);
-        continue;
-      }
-      if (query->bias->is_usual[i]) usual_rows[own] = row;
-      for (int code = 0; code < int(table_.letters().size()); ++code)
-        by_code[code] = float(table_.score(own, code)) - query->bias->against(code)[i] / 2;
-      const float* gains = target->bias->against(own);
-      for (std::int64_t j = 0; j < columns; ++j) row[j] = by_code[target->codes[j]] - gains[j] / 2;
+    if (const auto& profile = query->record.profile) {
+      ProfileRows rows(target->record.letters, *target->bias, 0, target->record.length);
+      for (std::int64_t i = 0; i < query->record.length; ++i)
+        rows.fill(profile->positions[i], cells + i * pitch);
+    } else {
+      fill_from_letters(*query, *target, cells, pitch);
     }
     if (window->taken != nullptr) mask(*window, cells, pitch);
   }
@@ -134,8 +95,8 @@ class WindowAligner::Batch {
     const auto [window, query, target] = items_[nth];
     if (const auto& profile = query->record.profile) {
       float score = 0;
-      fill_from_profile(profile->positions[i], target->record.letters, *target->bias, {j, j + 1},
-                        &score);
+      ProfileRows(target->record.letters, *target->bias, j, j + 1)
+          .fill(profile->positions[i], &score);
       return score;
     }
     const int a = query->codes[i];
@@ -178,6 +139,28 @@ class WindowAligner::Batch {
       letters_ += interval.size();
     }
     return found->second;
+  }
+
+  /// Each side's bias accounts for all of the gain if the two are alike, so each counts half.
+  void fill_from_letters(const Part& query, const Part& target, float* cells,
+                         std::int64_t pitch) const {
+    const std::int64_t columns = target.record.length;
+    // The query's usual positions differ only by their letters, so their rows are copies.
+    std::array<const float*, 256> usual_rows{};
+    std::array<float, 256> by_code{};
+    for (std::int64_t i = 0; i < query.record.length; ++i) {
+      const int own = query.codes[i];
+      float* row = cells + i * pitch;
+      if (query.bias->is_usual[i] && usual_rows[own] != nullptr) {
+        std::copy_n(usual_rows[own], columns, row);
+        continue;
+      }
+      if (query.bias->is_usual[i]) usual_rows[own] = row;
+      for (int code = 0; code < int(table_.letters().size()); ++code)
+        by_code[code] = float(table_.score(own, code)) - query.bias->against(code)[i] / 2;
+      const float* gains = target.bias->against(own);
+      for (std::int64_t j = 0; j < columns; ++j) row[j] = by_code[target.codes[j]] - gains[j] / 2;
+    }
   }
 
   static void mask(const Window& window, float* cells, std::int64_t pitch) {

@@ -11,8 +11,9 @@ enum class CpuFile { fast, block, models, wide };
 constexpr CpuFile file_of(NumberType number, Variant variant) {
   const bool is_cheap = may_fail(number) || number == NumberType::max_plus;
   if (variant > Variant::general) {
-    const bool is_common =
-        may_fail(number) || (variant == Variant::warping && number == NumberType::wide_double);
+    const bool is_common = variant == Variant::warping
+                               ? may_fail(number) || number == NumberType::wide_double
+                               : is_cheap;
     return is_common ? CpuFile::models : CpuFile::wide;
   }
   if (is_fast_type(number)) return CpuFile::fast;
