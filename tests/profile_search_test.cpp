@@ -5,6 +5,7 @@
 #include "app/search/hmmer_text.hpp"
 #include "app/search/profile_math.hpp"
 #include "app/search/profile_reader.hpp"
+#include "app/search/profile_rows.hpp"
 #include "support/command.hpp"
 
 #include <softsw/search.hpp>
@@ -39,6 +40,14 @@ const std::string few_in_a3m = ">seed\nMKVLW\n>gapped\nM-VIW\n>longer\nLRppVLF\n
 const std::string few_in_stockholm =
     "# STOCKHOLM 1.0\n#=GF ID seed\nseed MK..\ngapped M-..\nlonger LRPP\npart ....\n\n"
     "seed VLW\ngapped VIW\n#=GR gapped SS HHH\nlonger VLF\npart ILW\n//\n";
+
+TEST(ProfileRows, TheirLogarithmIsAsGoodAsAFloat) {
+  for (int step = -5000; step <= 5000; ++step) {
+    const float number = std::exp(float(step) / 500);
+    const double exact = std::log(double(number));
+    EXPECT_NEAR(search_detail::plain_log(number), exact, 2.4e-7 * std::abs(exact)) << number;
+  }
+}
 
 TEST(ProfileFiles, OneAlignmentGivesOneProfileHoweverItIsWritten) {
   const std::string expected = as_hmmer(few_in_a3m);

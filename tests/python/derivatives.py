@@ -31,7 +31,10 @@ def point(module, kind):
             [(3, 3)],
         ),
         "profiles": (lambda table: softsw.Profiles(table, codes[1]), [(3, 3)]),
-        "transitions": (lambda scores, *_: scores, [(3, 3, 4), (1, 3, 1), (3, 1, 4), (1, 3, 4), ()]),
+        "transitions": (
+            lambda scores, *_: scores,
+            [(3, 3, 4), (1, 3, 1), (3, 1, 4), (1, 3, 4), ()],
+        ),
     }[kind]
     lengths = np.stack([LENGTHS, LENGTHS[::-1]]) if kind.startswith("all") else LENGTHS
     temperature = [0.7, 0.7, 1.3] if kind in ("matrices", "sequences") else 0.7

@@ -56,6 +56,22 @@ def test_any_layout_and_type_gives_the_same(scores):
     assert softsw.score(np.zeros((2, 0, 3))).tolist() == [-np.inf] * 2
 
 
+@pytest.mark.parametrize("function", [softsw.score, softsw.posterior])
+def test_arguments_that_were_read_before_give_what_fresh_ones_do(function):
+    random = np.random.default_rng(0)
+    choices = [{}, {"gap": -1}, {"gap": -2.0, "mode": "global"}, {"gap": -1, "temperature": 0}]
+    for shape in (3, 4), (2, 5, 3), (1, 4, 4):
+        for dtype in np.float32, np.float64:
+            for keywords in choices:
+                scores = random.normal(size=shape).astype(dtype)
+                np.testing.assert_array_equal(
+                    function(scores, **keywords), function(scores, None, **keywords), strict=True
+                )
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="positive"):
+            function(scores, gap=1)
+
+
 def test_borrows_through_dlpack_without_a_copy():
     class Foreign:
         array = np.zeros((4, 500, 1000), np.float32)[:, :, ::2]

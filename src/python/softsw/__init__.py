@@ -17,6 +17,7 @@ from softsw._embedding import embed
 from softsw._functions import Functions
 from softsw._numpy import NumPy
 from softsw._options import Options
+from softsw._remembered import remembering
 from softsw._results import Alignment, Hit, Matches, Solution
 from softsw._sources import Embeddings, Profiles, Sequences, Transitions
 
@@ -50,8 +51,8 @@ __all__ = [
 __version__ = _core.version
 
 _api: Functions[NDArray[np.floating[Any]]] = Functions(NumPy(), NumPy())
-score = _api.score
-posterior = _api.posterior
+score = remembering(_api.score)
+posterior = remembering(_api.posterior)
 solve = _api.solve
 log_prob = _api.log_prob
 posterior_loss = _api.posterior_loss
