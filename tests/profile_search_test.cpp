@@ -190,7 +190,10 @@ class ProfileSearch : public CommandTest {
   const std::string on_host_ = search_ + "--backend " + jobs::backend_names().back() + " ";
 };
 
-TEST_F(ProfileSearch, IterationsFindWhatOneSearchCannotAndTheirProfileDoesToo) {
+/// Each search begins with a second of calibration, and these make many.
+using LargeProfiles = ProfileSearch;
+
+TEST_F(LargeProfiles, IterationsFindWhatOneSearchCannotAndTheirProfileDoesToo) {
   write_chain(40);
   const std::string line = on_host_ + "q.fa t.fa --evalue 1e-6";
   EXPECT_EQ(count("far", line), 0);
@@ -215,7 +218,7 @@ TEST_F(ProfileSearch, GivesTheHostsHitsOnTheDefaultBackEnd) {
               testing::Pointwise(testing::FloatNear(1e-5F), floats(expected["score"])));
 }
 
-TEST_F(ProfileSearch, PaysForAGapAsHmmerNamesIt) {
+TEST_F(LargeProfiles, PaysForAGapAsHmmerNamesIt) {
   const std::string left = "WCHWMFWYC";
   const std::string right = "HWCYWMCFW";
   folder_.write("plain.a3m", ">q\n" + left + right + "\n");
@@ -275,7 +278,7 @@ TEST_F(ProfileSearch, WritesA3mForEachQueryAndStrand) {
             "--ACGGTCATCGAttACCTGGATCCGTA\n");
 }
 
-TEST_F(ProfileSearch, HasTheSameBytesOnAnyRanksAndAfterAnyStop) {
+TEST_F(LargeProfiles, HasTheSameBytesOnAnyRanksAndAfterAnyStop) {
   write_chain(30);
   Search request{{folder_.path("q.fa")}, {folder_.path("t.fa")}, folder_.path("hits")};
   request.backend = jobs::backend_names().back();
@@ -313,8 +316,6 @@ TEST_F(ProfileSearch, RefusesWhatAProfileCannotTake) {
   refuses(1, "a Stockholm alignment", on_host_ + "a.sto a.sto");
   refuses(1, "named twice", on_host_ + "a.sto t.fa --save-profile a.sto");
 }
-
-using LargeProfiles = ProfileSearch;
 
 TEST_F(LargeProfiles, HaveTheChanceHitsThatTheirEValuesPromise) {
   std::string library;

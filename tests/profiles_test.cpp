@@ -62,8 +62,8 @@ TEST_P(FromProfiles, AreThoseOfTheirMatrices) {
     for (const Decoder decoder : {Decoder::best, Decoder::accurate, Decoder::sample})
       EXPECT_EQ(texts_of(GetParam().decode(inputs, model, {decoder})),
                 texts_of(GetParam().decode(matrices, model, {decoder})));
-    const auto hits_of = [&](const auto& given) {
-      const auto hits = jobs::Runner<double>(GetParam().job(given, model)).find_hits({3, -5});
+    const auto hits_of = [&, own = model](const auto& given) {
+      const auto hits = jobs::Runner<double>(GetParam().job(given, own)).find_hits({3, -5});
       std::vector<double> numbers;
       for (const Hit& hit : hits) numbers.insert(numbers.end(), {hit.score, hit.confidence});
       return numbers;

@@ -41,26 +41,35 @@ struct GivenPaths {
   template <class Visit>
   [[nodiscard]] SOFTSW_INLINE bool walk(const Pairs& pairs, std::int64_t pair, Visit visit) const {
     const PairLengths lengths = pairs.lengths(pair);
-    const bool is_local = pairs.rules.border == 0;
     PairLengths used;
     const auto take = [&](Step step) SOFTSW_LAMBDA {
       used = {used.rows + (step != across ? 1 : 0), used.columns + (step != down ? 1 : 0)};
       visit(step, used);
     };
-    if (!has_columns) {
-      used = {extents.at(pair, 0, 0), extents.at(pair, 0, 1)};
-      const std::int64_t count = extents.at(pair, 0, 2);
-      if (smaller(smaller(used.rows, used.columns), count) < 0 || count > room) return false;
-      for (std::int64_t nth = 0; nth < count; ++nth) {
-        const std::int64_t letter = steps.at(pair, 0, nth);
-        const Step step = letter == 'M' ? match : letter == 'I' ? down : across;
-        if ((step == across && letter != 'D') || (step != across && used.rows >= lengths.rows) ||
-            (step != down && used.columns >= lengths.columns))
-          return false;
-        take(step);
-      }
-      return used.rows <= lengths.rows && used.columns <= lengths.columns;
+    return has_columns ? walk_columns(pair, lengths, pairs.rules.border == 0, used, take)
+                       : walk_steps(pair, lengths, used, take);
+  }
+
+  template <class Take>
+  SOFTSW_INLINE bool walk_steps(std::int64_t pair, const PairLengths& lengths, PairLengths& used,
+                                Take take) const {
+    used = {extents.at(pair, 0, 0), extents.at(pair, 0, 1)};
+    const std::int64_t count = extents.at(pair, 0, 2);
+    if (smaller(smaller(used.rows, used.columns), count) < 0 || count > room) return false;
+    for (std::int64_t nth = 0; nth < count; ++nth) {
+      const std::int64_t letter = steps.at(pair, 0, nth);
+      const Step step = letter == 'M' ? match : letter == 'I' ? down : across;
+      if ((step == across && letter != 'D') || (step != across && used.rows >= lengths.rows) ||
+          (step != down && used.columns >= lengths.columns))
+        return false;
+      take(step);
     }
+    return used.rows <= lengths.rows && used.columns <= lengths.columns;
+  }
+
+  template <class Take>
+  SOFTSW_INLINE bool walk_columns(std::int64_t pair, const PairLengths& lengths, bool is_local,
+                                  PairLengths& used, Take take) const {
     bool has_begun = !is_local;
     // The row after the last stands for the corner.
     for (std::int64_t row = 0; row < lengths.rows + (is_local ? 0 : 1); ++row) {

@@ -162,6 +162,7 @@ def test_numpys_functions_take_learned_gaps_and_bfloat16(scores):
         torch.vmap(softsw.torch.decode)(half)
 
 
+@pytest.mark.filterwarnings("ignore:gap_.* is positive")
 def test_negative_gaps_stay_negative(scores):
     def trained(**keywords):
         layer = softsw.torch.SmithWaterman(gap_open=-2.0, gap_extend=-0.1, **keywords)

@@ -102,6 +102,11 @@ void add_pair(jobs::Results<double>& results, const jobs::Inputs<double>& inputs
   results.score.push_back(direction != nullptr ? mean_rise : best + t * std::log(total));
 }
 
+std::string transition_between(char before, char step) {
+  return before == ' ' ? "start"
+                       : std::string{char(std::tolower(before)), char(std::tolower(step))};
+}
+
 }  // namespace
 
 int transition_named(const std::string& name) {
@@ -189,16 +194,14 @@ std::optional<std::vector<Earning>> earnings_of(const Alignment& alignment, cons
     return is_given;
   };
   for (const char step : steps) {
-    i += step == 'D' ? 0 : 1;
-    j += step == 'I' ? 0 : 1;
+    i += int(step != 'D');
+    j += int(step != 'I');
     if (!is_in_band(model, lengths, i, j)) return {};
     if (is_free(model, lengths, step, i, j)) {
       before = 'M';
       continue;
     }
-    const bool has_paid =
-        pays(before == ' ' ? "start"
-                           : std::string{char(std::tolower(before)), char(std::tolower(step))});
+    const bool has_paid = pays(transition_between(before, step));
     const auto kind = step == 'M' ? Earning::match : gap_kind(before, step, model);
     if (!kind && !has_paid) return {};
     if (step == 'M' || !has_paid) earn(*kind);

@@ -38,7 +38,7 @@ struct AdjointRow {
                                    const Steps<Number, States>& steps, const Cell& above,
                                    const Number& start, Ending ending, const Number& end,
                                    Condition is_inside, Cell column) {
-    constexpr int states = States == general_states ? 3 : States;
+    constexpr int states = States == 1 ? 1 : 3;
     const bool ends_in_match = ending == Ending::match || ending == Ending::later_match;
     const Number ends = ended(steps, end);
     const Number matching = States == general_states ? column.onward().trimmed() : Number::zero();

@@ -143,7 +143,6 @@ class MatrixCommand {
   void add_derivatives(const jobs::Direction<Real>* direction, const Text& matrix,
                        const std::string& prefix, const GapFlags& gap_files,
                        const TransitionFlags& transition_files, const EmbeddingFiles& embeddings) {
-    const bool is_affine = inputs_.gap.extend.has_value();
     Job job{&inputs_, settings_.options, settings_.backend, {}, direction};
     Job for_files = job;
     job.wanted.plain_score = scores_beside_vjp();
@@ -152,7 +151,7 @@ class MatrixCommand {
     if (embeddings.targets) job.wanted.d_targets = inputs_.batch.embeddings->targets.shape;
     if (!prefix.empty()) {
       job.wanted.d_open = job.wanted.d_temperature = Shape{shape().pairs, 1, 1};
-      if (is_affine) job.wanted.d_extend = job.wanted.d_open;
+      if (inputs_.gap.extend) job.wanted.d_extend = job.wanted.d_open;
       for (const auto& [which, text] : flags_.transitions)
         job.wanted.d_transitions[which] = *job.wanted.d_open;
     }
@@ -168,23 +167,31 @@ class MatrixCommand {
       for (const auto& [which, path] : transition_files)
         save(path, results.d_transitions.at(which), transition_extents_.at(which));
     };
-    steps_.emplace_back(
-        job, [this, direction, matrix, prefix, embeddings, is_affine, save_gaps](Results results) {
-          auto& columns = table_.columns;
-          if (direction == nullptr) columns.emplace_back("score", std::move(results.score));
-          if (scores_beside_vjp()) columns.emplace_back("score", std::move(results.plain_score));
-          save(matrix, results.posterior, extents_.scores);
-          save(embeddings.queries, results.d_queries, extents_.queries);
-          save(embeddings.targets, results.d_targets, extents_.targets);
-          if (prefix.empty()) return save_gaps(results);
-          columns.emplace_back(prefix + (is_affine ? "gap_open" : "gap"), results.d_open.values);
-          if (is_affine) columns.emplace_back(prefix + "gap_extend", results.d_extend.values);
-          for (const auto& [which, array] : results.d_transitions)
-            columns.emplace_back(prefix + name_of_transition(which), array.values);
-          columns.emplace_back(prefix + "temperature", results.d_temperature.values);
-        });
+    steps_.emplace_back(job,
+                        [this, direction, matrix, prefix, embeddings, save_gaps](Results results) {
+                          auto& columns = table_.columns;
+                          if (direction == nullptr)
+                            columns.emplace_back("score", std::move(results.score));
+                          if (scores_beside_vjp())
+                            columns.emplace_back("score", std::move(results.plain_score));
+                          save(matrix, results.posterior, extents_.scores);
+                          save(embeddings.queries, results.d_queries, extents_.queries);
+                          save(embeddings.targets, results.d_targets, extents_.targets);
+                          if (prefix.empty()) return save_gaps(results);
+                          add_columns(prefix, results);
+                        });
     if (!prefix.empty() && (gap_files.any() || !transition_files.empty()))
       steps_.emplace_back(for_files, save_gaps);
+  }
+
+  void add_columns(const std::string& prefix, const Results& results) {
+    auto& columns = table_.columns;
+    const bool is_affine = inputs_.gap.extend.has_value();
+    columns.emplace_back(prefix + (is_affine ? "gap_open" : "gap"), results.d_open.values);
+    if (is_affine) columns.emplace_back(prefix + "gap_extend", results.d_extend.values);
+    for (const auto& [which, array] : results.d_transitions)
+      columns.emplace_back(prefix + name_of_transition(which), array.values);
+    columns.emplace_back(prefix + "temperature", results.d_temperature.values);
   }
 
   void add_decoding() {

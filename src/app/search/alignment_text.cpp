@@ -134,6 +134,39 @@ bool is_annotation(std::string_view name) {
   return name.substr(0, 3) == "ss_" || name.substr(0, 3) == "sa_";
 }
 
+/// Those that the line RF marks, if there is one.
+std::vector<bool> positions_of(const Rows& rows, const std::string& reference) {
+  std::vector<bool> is_position = full_columns(rows);
+  if (!reference.empty() && reference.size() != is_position.size())
+    refuse("the alignment has ", is_position.size(), " columns, and its line RF has ",
+           reference.size());
+  for (std::size_t at = 0; at < reference.size(); ++at)
+    is_position[at] = !detail::contains("-._~", reference[at]);
+  return is_position;
+}
+
+Rows rows_of_fasta(io::LineReader& lines, std::string first) {
+  Rows rows;
+  bool skips = false;
+  std::vector<std::string_view> words;
+  std::string line = std::move(first);
+  do {
+    split(line, words);
+    if (words.empty() || detail::contains("#;", words[0][0])) continue;
+    if (words[0][0] == '>') {
+      const std::string_view name =
+          words[0] == ">" && words.size() > 1 ? words[1] : words[0].substr(1);
+      skips = is_annotation(name);
+      if (!skips) rows.add_to(rows.emplace_back(TextRow{std::string(name), 0}), {}, lines.number());
+    } else if (!skips) {
+      if (rows.empty()) refuse("an alignment for --profile must begin with a header: > and a name");
+      for (const std::string_view word : words) rows.add_to(rows.back(), word, lines.number());
+    }
+  } while (lines.next(line));
+  if (rows.empty()) refuse("the alignment has no sequences");
+  return rows;
+}
+
 }  // namespace
 
 io::Record read_stockholm(io::LineReader& lines) {
@@ -159,35 +192,12 @@ io::Record read_stockholm(io::LineReader& lines) {
   }
   if (rows.empty()) refuse("the alignment has no sequences");
   rows.check_even(width_of);
-  std::vector<bool> is_position = full_columns(rows);
-  if (!reference.empty() && reference.size() != is_position.size())
-    refuse("the alignment has ", is_position.size(), " columns, and its line RF has ",
-           reference.size());
-  for (std::size_t at = 0; at < reference.size(); ++at)
-    is_position[at] = !detail::contains("-._~", reference[at]);
+  const std::vector<bool> is_position = positions_of(rows, reference);
   return record_of(name, rows, [&](std::size_t at, char /*own*/) { return is_position[at]; });
 }
 
 io::Record read_aligned_fasta(io::LineReader& lines, std::string first) {
-  Rows rows;
-  bool skips = false;
-  std::vector<std::string_view> words;
-  std::string line = std::move(first);
-  do {
-    split(line, words);
-    if (words.empty() || detail::contains("#;", words[0][0])) continue;
-    if (words[0][0] == '>') {
-      const std::string_view name =
-          words[0] == ">" && words.size() > 1 ? words[1] : words[0].substr(1);
-      skips = is_annotation(name);
-      if (!skips) rows.add_to(rows.emplace_back(TextRow{std::string(name), 0}), {}, lines.number());
-    } else if (!skips) {
-      if (rows.empty()) refuse("an alignment for --profile must begin with a header: > and a name");
-      for (const std::string_view word : words) rows.add_to(rows.back(), word, lines.number());
-    }
-  } while (lines.next(line));
-  if (rows.empty()) refuse("the alignment has no sequences");
-
+  Rows rows = rows_of_fasta(lines, std::move(first));
   const std::string& seed = rows.front().text;
   const bool could_be_a3m = std::any_of(seed.begin(), seed.end(), is_capital);
   if (could_be_a3m &&

@@ -4,6 +4,16 @@
 #include "base/text.hpp"
 
 namespace softsw::search_detail {
+namespace {
+
+void check_for_pipes(const Database& database) {
+  for (const std::string& path : {database.path, database.names.value_or("")}) {
+    if (io::InputFile::is_stream(path))
+      refuse(path, ": every rank reads the input, so it must be a file, not a pipe");
+  }
+}
+
+}  // namespace
 
 Collection::Collection(const Database& database, const io::RecordSet& opened, const Ranks& ranks,
                        std::string backend, Profiles profiles)
@@ -14,11 +24,7 @@ Collection::Collection(const Database& database, const io::RecordSet& opened, co
   std::uint64_t own_digest = 0;
   std::optional<io::InputFile> file;
   ranks.together([&] {
-    for (const std::string& path : {database.path, database.names.value_or("")}) {
-      if (ranks.size() > 1 && io::InputFile::is_stream(path)) {
-        refuse(path, ": every rank reads the input, so it must be a file, not a pipe");
-      }
-    }
+    if (ranks.size() > 1) check_for_pipes(database);
     if (database.lengths || proteins_) {
       own_digest = check_embeddings(ranks);
       return;

@@ -101,7 +101,7 @@ class HmmerParser {
   /// The words from `first` on are -ln p, or * for 0. Only a line with a label has words after
   /// them.
   template <class Array>
-  Array probabilities(std::size_t first) const {
+  [[nodiscard]] Array probabilities(std::size_t first) const {
     Array all{};
     if (words_.size() < first + all.size() || (first == 0 && words_.size() > all.size()))
       refuse("it has ", words_.size() - first, " values, but needs ", all.size());

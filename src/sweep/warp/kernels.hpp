@@ -128,15 +128,18 @@ constexpr const auto& warp_table() {
   }
 }
 
+constexpr int states_of(Variant variant, int with_gap_scores) {
+  if (variant == Variant::transitions) return general_states;
+  return variant == Variant::warping ? 1 : with_gap_scores;
+}
+
 /// Calls `use` with the CompiledWarp of the table's first line that can do a kernel's work.
 template <bool OnGpu, int States, std::size_t Line = 0, class Use>
 void with_warp(const Kernel& kernel, Use use) {
   if constexpr (Line < std::size(warp_table<OnGpu>())) {
     constexpr Kernel line[] = {warp_table<OnGpu>()[Line]};
     if (find_in(line, kernel) == nullptr) return with_warp<OnGpu, States, Line + 1>(kernel, use);
-    constexpr int states = line->variant == Variant::transitions ? general_states
-                           : line->variant == Variant::warping   ? 1
-                                                                 : States;
+    constexpr int states = states_of(line->variant, States);
     use(CompiledWarp<OnGpu, states, line->number, line->work, line->variant>());
   }
 }
