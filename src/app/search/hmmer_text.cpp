@@ -10,6 +10,7 @@
 #include <locale>
 #include <numeric>
 #include <sstream>
+#include <tuple>
 
 namespace softsw::search_detail {
 namespace {
@@ -26,9 +27,9 @@ class HmmerParser {
     next();
     if (next() == "COMPO") next();
     // A local path neither begins nor ends in a gap, and insertions score as the background.
-    probabilities<Shares>(0);
+    std::ignore = probabilities<Shares>(0);
     next();
-    probabilities<StepShares>(0);
+    std::ignore = probabilities<StepShares>(0);
     std::vector<Profile::Position> positions;
     while (next() != "//") positions.push_back(read_position());
     if (std::int64_t(positions.size()) != record_.length)
@@ -91,7 +92,7 @@ class HmmerParser {
                            : detail::amino_acids[std::max_element(letters.begin(), letters.end()) -
                                                  letters.begin()];
     next();
-    if (words_.size() != Profile::letters) probabilities<Shares>(0);
+    if (words_.size() != Profile::letters) std::ignore = probabilities<Shares>(0);
     next();
     const auto steps = probabilities<StepShares>(0);
     for (const auto [first, end] : steps_by_state) check_sum(steps, first, end);
