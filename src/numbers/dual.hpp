@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/lanes.hpp"
+#include "numbers/format.hpp"
 
 namespace softsw::detail {
 
@@ -49,6 +50,16 @@ SOFTSW_INLINE T value_of(T value) {
 template <class Real, int Count>
 SOFTSW_INLINE auto value_of(Dual<Real, Count> dual) {
   return dual.value;
+}
+
+/// It is 0 where the divisor has underflowed.
+template <class Real, int Count>
+SOFTSW_INLINE Dual<Real, Count> quotient(Dual<Real, Count> a, Dual<Real, Count> b) {
+  using Values = Lanes<Real, Count>;
+  const Values inverse =
+      select(b.value >= power_of_two<Real>(1 - Format<Real>::bias), 1 / b.value, Values{});
+  const Values value = a.value * inverse;
+  return {value, multiply_add(-value, b.slope, a.slope) * inverse};
 }
 
 /// A mantissa with no slope.

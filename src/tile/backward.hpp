@@ -104,8 +104,8 @@ class Backward {
     const auto step_back = [&](AdjointRow<Number, States>& row, const Node<Number, States>& below,
                                int i, auto j, const Steps<Number, States>& steps,
                                auto is_inside) SOFTSW_LAMBDA {
-      const auto [column, uses] = row.step_back(strip.row_before(i, j), steps, strip.above(i, j),
-                                                start, ending, end, is_inside, below);
+      auto [column, uses] = row.step_back(strip.row_before(i, j), steps, strip.above(i, j), start,
+                                          ending, end, is_inside, below);
       const auto report = [&](const Mantissa& use) SOFTSW_LAMBDA {
         return select(is_inside, own.reported(use), Values{});
       };

@@ -118,12 +118,12 @@ class Forward {
     const auto& bounds = loader.weights.bounds;
     RangeWatch<Number> watch;
     const auto advance = [=, &watch](Row<Number, States>& row, const Cell& above, int /*i*/,
-                                     auto /*j*/, const Steps<Number, States>& steps,
-                                     auto is_inside) SOFTSW_LAMBDA {
-      const Cell node = row.advance(steps, above, start, ending, is_inside);
-      watch.see(node.state, is_inside);
-      return node;
-    };
+                                     auto /*j*/, const Steps<Number, States>& steps, auto is_inside)
+                             SOFTSW_LAMBDA {
+                               Cell node = row.advance(steps, above, start, ending, is_inside);
+                               watch.see(node.state, is_inside);
+                               return node;
+                             };
     for (int from = first; from < end; from += executor_.rows_at_once()) {
       const int to = smaller(from + executor_.rows_at_once(), end);
       executor_.template sweep<Pass::forward>(loader, from, to, edges.rows, right,

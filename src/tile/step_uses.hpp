@@ -73,7 +73,7 @@ class StepUses {
                             auto is_free, [[maybe_unused]] auto follows_free) SOFTSW_LAMBDA {
       GapUses<Mantissa> own{from.after(match).unscaled(), Mantissa{}, Mantissa{}};
       if constexpr (States == 3) {
-        const Mantissa turn = from.after(step == down ? across : down).unscaled();
+        Mantissa turn = from.after(step == down ? across : down).unscaled();
         own = {own.after_match + either(follows_free, turn, Mantissa{}),
                either(follows_free, Mantissa{}, turn), from.after(step).unscaled()};
       }

@@ -40,8 +40,8 @@ struct AdjointRow {
                                    Condition is_inside, Cell column) {
     constexpr int states = States == 1 ? 1 : 3;
     const bool ends_in_match = ending == Ending::match || ending == Ending::later_match;
-    const Number ends = ended(steps, end);
-    const Number matching = States == general_states ? column.onward().trimmed() : Number::zero();
+    Number ends = ended(steps, end);
+    Number matching = States == general_states ? column.onward().trimmed() : Number::zero();
     Node<Number, states> after;
     for (int s = 0; s < states; ++s) {
       const Number& below = column.state[s];
@@ -53,11 +53,10 @@ struct AdjointRow {
     }
     const Number extended =
         steps.match * (ends_in_match ? after.after(match) + ends : after.after(match));
-    const Number started =
-        starting(steps, start) *
-        (ending == Ending::later_match ? steps.match * after.after(match) : extended);
-    const auto upward = steps.down * decltype(after)::all(after.after(down));
-    const auto leftward = steps.across * decltype(after)::all(after.after(across));
+    Number started = starting(steps, start) *
+                     (ending == Ending::later_match ? steps.match * after.after(match) : extended);
+    auto upward = steps.down * decltype(after)::all(after.after(down));
+    auto leftward = steps.across * decltype(after)::all(after.after(across));
 
     // In place: g++ would copy it through memory, and so compute what nobody reads.
     BackStep back;
@@ -66,7 +65,7 @@ struct AdjointRow {
     uses.down = above * upward;
     uses.across = forward.left * leftward;
     if constexpr (States == general_states) {
-      const auto node = forward.arrivals(steps, forward.diagonal, above, forward.left, start);
+      auto node = forward.arrivals(steps, forward.diagonal, above, forward.left, start);
       uses.onward = node * (steps.onward * Node<Number, 3>::all(matching));
       uses.start = started;
       const Number last =
@@ -94,10 +93,10 @@ struct AdjointRow {
                                    const Number& /*start*/, Ending /*corner*/,
                                    const Number& /*end*/, bool /*is_inside*/, const Cell& column) {
     const Number extended = steps.match * (column.total() + from_right.total());
-    const Cell upward{{(extended + from_diagonal).normalised()}};
+    Cell upward{{(extended + from_diagonal).normalised()}};
     from_right = {{steps.across * extended}};
     from_diagonal = extended;
-    const Cell none = Cell::all(Number::zero());
+    Cell none = Cell::all(Number::zero());
     return {upward, {forward.diagonal * extended, none, none}};
   }
 };

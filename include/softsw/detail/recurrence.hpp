@@ -2,6 +2,9 @@
 
 #include <softsw/detail/node.hpp>
 
+// Here and in the sweeps' inner loops, few local structs are const: g++ 12 keeps such a one in
+// memory, which can cost a third of the speed.
+
 namespace softsw::detail {
 
 /// The weight 1. Its type fuses a sum with the product that follows, which changes the rounding.
@@ -65,7 +68,7 @@ struct Row {
                                                 const Number& diagonal, const Above& above,
                                                 const Left& left, const Start& start) {
     // In this order, a node can take the registers of the one above it.
-    const Number from_above = above.weighed(steps.down);
+    Number from_above = above.weighed(steps.down);
     return {{matched(steps.match, starting(steps, start), diagonal), from_above,
              left.weighed(steps.across)}};
   }
@@ -76,12 +79,11 @@ struct Row {
   SOFTSW_INLINE static Cell next(const Steps<Number, States, Across>& steps, const Number& diagonal,
                                  const Above& above, const Left& left, const Start& start,
                                  Ending ending, Condition is_inside, Number& sum) {
-    const Node<Number, 3> arrived = arrivals(steps, diagonal, above, left, start);
+    Node<Number, 3> arrived = arrivals(steps, diagonal, above, left, start);
     Cell node;
     if constexpr (States == 1) {
       // Their total, with the products fused.
-      const Number from_above =
-          multiply_add(steps.down.total(), above.total(), arrived.after(match));
+      Number from_above = multiply_add(steps.down.total(), above.total(), arrived.after(match));
       node = {{multiply_add(steps.across.total(), left.total(), from_above).normalised()}};
     } else {
       for (int s = 0; s < 3; ++s) node.state[s] = arrived.state[s].normalised();
@@ -106,7 +108,7 @@ struct Row {
   template <class Condition>
   SOFTSW_INLINE Cell advance(const Steps<Number, States>& steps, const Cell& above,
                              const Number& start, Ending ending, Condition is_inside) {
-    const Number next_diagonal = above.onward();
+    Number next_diagonal = above.onward();
     left = next(steps, diagonal, above, left, start, ending, is_inside, sum);
     diagonal = next_diagonal;
     return left;
@@ -131,7 +133,7 @@ struct Row {
                              const Number& /*start*/, Ending /*corner*/, Condition is_inside) {
     left = {{steps.match * before_match(steps, above)}};
     diagonal = above.onward();
-    const Number node = left.total().normalised();
+    Number node = left.total().normalised();
     sum = node.where(is_inside, sum);
     return {{node}};
   }

@@ -29,14 +29,7 @@ Collection::Collection(const Database& database, const io::RecordSet& opened, co
       own_digest = check_embeddings(ranks);
       return;
     }
-    if (database.names)
-      refuse(*database.names, ": names are for embeddings, which need lengths too");
-    if (!sequences_) file = opened.unread ? *opened.unread : io::InputFile(database.path);
-    if (profiles == Profiles::always ||
-        (profiles == Profiles::by_format && file && ProfileReader::knows(*file))) {
-      check_profiles(file ? *file : sequences_->file);
-      file.reset();
-    }
+    file = letters_to_check(opened, profiles);
   });
   if (!ranks.any(!file)) sequences_ = open_together(*file, ranks, backend_);
   can_be_shared_ = file && sequences_;
@@ -45,6 +38,20 @@ Collection::Collection(const Database& database, const io::RecordSet& opened, co
     if (sequences_) census_ = sequences_->census;
   });
   for (const std::uint64_t digest : ranks.from_all(own_digest)) vectors_digest_ += digest;
+}
+
+std::optional<io::InputFile> Collection::letters_to_check(const io::RecordSet& opened,
+                                                          Profiles profiles) {
+  if (database_.names)
+    refuse(*database_.names, ": names are for embeddings, which need lengths too");
+  std::optional<io::InputFile> file;
+  if (!sequences_) file = opened.unread ? *opened.unread : io::InputFile(database_.path);
+  if (profiles == Profiles::always ||
+      (profiles == Profiles::by_format && file && ProfileReader::knows(*file))) {
+    check_profiles(file ? *file : sequences_->file);
+    file.reset();
+  }
+  return file;
 }
 
 void Collection::check_profiles(const io::InputFile& file) {

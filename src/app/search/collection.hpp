@@ -69,6 +69,8 @@ class Collection {
   /// The ranks take turns to check the vectors. Returns the sum of the digests of this one's.
   std::uint64_t check_embeddings(const Ranks& ranks);
 
+  /// Gives the file of sequences, unless it was checked already. One of profiles is checked here.
+  std::optional<io::InputFile> letters_to_check(const io::RecordSet& opened, Profiles profiles);
   void check_profiles(const io::InputFile& file);
 
   const Database& database_;

@@ -23,6 +23,8 @@ class BackwardPanel {
   static constexpr int states = Config::states;
   static constexpr bool may_vary = Config::variant == Variant::general;
   static constexpr bool has_weights = !Counts && NodeTable<Config>::keeps_weights;
+  static constexpr bool has_scores = Counts && NodeTable<Config>::keeps_scores;
+  static constexpr bool loads_matches = !has_weights && !has_scores;
   using Number = typename Config::Number;
   using Real = typename Config::Real;
   using Values = typename Config::Values;
@@ -66,7 +68,7 @@ class BackwardPanel {
     KeptNodes<Config, keep> kept(panel_, table_, forward);
     const auto is_last = places_.lane == last;
     Number start = follow_scale(scaling, total);
-    if (!has_weights) matches_.template start<Pass::backward>();
+    if (loads_matches) matches_.template start<Pass::backward>();
     gaps_.template start<Pass::backward>();
 
     const int first_linked = places_.bound_for(last, right != nullptr, last, panel_.steps());
@@ -76,7 +78,7 @@ class BackwardPanel {
     const int end_passed = places_.bound_for(0, left != nullptr, panel_.rows, 0);
     const auto take = [&](int step) SOFTSW_LAMBDA {
       kept.fetch_diagonals(step);
-      if (!has_weights) matches_.template load<Pass::backward>(step, weights_);
+      if (loads_matches) matches_.template load<Pass::backward>(step, weights_);
       gaps_.template load<Pass::backward>(step);
 
       InLanes in{Warp::template from_lane<1>(out.row), scaling.right_scale,
@@ -139,15 +141,24 @@ class BackwardPanel {
                                const EndWeight<Number>& total, Condition is_live) {
     const Number* matches = weights_;
     if constexpr (has_weights) matches = kept.weights(step);
+    const auto match_at = [&, nodes = table_.nodes(step)](auto k, const Number& diagonal)
+                              SOFTSW_LAMBDA -> Number {
+      if constexpr (has_scores) {
+        return {quotient(nodes[k].load().after(match).mantissa, (start + diagonal).mantissa)};
+      } else {
+        return matches[k];
+      }
+    };
     // No store can alias these copies.
-    RowSums<Condition> sums{*this, uses_, pair_weight_, places_.row(step), is_live, link.counts};
+    RowSums<Condition> sums{
+        *this, uses_, pair_weight_, places_.row(step), table_.scores(step), is_live, link.counts};
     auto row = link.row;
     const auto step_back_with = [&](Ending ending, const auto& gaps_at,
                                     bool are_even) SOFTSW_LAMBDA {
       kept.each_column(step, [&](auto k, const auto& before, const Cell& above) SOFTSW_LAMBDA {
-        const Cell below = lane_.below[k];
-        const auto [column, uses] = row.step_back(before, gaps_at(k).with(matches[k]), above, start,
-                                                  ending, ends_[k], true, below);
+        Cell below = lane_.below[k];
+        auto [column, uses] = row.step_back(before, gaps_at(k).with(match_at(k, before.diagonal)),
+                                            above, start, ending, ends_[k], true, below);
         lane_.below[k] = either(is_live, column, below);
         sums.add(k, uses, are_even);
       });
@@ -197,6 +208,7 @@ class BackwardPanel {
     Uses rules;
     Values pair_weight;
     typename Config::Integers row;
+    typename NodeTable<Config>::template Place<Values> kept_scores;
     Condition is_live;
     decltype(InLanes::counts) counts;
     /// Fast numbers need no fixed order, so even gaps are counted once for all columns.
@@ -209,19 +221,24 @@ class BackwardPanel {
         matched = loosely_smaller(matched, splat<Values>(Real{1}));
       panel.derivatives_.values.match[k] = matched * pair_weight;
       if constexpr (Counts && Config::has_transitions) {
-        rules.count(uses, is_live, panel.gaps_.scores_at(k), panel.matches_.score(k), panel.bounds_,
-                    row, column(k), counts, panel.lane_.counts[k],
-                    [&](int t, Values use) SOFTSW_LAMBDA {
+        rules.count(uses, is_live, panel.gaps_.scores_at(k), score(k), panel.bounds_, row,
+                    column(k), counts, panel.lane_.counts[k], [&](int t, Values use) SOFTSW_LAMBDA {
                       panel.derivatives_.add_transition(t, row, column(k), use * pair_weight);
                     });
       } else if constexpr (Counts) {
         if (is_fast<Number> && are_even) {
           pooled = pooled + rules.of_gaps(uses);
-          counts.earned = multiply_add(matched, panel.matches_.finite_score(k), counts.earned);
+          // A mask's is then low enough, and leaves a product with 0 as 0.
+          const Values finite = loosely_bigger(score(k), splat<Values>(Real(fast_mask)));
+          counts.earned = multiply_add(matched, finite, counts.earned);
         } else {
           count(k, rules.of_gaps(uses, panel.bounds_, row, column(k)), matched);
         }
       }
+    }
+
+    [[nodiscard]] SOFTSW_INLINE Values score(std::ptrdiff_t k) const {
+      return has_scores ? kept_scores[k].load() : panel.matches_.score(k);
     }
 
     SOFTSW_INLINE void count_pooled() {
@@ -239,9 +256,8 @@ class BackwardPanel {
       };
       const StepScores<Mantissa> gaps = rules.by_score(by_step);
       rules.count({matched, report(gaps.open), report(gaps.extend)},
-                  panel.gaps_.scores_at(k, panel.matches_.score(k)), panel.bounds_, row, column(k),
-                  counts, panel.lane_.counts[k],
-                  [&](Values opens, Values extensions) SOFTSW_LAMBDA {
+                  panel.gaps_.scores_at(k, score(k)), panel.bounds_, row, column(k), counts,
+                  panel.lane_.counts[k], [&](Values opens, Values extensions) SOFTSW_LAMBDA {
                     panel.derivatives_.values.open[k] = opens * pair_weight;
                     panel.derivatives_.values.extend[k] = extensions * pair_weight;
                   });

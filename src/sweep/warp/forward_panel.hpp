@@ -15,6 +15,8 @@ class ForwardPanel {
   using Warp = typename Config::Warp;
   using InLanes = Link<Number, states>;
   using Scaling = ForwardScaling<Config>;
+  /// A CPU's dual nodes go to a farther cache, and such stores had better not come all at once.
+  static constexpr bool keeps_as_it_goes = !Config::in_registers && Number::is_dual;
 
  public:
   using Edge = Link<typename Config::Single, states>;
@@ -87,7 +89,7 @@ class ForwardPanel {
             sum = sums_.leave(row.sum, in.sum, lane_.scale);
           });
       assign(last, lane_.above[Config::last_column(panel_)]);
-      keep_nodes(step);
+      if (!keeps_as_it_goes) keep_nodes(step);
       if (step >= first_passed)
         places_.give_link(InLanes{last, lane_.scale, sum}, last_lane, right[step - first_passed]);
       return true;
@@ -122,24 +124,27 @@ class ForwardPanel {
                              const Number& start, Condition is_live) {
     const auto kept = table_.diagonals(step);
     const bool keeps = table_.keeps() == Keep::diagonals;
-    // A table of dual nodes outgrows a CPU's cache.
-    const bool prefetches =
-        !Config::in_registers && Number::is_dual && table_.keeps() == Keep::nodes;
-    const auto soon = table_.nodes(smaller(step + 2, panel_.steps() - 1));
+    const bool keeps_each = keeps_as_it_goes && table_.keeps() == Keep::nodes;
+    NodeTable<Config> table = table_;  // No store can alias a copy.
+    const int soon = smaller(step + 2, panel_.steps() - 1);
     Cell* nodes = lane_.above;
     decltype(Scaling::extremes) extremes;
     const auto advance_with = [&](Ending ending, const auto& gaps_at) SOFTSW_LAMBDA {
       Config::each_column(panel_, [&](auto k) SOFTSW_LAMBDA {
-        const auto steps = gaps_at(k).with(matches[k]);
+        auto steps = gaps_at(k).with(matches[k]);
         Cell above = nodes[k];
         if (keeps) kept[k].store(row.before_match(steps, above));
-        if (prefetches) soon[k].prefetch();
         Cell node;
         sums_.add(row.sum, k, is_live, [&](auto is_inside) SOFTSW_LAMBDA {
           node = row.advance(steps, above, Config::has_transitions ? Number::one() : start, ending,
                              is_inside);
         });
         nodes[k] = either(is_live, node, above);
+        if (keeps_each) {
+          table.prefetch(soon, k);
+          table.nodes(step)[k].store(nodes[k]);
+          if (NodeTable<Config>::keeps_scores) table.scores(step)[k].store(matches_.score(k));
+        }
         extremes.see(node, Config::in_registers && k == 0);
       });
     };

@@ -71,7 +71,14 @@ class GapLoader {
   }
 
   [[nodiscard]] SOFTSW_INLINE bool are_even() const { return !may_vary || are_even_; }
-  [[nodiscard]] SOFTSW_INLINE const Gaps& even() const { return even_steps_; }
+  /// Both ways open and extend alike, which spares a CPU's registers.
+  [[nodiscard]] SOFTSW_INLINE Gaps even() const {
+    Gaps steps;
+    assign(steps, even_steps_);
+    assign(steps.across.state[match], steps.down.state[match]);
+    if constexpr (Config::states == 3) assign(steps.across.state[across], steps.down.state[down]);
+    return steps;
+  }
   /// Unless they are even: those of the lane's kth column.
   [[nodiscard]] SOFTSW_INLINE const Gaps& at(std::ptrdiff_t k) const { return steps_[k]; }
 

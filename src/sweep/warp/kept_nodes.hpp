@@ -88,7 +88,7 @@ class KeptNodes<Config, Keep::nodes> {
     factor_ = Number::one();
     if (rescales_) factor_ = scaling.from_earlier(step);
     assign(entering_, entering(step));
-    if (!Config::in_registers) return;
+    if (!Config::in_registers && !rescales_) return;
     Config::each_column(
         panel_, [&](auto k) SOFTSW_LAMBDA { above_[k] = table_.nodes(step - 1)[k].load(); });
     if (!rescales_) return;
@@ -100,24 +100,21 @@ class KeptNodes<Config, Keep::nodes> {
   SOFTSW_INLINE void each_column(int step, Visit visit) const {
     const auto diagonal = table_.diagonals(step);
     const auto nodes = table_.nodes(step);
-    const auto soon = table_.nodes(bigger(step - 3, 0));
-    const auto above_at = [&, earlier = table_.nodes(step - 1)](auto k) SOFTSW_LAMBDA {
-      if (Config::in_registers) return above_[k];
-      soon[k].prefetch();
-      const Cell node = earlier[k].load();
-      return rescales_ ? node * Cell::all(factor_) : node;
-    };
-    Cell next = above_at(Config::last_column(panel_));
+    NodeTable<Config> table = table_;  // No store can alias a copy.
+    const int soon = bigger(step - 3, 0);
+    // A CPU reads the nodes above from the table itself, unless their scale differs.
+    const Cell* above = Config::in_registers || rescales_
+                            ? above_
+                            : reinterpret_cast<const Cell*>(table_.nodes(step - 1).first);
     Config::template each_column<Pass::backward>(panel_, [&](auto k) SOFTSW_LAMBDA {
-      const Cell above = next;
+      table.prefetch(soon, k);
       Row<Number, Config::states> before{entering_, Number::zero(), Number::zero()};
       if (k > 0) {
-        next = above_at(k - 1);
-        before = {nodes[k - 1].load(), next.onward(), Number::zero()};
+        before = {nodes[k - 1].load(), above[k - 1].onward(), Number::zero()};
       } else {
         before.diagonal = diagonal[k].load();
       }
-      visit(k, before, above);
+      visit(k, before, above[k]);
     });
   }
 
@@ -139,7 +136,7 @@ class KeptNodes<Config, Keep::nodes> {
   bool rescales_ = false;
   Number factor_;
   Cell entering_;
-  Cell above_[Config::in_registers ? Config::max_columns : 1];
+  Cell above_[Config::max_columns];
 };
 
 }  // namespace softsw::detail

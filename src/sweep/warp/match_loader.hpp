@@ -81,11 +81,6 @@ class MatchLoader {
   /// That of the lane's kth match, unless the loader reads weights.
   [[nodiscard]] SOFTSW_INLINE Values score(std::ptrdiff_t k) const { return scores_[k]; }
 
-  /// A mask's is low enough, and leaves a product with 0 as 0.
-  [[nodiscard]] SOFTSW_INLINE Values finite_score(std::ptrdiff_t k) const {
-    return loosely_bigger(scores_[k], splat<Values>(Real(fast_mask)));
-  }
-
  private:
   template <Pass Way>
   SOFTSW_INLINE void read_weighed_rows([[maybe_unused]] int step,
@@ -124,7 +119,7 @@ class MatchLoader {
 
   /// Masks are rare, so block floats look for them once a row, until they meet one.
   SOFTSW_OUTLINE void weigh_row(int i, Real* to) {
-    const Temperature<Real> temperature = weights_.temperature();  // No store can alias a copy.
+    Temperature<Real> temperature = weights_.temperature();  // No store can alias a copy.
     const auto in_place = [](auto& group)
                               SOFTSW_LAMBDA { return reinterpret_cast<Number*>(group); };
     if (!has_masks_) {

@@ -19,6 +19,7 @@ class NodeTable {
   using Cell = typename Config::Cell;
   using Scale = typename Config::Scale;
   using Warp = typename Config::Warp;
+  using Values = typename Config::Values;
   using Integers = typename Config::Integers;
 
   template <class T>
@@ -33,6 +34,10 @@ class NodeTable {
  public:
   /// Beside diagonals, the match weights are kept too. A full GPU is too short of bandwidth.
   static constexpr bool keeps_weights = !Config::in_registers || Config::has_team;
+  /// Beside nodes, the scores are kept too. Dual weights would take two arrays to make again, so
+  /// a CPU gets them back from the nodes.
+  static constexpr bool keeps_scores =
+      !Config::in_registers && is_fast<Number> && Number::is_dual && Config::states == 3;
   /// The node from the left is kept too if a change of scale may have come between.
   static constexpr bool keeps_entering = is_block_float<Number>;
 
@@ -154,6 +159,16 @@ class NodeTable {
     return nodes(step)[per_lane_];
   }
 
+  [[nodiscard]] SOFTSW_INLINE Place<Values> scores(int step) const {
+    return {entering(step)[1].first, thread_};
+  }
+
+  /// A table of nodes outgrows a CPU's cache.
+  SOFTSW_INLINE void prefetch(int step, std::ptrdiff_t k) const {
+    nodes(step)[k].prefetch();
+    if (keeps_scores) scores(step)[k].prefetch();
+  }
+
   [[nodiscard]] SOFTSW_INLINE Place<Number> weight_places(int step) const {
     return diagonals(step)[per_lane_];
   }
@@ -169,7 +184,8 @@ class NodeTable {
         keep == Keep::nodes
             ? 1 + (per_lane + (keeps_entering ? 1 : 0)) * Config::states
             : per_lane + (keeps_weights ? bigger(per_lane, +Config::square_side) : 0);
-    return scale_bytes + numbers * bytes_of<Number>;
+    const int scores = keep == Keep::nodes && keeps_scores ? per_lane : 0;
+    return scale_bytes + numbers * bytes_of<Number> + scores * bytes_of<Values>;
   }
 
   [[nodiscard]] SOFTSW_INLINE std::byte* at(int step) const {

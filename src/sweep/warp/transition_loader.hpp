@@ -121,7 +121,7 @@ class TransitionLoader {
     for (int t = 0; t < Transition::count; ++t) {
       if ((transitions >> t & 1) == 0) continue;
       Config::each_column(cells_.panel, [&](auto k) SOFTSW_LAMBDA {
-        const Entry entry =
+        Entry entry =
             read(t, places_.row(step), places_.first_column - cells_.panel.first + int(k));
         own_[k].of[t] = entry.weight;
         scores_[k].of[t] = entry.score;
@@ -142,7 +142,7 @@ class TransitionLoader {
       }
       const int fresh = Way == Pass::forward ? 0 : 1;
       const auto read_half = [&](int half) SOFTSW_LAMBDA {
-        const Entry entry = read(t, (block + 1 - half) * width - 1 - places_.lane, Integers{});
+        Entry entry = read(t, (block + 1 - half) * width - 1 - places_.lane, Integers{});
         int nth = 0;
         each_part([&](const auto& part)
                       SOFTSW_LAMBDA { std::memcpy(&waiting_[t][nth++][half], &part, sizeof part); },
