@@ -9,10 +9,12 @@ namespace softsw::search_detail {
 namespace {
 
 using Predictor = BiasModel::Predictor;
+using Odds = BiasModel::Odds;
 
 /// The model has all but forgotten what lies further off.
 constexpr std::int64_t context_letters = 256;
 constexpr std::size_t most_letters = 20;
+constexpr std::int32_t even_odds = 1 << 16;
 /// So that a table's masks leave no infinite gain.
 constexpr float least_weight = 0.01F;
 
@@ -42,10 +44,11 @@ std::vector<Predictor> predictors_for(Alphabet alphabet) {
 }
 
 /// As BiasModel::odds_.
-std::vector<float> odds_of_kinship(const SubstitutionTable& table,
-                                   const align::Background& background) {
+std::vector<Odds> odds_of_kinship(const SubstitutionTable& table,
+                                  const align::Background& background) {
   const std::size_t count = background.letters.size();
-  std::vector<float> odds((count + 1) * (count + 1), 1);
+  std::vector<Odds> odds(count + 1);
+  for (Odds& each : odds) each.fill(even_odds);
   for (std::size_t from = 0; from < count; ++from) {
     const auto weight = [&](std::size_t to) {
       const double score =
@@ -55,7 +58,7 @@ std::vector<float> odds_of_kinship(const SubstitutionTable& table,
     double mean = 0;
     for (std::size_t to = 0; to < count; ++to) mean += background.shares[to] * weight(to);
     for (std::size_t to = 0; to < count && mean > 0; ++to)
-      odds[to * (count + 1) + from] = float(weight(to) / mean);
+      odds[from][to] = std::int32_t(std::lround(weight(to) / mean * even_odds));
   }
   return odds;
 }
@@ -115,24 +118,21 @@ class BiasModel::Pass {
     const auto [period, reach, cost, start, end] = predictors_[state];
     const float factor = std::exp(-cost);
     for (std::int64_t phase = 0; phase < period; ++phase) {
-      // Whole numbers, so that nothing is left of a letter that has gone.
-      std::array<int, most_letters + 1> counts{};
+      Odds sums{};
       int seen = 0;
       const auto count = [&](std::int64_t at, int change) {
         if (at < 0 || at >= length_) return;
-        counts[places_[at]] += change;
+        const Odds& odds = model_.odds_[places_[at]];
+        for (std::size_t a = 0; a < sums.size(); ++a) sums[a] += change * odds[a];
         seen += change;
       };
       for (int k = 0; k < reach; ++k) count(phase + k * period, 1);
       for (std::int64_t at = phase; at < length_; at += period) {
         count(at + reach * period, 1);
-        const float* odds = &model_.odds_[places_[at] * (unknown_ + 1)];
+        const std::uint8_t own = places_[at];
         // One more letter, of the background, serves where there are no others.
-        float sum = 1;
-        --counts[places_[at]];
-        for (std::size_t a = 0; a <= unknown_; ++a) sum += float(counts[a]) * odds[a];
-        ++counts[places_[at]];
-        odds_[at * states_ + state] = factor * sum / float(seen);
+        const std::int32_t sum = even_odds + sums[own] - model_.odds_[own][own];
+        odds_[at * states_ + state] = factor * float(sum) / float(seen * even_odds);
         count(at - reach * period, -1);
       }
     }

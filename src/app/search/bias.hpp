@@ -53,6 +53,9 @@ class BiasModel {
     float end;
   };
 
+  /// By letter, in fixed point, so that a running sum keeps nothing of a letter that has gone.
+  using Odds = std::array<std::int32_t, 24>;
+
  private:
   class Pass;
   /// Against each code. A table has no more than the 26 letters, a stop and a gap.
@@ -69,8 +72,8 @@ class BiasModel {
   std::array<bool, 256> is_plain_{};
   /// For each side: each background letter's weight against each code, over the mean weight.
   std::array<std::vector<float>, 2> weights_;
-  /// Of each letter, given that it is a relative of each. An unknown letter says nothing.
-  std::vector<float> odds_;
+  /// For each letter, those of its relatives. An unknown letter says nothing.
+  std::vector<Odds> odds_;
   std::vector<Predictor> predictors_;
 };
 
