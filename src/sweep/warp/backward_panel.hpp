@@ -141,8 +141,9 @@ class BackwardPanel {
                                const EndWeight<Number>& total, Condition is_live) {
     const Number* matches = weights_;
     if constexpr (has_weights) matches = kept.weights(step);
-    const auto match_at = [&, nodes = table_.nodes(step)](auto k, const Number& diagonal)
-                              SOFTSW_LAMBDA -> Number {
+    const auto match_at =
+        [&, nodes = table_.nodes(step)](auto k, [[maybe_unused]] const Number& diagonal)
+            SOFTSW_LAMBDA -> Number {
       if constexpr (has_scores) {
         return {quotient(nodes[k].load().after(match).mantissa, (start + diagonal).mantissa)};
       } else {
