@@ -47,7 +47,7 @@ macro(softsw_choose_parts)
   softsw_choose(SOFTSW_BUILD_COMMAND "the command is" ${softsw_readers} "CLI11 2.1")
   softsw_choose(SOFTSW_BUILD_TESTS "the tests are" ${softsw_readers} GTest)
   softsw_choose(SOFTSW_BUILD_BENCHMARKS "the benchmarks are" ${softsw_readers} "benchmark 1.7")
-  if(PROJECT_IS_TOP_LEVEL AND EXISTS "${softsw_unpacked}")
+  if(PROJECT_IS_TOP_LEVEL AND EXISTS "${softsw_unpacked}/lib")
     # Unlike a RUNPATH, an RPATH also finds what the unpacked libraries need in turn.
     list(APPEND CMAKE_BUILD_RPATH "${softsw_unpacked}/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
     add_link_options(LINKER:--disable-new-dtags)

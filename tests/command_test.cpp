@@ -232,7 +232,7 @@ TEST_F(Command, PrintsTheScoreBesideAVjpInBothPrecisions) {
 TEST_F(Command, NeedsNoGpuForAHostBackEnd) {
   // With NVIDIA's runtime in place of the interpreter.
   const std::string line =
-      "LD_LIBRARY_PATH=$(echo \"$LD_LIBRARY_PATH\" | sed 's|[^:]*/ptx||') CUDA_VISIBLE_DEVICES= "
+      "LD_PRELOAD= CUDA_VISIBLE_DEVICES= "
       "softsw ";
   const Scorer host{"", jobs::backend_names().back()};
   EXPECT_EQ(scores<double>(line + "matrix d.npy --backend " + host.backend), host(doubles_, 0, 1));

@@ -1,5 +1,5 @@
-# The PTX interpreter: a libcudart.so that a program loads in place of NVIDIA's when its folder is
-# in LD_LIBRARY_PATH.
+# The PTX interpreter: a libcudart.so that a program loads in place of NVIDIA's when LD_PRELOAD
+# names it. LD_LIBRARY_PATH would lose to the RPATH of a build with unpacked libraries.
 find_library(SOFTSW_LZ4 lz4 REQUIRED)
 
 add_library(softsw_ptx SHARED
