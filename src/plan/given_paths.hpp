@@ -210,6 +210,9 @@ struct WalkGivenPaths {
 
   SOFTSW_INLINE void take_matches(std::int64_t pair, GivenPath& path) const {
     const MatchGradients& to = data.gradients.matches;
+    // Each match is in a cache line of its own, and a path mostly keeps to its diagonal.
+    constexpr int lead = 24;
+    const ArrayRef& array = stage == add_matches ? data.inputs.matches.array : to.posterior;
     double sum = 0;
     (void)paths.walk(data.pairs, pair, [&](Step step, const PairLengths& used) {
       const std::int64_t row = used.rows - 1;
@@ -218,6 +221,7 @@ struct WalkGivenPaths {
       if (diagonal >= 0 && std::uint64_t(column - data.pairs.first_column_on(diagonal, row)) >=
                                std::uint64_t(data.pairs.tiling.size().columns))
         return;
+      array.prefetch(pair, row + lead, column + lead);
       if (stage == add_matches) {
         const double score = data.inputs.matches.at(pair, row, column);
         sum += has_direction() && score != -Format<double>::infinity
