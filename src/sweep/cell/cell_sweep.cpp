@@ -90,7 +90,7 @@ void CellSweep<ExecutionSpace>::run(const Data& data, const TileCounts& counts) 
   if (const auto& recording = recordings_[int(Data::pass)]; recording && !is_captured(instance_))
     return recording->replay(nodes.diagonals());
   run_diagonals(instance_, block, data.pairs.shape.pairs, nodes, data.how.goal != Goal::score, 0,
-                nodes.diagonals(), launch<Range<ExecutionSpace>, DiagonalKernel<Data>>);
+                nodes.diagonals(), launch<DiagonalItems<ExecutionSpace>, DiagonalKernel<Data>>);
 }
 
 #define SOFTSW_INSTANTIATE(Space, name)                                             \

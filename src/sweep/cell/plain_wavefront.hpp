@@ -110,6 +110,11 @@ struct DiagonalKernel {
   }
 };
 
+/// With no bound, HIP compiles for blocks of 1,024 threads, which leave too few registers.
+template <class ExecutionSpace>
+using DiagonalItems = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>,
+                                          Kokkos::LaunchBounds<256, 1>>;
+
 /// A sequential loop over anti-diagonals [first, end), with a parallel_for over the batch inside.
 /// `parallel_for` launches the kernel, or records it.
 template <class ExecutionSpace, class Data, class ParallelFor>
@@ -122,7 +127,7 @@ void run_diagonals(const ExecutionSpace& instance, const Data* data, std::int64_
   const std::int64_t part_length = runs_on_host<ExecutionSpace> && !keeps_nodes ? 128 : 1;
   for (std::int64_t diagonal = first; diagonal < end; ++diagonal) {
     const std::int64_t parts = divide_up(nodes.most_on(diagonal), part_length);
-    parallel_for(label, Range<ExecutionSpace>(instance, 0, pairs * parts),
+    parallel_for(label, DiagonalItems<ExecutionSpace>(instance, 0, pairs * parts),
                  DiagonalKernel<Data>{data, pairs, part_length, diagonal});
   }
 }
