@@ -4,9 +4,11 @@
 
 #include "base/lanes.hpp"
 
-#include <iterator>
-
 namespace softsw::detail {
+
+template <class Vector, class Block>
+// NOLINTNEXTLINE(bugprone-sizeof-expression): the narrowest vectors are one block.
+constexpr int blocks_in = sizeof(Vector) / sizeof(Block);
 
 /// The vector whose nth Block is at `where(n)`.
 template <class Vector, class Block, class Where>
@@ -31,8 +33,8 @@ SOFTSW_INLINE Vector load_blocks(Where where) {
   }
 #endif
 #endif
-  Block blocks[sizeof(Vector) / sizeof(Block)];
-  for (int nth = 0; nth < int(std::size(blocks)); ++nth)
+  Block blocks[blocks_in<Vector, Block>];
+  for (int nth = 0; nth < blocks_in<Vector, Block>; ++nth)
     std::memcpy(blocks + nth, where(nth), sizeof(Block));
   Vector vector;
   std::memcpy(&vector, blocks, sizeof vector);
@@ -66,7 +68,7 @@ SOFTSW_INLINE void store_blocks(Vector vector, Where where) {
   }
 #endif
 #endif
-  for (int nth = 0; nth < int(sizeof(Vector) / sizeof(Block)); ++nth) {
+  for (int nth = 0; nth < blocks_in<Vector, Block>; ++nth) {
     std::memcpy(where(nth), reinterpret_cast<const char*>(&vector) + nth * sizeof(Block),
                 sizeof(Block));
   }
