@@ -7,8 +7,8 @@
 
 namespace softsw::detail {
 
-template <class ExecutionSpace>
-using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+template <class ExecutionSpace, class... Traits>
+using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>, Traits...>;
 
 /// Passes a kernel to CUDA as an argument. By default a large one goes through constant memory, and
 /// the launch waits on the host.

@@ -14,6 +14,7 @@ using Odds = BiasModel::Odds;
 /// The model has all but forgotten what lies further off.
 constexpr std::int64_t context_letters = 256;
 constexpr std::size_t most_letters = 20;
+static_assert(Odds{}.size() > most_letters, "the unknown letter has a place too");
 constexpr std::int32_t even_odds = 1 << 16;
 /// So that a table's masks leave no infinite gain.
 constexpr float least_weight = 0.01F;

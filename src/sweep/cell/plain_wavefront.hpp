@@ -112,8 +112,7 @@ struct DiagonalKernel {
 
 /// With no bound, HIP compiles for blocks of 1,024 threads, which leave too few registers.
 template <class ExecutionSpace>
-using DiagonalItems = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>,
-                                          Kokkos::LaunchBounds<256, 1>>;
+using DiagonalItems = Range<ExecutionSpace, Kokkos::LaunchBounds<256, 1>>;
 
 /// A sequential loop over anti-diagonals [first, end), with a parallel_for over the batch inside.
 /// `parallel_for` launches the kernel, or records it.
